@@ -1,0 +1,27 @@
+"""Multi-label classification research: `load` a data set, `make_method`, `score` its output."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that a job pays only for the libraries that it needs.
+_PUBLIC = {
+    "Dataset": "data.dataset",
+    "Declined": "errors",
+    "InputError": "errors",
+    "Method": "methods.base",
+    "Views": "data.features",
+    "load": "data.loading",
+    "load_model": "models",
+    "make_method": "methods.factory",
+    "save_model": "models",
+    "score": "evaluate.scoring",
+}
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'mlcbench' has no attribute {name!r}")
+    return getattr(import_module(f"mlcbench.{_PUBLIC[name]}"), name)

@@ -1,0 +1,1 @@
+"""Data sets: their form in memory, readers, the Parquet store and downloads."""

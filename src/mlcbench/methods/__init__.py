@@ -1,0 +1,1 @@
+"""Learning methods, one sub-package a family."""

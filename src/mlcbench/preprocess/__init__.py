@@ -1,0 +1,1 @@
+"""Splits, variants and the transforms that are fitted on training rows."""

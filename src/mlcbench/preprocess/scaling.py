@@ -1,0 +1,115 @@
+"""Filling in missing values, encoding categories and scaling, all fitted on training rows."""
+
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.data.features import Matrix, to_dense
+from mlcbench.errors import Declined, unknown_name
+
+SCALES = ("none", "unit", "standard", "auto")
+# Below this share of non-zero values, features are treated as counts of words or the like.
+SPARSE_DENSITY = 0.2
+MAX_DENSE_CELLS = 500_000_000
+
+
+def unit_rows(X: Matrix) -> Matrix:
+    """Scale each row to length 1. All-zero rows stay zero."""
+    if not sparse.issparse(X):
+        lengths = np.sqrt(np.einsum("ij,ij->i", X, X))
+        return X / np.where(lengths > 0, lengths, 1)[:, None]
+    X = X.copy()
+    lengths = np.sqrt(np.asarray(X.power(2).sum(axis=1)).ravel())
+    X.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(X.indptr))
+    return X
+
+
+def dense_or_decline(X: Matrix, purpose: str) -> np.ndarray:
+    rows, columns = X.shape
+    if sparse.issparse(X) and rows * columns > MAX_DENSE_CELLS:
+        raise Declined(f"{purpose} needs a dense {rows:,} x {columns:,} matrix")
+    return to_dense(X)
+
+
+class Scaler:
+    """Imputes the training mean, scales the numeric columns and one-hot encodes the coded ones.
+
+    `unit` gives rows of length 1; `standard` gives columns of mean 0 and variance 1; `auto` is `unit`
+    for mostly-zero data and `standard` otherwise. The result never depends on whether the values
+    arrived in a dense or a sparse matrix.
+    """
+
+    def __init__(self, scale: str) -> None:
+        if scale not in SCALES:
+            raise unknown_name("scale", scale, SCALES)
+        self.scale = scale
+
+    def fit(self, X: Matrix) -> Self:
+        self.codes_ = [(column, _seen_codes(X[:, column])) for column in getattr(X, "categories", {})]
+        X = self._numeric(X)
+        self.means_ = _means_of_present(X)
+        X = self._imputed(X)
+        filled = np.asarray((X != 0).sum(axis=0)).ravel() / X.shape[0]
+        self.mostly_zero_ = bool(filled.size and filled.mean() < SPARSE_DENSITY)
+        self.standardise_ = self.scale == "standard" or (self.scale == "auto" and not self.mostly_zero_)
+        self.spreads_ = np.ones(X.shape[1])
+        if self.standardise_:
+            spreads = dense_or_decline(X, "standardising").std(axis=0)
+            varies = spreads > 1e-12 * np.abs(self.means_)
+            self.spreads_[varies] = spreads[varies]
+        elif self.scale == "auto" and (measured := filled > 0.5).any():
+            # A measurement such as an income, among counts and flags, would take up a whole unit row.
+            self.spreads_[measured] = np.maximum(1, np.abs(to_dense(X[:, measured])).max(axis=0))
+        return self
+
+    def transform(self, X: Matrix) -> Matrix:
+        indicators = [_one_hot(np.asarray(X[:, column]), codes) for column, codes in self.codes_]
+        X = self._imputed(self._numeric(X))
+        if self.standardise_:
+            X = (to_dense(X) - self.means_) / self.spreads_
+        elif self.scale == "auto":
+            X = sparse.csr_matrix(X, copy=True)
+            X.data /= self.spreads_[X.indices]
+        if indicators:
+            X = sparse.hstack([sparse.csr_matrix(X), *indicators], format="csr")
+            X = X.toarray() if X.shape[1] <= 1000 else X
+        return unit_rows(X) if self.scale != "none" and not self.standardise_ else X
+
+    def _numeric(self, X: Matrix) -> Matrix:
+        if sparse.issparse(X):
+            return X
+        coded = [column for column, _ in self.codes_]
+        return np.delete(np.asarray(X), coded, axis=1) if coded else np.asarray(X)
+
+    def _imputed(self, X: Matrix) -> Matrix:
+        missing = np.isnan(X.data if sparse.issparse(X) else X)
+        if not missing.any():
+            return X
+        if not sparse.issparse(X):
+            return np.where(missing, self.means_, X)
+        X = X.copy()
+        X.data[missing] = self.means_[X.indices[missing]]
+        return X
+
+
+def _means_of_present(X: Matrix) -> np.ndarray:
+    if sparse.issparse(X):
+        missing = np.isnan(X.data)
+        sums = np.bincount(X.indices, np.where(missing, 0, X.data), X.shape[1])
+        absent = np.bincount(X.indices[missing], minlength=X.shape[1])
+    else:
+        sums, absent = np.nansum(X, axis=0), np.isnan(X).sum(axis=0)
+    return sums / np.maximum(X.shape[0] - absent, 1)
+
+
+def _seen_codes(column: np.ndarray) -> np.ndarray:
+    column = np.asarray(column)
+    return np.unique(column[~np.isnan(column)])
+
+
+def _one_hot(column: np.ndarray, codes: np.ndarray) -> Matrix:
+    """A missing value, or one that training did not see, sets no indicator."""
+    rows = np.flatnonzero(np.isin(column, codes))
+    cells = rows, np.searchsorted(codes, column[rows])
+    return sparse.csr_matrix((np.ones(len(rows)), cells), shape=(len(column), len(codes)))

@@ -1,0 +1,51 @@
+"""What a section of the report is made of. All strings are plain text; each output format escapes them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A number, with its spread over folds and whether it is the best of its row or column."""
+
+    value: float
+    spread: float | None = None
+    best: bool = False
+    digits: int = 3
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # the file name under tables/, without a suffix
+    caption: str
+    columns: list[str]
+    rows: list[list[Cell | str | int | float | None]]
+    folded: bool = False  # closed at first in the page
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str  # the file name under figures/, without a suffix
+    caption: str
+    draw: Callable[["Canvas"], None]  # draws on an empty matplotlib figure
+    size: tuple[float, float] = (7.0, 3.5)  # inches
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    warning: bool = False
+
+
+Block: TypeAlias = Table | Figure | Note
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: list[Block] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Resamplers that add or drop training rows."""

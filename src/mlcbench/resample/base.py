@@ -1,0 +1,38 @@
+"""What every resampler shares: the record of the rows that it adds and drops."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcbench.data.features import Matrix, stack_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Resampling:
+    """A change to the training rows. Row numbers count from the first training row."""
+
+    dropped: np.ndarray
+    X: Matrix  # the added rows
+    Y: np.ndarray
+    # For each added row, the original rows that its features or labels came from; the seed row first.
+    origins: list[np.ndarray]
+
+    def kept(self, rows: int) -> np.ndarray:
+        return np.delete(np.arange(rows), self.dropped)
+
+    def apply(self, X: Matrix, Y: np.ndarray) -> tuple[Matrix, np.ndarray]:
+        """The kept rows in their order, then the added ones."""
+        kept = self.kept(len(Y))
+        return stack_rows([X[kept], self.X]), np.concatenate([Y[kept], self.Y])
+
+
+@dataclass(kw_only=True)
+class Resampler:
+    random_state: int = 0
+
+    def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
+        """Choose the rows to add and drop. Y may hold unknown labels."""
+        raise NotImplementedError
+
+    def fit_resample(self, X: Matrix, Y: np.ndarray) -> tuple[Matrix, np.ndarray]:
+        return self.draw(X, Y).apply(X, Y)

@@ -1,0 +1,1 @@
+"""From a study file to the jobs that Snakemake runs. Quick to import: no NumPy."""
