@@ -16,6 +16,7 @@ class Cell:
     spread: float | None = None
     best: bool = False
     digits: int = 3
+    note: str = ""  # a caveat, shown beside the number
 
 
 @dataclass(frozen=True)
