@@ -1,0 +1,1 @@
+"""The one PyTorch training loop, and the base class of every method that uses it."""

@@ -1,0 +1,172 @@
+"""The base of every method that trains a PyTorch network."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mlcbench.data.features import Features, count_rows
+from mlcbench.errors import InputError
+from mlcbench.evaluate.ranking import ranking_metrics
+from mlcbench.methods.base import Artefacts, Method
+from mlcbench.methods.neural.batches import Batch, Batching, TableRows
+from mlcbench.methods.neural.devices import find_device, is_present, seeded, uses_bfloat16
+from mlcbench.methods.neural.layers import cross_entropy
+from mlcbench.methods.neural.loop import Trainer, score_rows
+from mlcbench.methods.training import Training
+from mlcbench.seeds import derive_seed
+
+
+@dataclass(kw_only=True, eq=False)
+class NeuralMethod(Method):
+    """A subclass writes `network`, and overrides whichever other hooks it needs. `learn` calls, in order:
+
+        set_up(fitted)               keep, as plain `name_` attributes, whatever `network` needs
+        network()                    build the module on the CPU; called again after a model is loaded
+        initialise(network, fitted)  initial weights that depend on the data
+        batching(X, device)          a `Batching`: length buckets and micro-batches plug in here
+        optimiser(network)
+        each step:                   before_step, loss (for each micro-batch), adjust_gradients
+        each epoch:                  after_epoch, then criterion(labels, output(...)) on the held-out rows
+        finish(fitted, held)         thresholds and the like; `scores` works by now
+
+    Hooks and modules may draw from PyTorch's default generator, which is seeded around them and then
+    restored. State that changes during training must be a parameter or buffer of the network: those are
+    what is checkpointed, restored to the best epoch and saved. A method with several networks overrides
+    `train` and runs a `Trainer` for each part.
+    """
+
+    epochs: int = 100
+    batch_size: int = 64  # rows to an optimiser step
+    learning_rate: float = 1e-3
+    decay: float = 1.0  # the learning rate is multiplied by this after each epoch
+    clip: float | None = None  # the greatest norm of the whole gradient
+    patience: int | None = 10  # None runs every epoch, and still keeps the best
+    validation_share: float = 0.1  # 0 trains on all rows and keeps the last epoch
+    device: str = "cpu"
+    precision: str = "mixed"  # float32; mixed (bfloat16 on CUDA); bfloat16 (also on CPUs that have it)
+    track_objective: bool = False  # add the objective, with dropout off, to the history
+
+    heavy: ClassVar[bool] = True
+    masks_unknown: ClassVar[bool] = True
+    stop_on: ClassVar[str] = "average_precision"  # the ranking metric of the default `criterion`
+    # True if a step does the same work on the device each time, so that a CUDA graph can replay it.
+    recordable: ClassVar[bool] = False
+    # For each numeric parameter: its type, and its least and greatest value.
+    ranges: ClassVar[dict[str, tuple[type, float, float]]] = {
+        "epochs": (Integral, 1, np.inf),
+        "batch_size": (Integral, 1, np.inf),
+        "learning_rate": (Real, 0, np.inf),
+        "decay": (Real, 0, 1),
+        "clip": (Real, 0, np.inf),
+        "patience": (Integral, 1, np.inf),
+        "validation_share": (Real, 0, 0.9),
+    }
+
+    def set_up(self, fitted: Training) -> None:
+        """`label_count_` is already set."""
+
+    def network(self) -> nn.Module:
+        """By default, `network(inputs)` is taken to give a logit for each row and label."""
+        raise NotImplementedError
+
+    def initialise(self, network: Any, fitted: Training) -> None:
+        """Runs on the CPU, without gradients."""
+
+    def batching(self, X: Features, device: torch.device) -> Batching:
+        return TableRows(X, device)
+
+    def rows_per_step(self, rows: int) -> int:
+        return self.batch_size
+
+    def optimiser(self, network: Any) -> torch.optim.Optimizer:
+        trained = [weight for weight in network.parameters() if weight.requires_grad]
+        return torch.optim.Adam(trained, self.learning_rate, fused=True)
+
+    def before_step(self, network: Any, step: int) -> None:
+        """Runs without gradients, in training precision. Steps count from 0 in each epoch."""
+
+    def loss(self, network: Any, batch: Batch) -> Tensor:
+        """The mean over the batch's rows."""
+        return cross_entropy(network(batch.inputs), batch)
+
+    def adjust_gradients(self, network: Any) -> None:
+        """Add gradients that autograd was spared, such as a penalty's. Clipping comes after."""
+
+    def penalty(self, network: Any) -> float:
+        """The part of the objective that `loss` leaves out, for `track_objective`."""
+        return 0.0
+
+    def after_epoch(self, network: Any, epoch: int) -> None:
+        """Runs without gradients, before validation. Epochs count from 1."""
+
+    def output(self, network: Any, inputs: Any) -> Tensor:
+        """Scores for a block of rows. In float32 the sigmoid would tie all logits above 17."""
+        return network(inputs).double().sigmoid()
+
+    def criterion(self, labels: np.ndarray, scores: np.ndarray) -> float | None:
+        """How good the held-out rows' outputs are: more is better, and None is undefined."""
+        return ranking_metrics(labels, scores).get(self.stop_on)
+
+    def finish(self, fitted: Training, held: Training) -> None:
+        """`held` is `fitted` if no rows were held out."""
+
+    def learn(self, data: Training) -> None:
+        self._check_parameters()
+        fitted, held = data, None
+        if self.validation_share:
+            fitted, held = data.hold_out(self.validation_share, derive_seed(self.random_state, "hold out"))
+        self.label_count_ = data.labels.shape[1]
+        self._live: tuple[torch.device, nn.Module] | None = None
+        with seeded(derive_seed(self.random_state, "weights")):
+            self.set_up(fitted)
+            network = self.network()
+            with torch.no_grad():
+                self.initialise(network, fitted)
+        self.train(network, fitted, held)
+        self.weights_ = {name: part.cpu().numpy() for name, part in network.state_dict().items()}
+        network.zero_grad()
+        self._live = find_device(self.device), network
+        self.finish(fitted, held or fitted)
+
+    def train(self, network: nn.Module, fitted: Training, held: Training | None) -> None:
+        progress = Trainer(self, network, fitted, held).run()
+        self.history_, self.best_epoch_ = progress.history, progress.best_epoch
+
+    def fitted_network(self) -> tuple[torch.device, Any]:
+        """The trained module, in evaluation mode. It is on the CPU if the method's device is absent."""
+        device = find_device(self.device if is_present(self.device) else "cpu")
+        if self._live is None or self._live[0] != device:
+            with seeded(0):
+                network = self.network()
+            network.load_state_dict({name: torch.tensor(part) for name, part in self.weights_.items()})
+            self._live = device, network.to(device)
+        return device, self._live[1].eval()
+
+    def scores(self, X: Features) -> np.ndarray:
+        if not count_rows(X):
+            return np.empty((0, self.label_count_))
+        device, network = self.fitted_network()
+        return score_rows(self, network, self.batching(X, device))
+
+    def artefacts(self, X: Features) -> Artefacts:
+        kept = [epoch == self.best_epoch_ for epoch in self.history_["epoch"]]
+        measures = {name: np.array(values, float) for name, values in self.history_.items()}
+        return {"history": {**measures, "epoch": self.history_["epoch"], "kept": kept}}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_live": None}
+
+    def _check_parameters(self) -> None:
+        uses_bfloat16(find_device(self.device), self.precision)
+        for name, (kind, least, most) in self.ranges.items():
+            value = getattr(self, name)
+            if value is None and name in ("clip", "patience"):
+                continue
+            if not (isinstance(value, kind) and least <= value <= most):  # type: ignore[operator]
+                what = "a whole number" if kind is Integral else "a number"
+                bounds = f"of at least {least}" if most == np.inf else f"from {least} to {most}"
+                raise InputError(f"{name} must be {what} {bounds}, not {value!r}")

@@ -1,0 +1,64 @@
+"""Where a network runs, in which precision, and from which random numbers."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+import torch
+
+from mlcbench.errors import InputError, unknown_name
+
+PRECISIONS = ("float32", "mixed", "bfloat16")
+# PyTorch's layers draw from one generator for the whole process, so threads take turns with it.
+_GENERATOR = threading.RLock()
+
+
+def find_device(name: str) -> torch.device:
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", str(name)):
+        raise unknown_name("device", name, ("cpu", "cuda"))
+    if not is_present(name):
+        found = f"{torch.cuda.device_count()} CUDA devices"
+        raise InputError(f"device is {name!r}, but PyTorch {torch.__version__} finds {found}; use 'cpu'")
+    return torch.device(name)
+
+
+def is_present(name: str) -> bool:
+    return name == "cpu" or (torch.device(name).index or 0) < torch.cuda.device_count()
+
+
+def uses_bfloat16(device: torch.device, precision: str) -> bool:
+    """`mixed` means bfloat16 on CUDA; `bfloat16` means on CPUs too. Neither is ever emulated."""
+    if precision not in PRECISIONS:
+        raise unknown_name("precision", precision, PRECISIONS)
+    if device.type == "cuda":
+        return precision != "float32" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return precision == "bfloat16" and torch.cpu._is_avx512_bf16_supported()
+
+
+def autocast(device: torch.device, enabled: bool) -> AbstractContextManager[object]:
+    # The cache of cast weights must not outlive a step that a CUDA graph records.
+    return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=device.type == "cpu")
+
+
+@contextmanager
+def full_precision(device: torch.device) -> Iterator[None]:
+    """Plain float32 without gradients. Coarser rounding would let a row's scores vary with its batch."""
+    with torch.no_grad(), autocast(device, False):
+        if device.type == "cpu":
+            yield
+        else:
+            with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+                yield
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
+    """Draw PyTorch's random numbers from this seed, and leave the caller's generators as they were."""
+    gpus = [device] if device is not None and device.type == "cuda" else []
+    with _GENERATOR, torch.random.fork_rng(gpus):
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            with torch.cuda.device(gpu):
+                torch.cuda.manual_seed(seed)
+        yield
