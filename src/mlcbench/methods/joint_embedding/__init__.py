@@ -1,0 +1,1 @@
+"""Joint embedding with focal loss and space mapping, and the two baselines of its paper."""

@@ -1,0 +1,1 @@
+"""The standard methods that every comparison includes."""

@@ -1,0 +1,95 @@
+"""The single-label classifier under a problem transformation: our logistic regression, or scikit-learn's."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.data.features import Matrix
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.methods.base import Method
+from mlcbench.methods.standard.logistic import sigmoid, softmax
+from mlcbench.preprocess.scaling import dense_or_decline
+from mlcbench.registry import import_target
+
+
+@dataclass(kw_only=True, eq=False)
+class Transformation(Method):
+    """A method that turns the labels into single-label problems.
+
+    `base` is None for the built-in logistic regression, whose one parameter is `C`; or a scikit-learn
+    classifier; or its "module:Class". `base_params` are set on either.
+    """
+
+    base: Any = None
+    base_params: dict[str, Any] | None = None
+
+    search_space: ClassVar[dict[str, list[Any]]] = {"base_params__C": [0.01, 0.1, 1.0, 10.0, 100.0]}
+
+    def logistic_c(self) -> float:
+        params = self.base_params or {}
+        for name in params.keys() - {"C"}:
+            raise unknown_name("parameter of the built-in logistic regression", name, ["C"])
+        return params.get("C", 1.0)
+
+    def fit_base(self, X: Matrix, classes: np.ndarray) -> "FittedBase":
+        """`classes` holds class numbers. With fewer than two distinct ones, no classifier is needed."""
+        estimator = self._new_base()
+        seen = np.unique(classes)
+        if len(seen) < 2:
+            return FittedBase(None, seen if len(seen) else np.zeros(1, int))
+        return FittedBase(estimator.fit(_readable(estimator, X), classes), seen)
+
+    def _new_base(self) -> Any:
+        from sklearn.base import clone
+
+        params = self.base_params or {}
+        try:
+            if isinstance(self.base, str):
+                estimator = import_target(self.base)(**params)
+            else:
+                estimator = clone(self.base).set_params(**params)
+            unseeded = [
+                name
+                for name, value in estimator.get_params().items()
+                if name.rpartition("__")[2] == "random_state" and value is None
+            ]
+        except (ImportError, AttributeError, TypeError, ValueError) as error:
+            raise InputError(
+                f"cannot make the base learner {self.base!r}, which must be a scikit-learn classifier "
+                f'or its "module:Class": {error}'
+            ) from None
+        return estimator.set_params(**dict.fromkeys(unseeded, self.random_state))
+
+
+@dataclass(eq=False)
+class FittedBase:
+    estimator: Any
+    classes: np.ndarray
+
+    def probabilities(self, X: Matrix, width: int) -> np.ndarray:
+        """Rows x `width` classes. Margins are squashed, so that the classifier's own choice leads."""
+        result = np.zeros((X.shape[0], width))
+        if self.estimator is None:
+            result[:, self.classes] = 1
+            return result
+        X = _readable(self.estimator, X)
+        if hasattr(self.estimator, "predict_proba"):
+            found = self.estimator.predict_proba(X)
+        elif hasattr(self.estimator, "decision_function"):
+            margins = self.estimator.decision_function(X)
+            found = softmax(margins) if margins.ndim == 2 else sigmoid(np.column_stack([-margins, margins]))
+        else:
+            found = self.estimator.predict(X)[:, None] == self.classes
+        result[:, self.classes] = found
+        return result
+
+
+def _readable(estimator: Any, X: Matrix) -> Matrix:
+    if sparse.issparse(X) and hasattr(estimator, "__sklearn_tags__"):
+        from sklearn.utils import get_tags
+
+        if not get_tags(estimator).input_tags.sparse:
+            return dense_or_decline(X, type(estimator).__name__)
+    return X

@@ -1,0 +1,35 @@
+"""One classifier for each label."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.standard.base_learner import Transformation
+from mlcbench.methods.standard.design import Design
+from mlcbench.methods.standard.logistic import fit_logistic, sigmoid
+from mlcbench.methods.training import Training
+
+
+@dataclass(kw_only=True, eq=False)
+class BinaryRelevance(Transformation):
+    """score(x, l) = P(yₗ = 1 | x), learned from the rows on which label l is known."""
+
+    source: ClassVar[str] = "Boutell, Luo, Shen and Brown, Pattern Recognition 2004"
+    masks_unknown: ClassVar[bool] = True
+
+    def learn(self, data: Training) -> None:
+        if self.base is None:
+            design = data.shared("design", lambda: Design(data.X))
+            self.linear_ = fit_logistic(design, data.Y, self.logistic_c(), data.known)
+        else:
+            self.fitted_ = [
+                self.fit_base(data.X[rows], data.Y[rows, label])
+                for label, rows in enumerate((data.labels >= 0).T)
+            ]
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        if self.base is None:
+            return sigmoid(self.linear_.logits(X))
+        return np.column_stack([fitted.probabilities(X, 2)[:, 1] for fitted in self.fitted_])
