@@ -1,0 +1,70 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from mlcbench.preprocess import neighbours as module
+from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph, neighbourhoods_with_ties
+
+FORMS = pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+
+
+@pytest.fixture
+def counts(monkeypatch):
+    """Small integers in frequent and rare columns: many duplicates and exact ties, in several blocks."""
+    monkeypatch.setattr(module, "BLOCK_CELLS", 1)
+    rng = np.random.default_rng(0)
+    return rng.integers(1, 3, (600, 30)) * (rng.random((600, 30)) < np.geomspace(0.005, 0.5, 30)) * 1.0
+
+
+@FORMS
+def test_rows_skip_themselves_and_ties_go_to_the_earlier_row(counts, form):
+    exact = cdist(counts, counts, "sqeuclidean") + np.diag(np.full(600, np.inf))
+    found, distances = nearest_neighbours(form(counts / 7), 5)
+    assert np.array_equal(found, np.argsort(exact, axis=1, kind="stable")[:, :5])
+    assert np.allclose(distances, np.sort(exact, axis=1)[:, :5] / 49)
+
+
+@FORMS
+def test_queries_may_use_columns_that_the_rows_lack(counts, form):
+    X, queries = counts[:400].copy(), counts[400:]
+    X[:, -3] = 0
+    exact = cdist(queries, X, "sqeuclidean")
+    found, distances = nearest_neighbours(form(X), 7, form(queries))
+    assert np.array_equal(found, np.argsort(exact, axis=1, kind="stable")[:, :7])
+    assert np.allclose(distances, np.sort(exact, axis=1)[:, :7])
+
+
+@FORMS
+def test_neighbourhoods_count_the_row_and_keep_ties(counts, form):
+    exact = cdist(counts, counts, "sqeuclidean")
+    graph = sparse.vstack(list(neighbourhoods_with_ties(form(counts / 7), 10)))
+    assert np.array_equal(graph.toarray(), exact <= np.sort(exact, axis=1)[:, [9]])
+
+
+def test_a_large_offset_and_an_outlier_change_nothing():
+    X = np.random.default_rng(1).normal(size=(300, 4))
+    moved = np.vstack([X, np.full(4, 1e9)]) + 1e7
+    assert np.array_equal(nearest_neighbours(moved, 3)[0][:300], nearest_neighbours(X, 3)[0])
+
+
+def test_too_few_rows_give_fewer_neighbours():
+    assert nearest_neighbours(np.zeros((1, 2)), 5)[0].shape == (1, 0)
+    assert nearest_neighbours(np.zeros((3, 2)), 5)[0].tolist() == [[1, 2], [0, 2], [0, 1]]
+
+
+def test_the_graph_holds_each_weight_at_its_neighbour():
+    graph = neighbour_graph(np.array([[2, 0], [1, 2]]), 4, np.array([[0.5, 2], [3, 4]]))
+    assert graph.toarray().tolist() == [[2, 0, 0.5, 0], [0, 3, 4, 0]]
+
+
+def test_wide_rows_that_all_tie_need_little_memory():
+    X = sparse.eye(6000, 500_000, format="csr")
+    tracemalloc.start()
+    found, _ = nearest_neighbours(X, 3)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found[-1].tolist() == [0, 1, 2]
+    assert peak < 6000 * 6000 * 8 / 4
