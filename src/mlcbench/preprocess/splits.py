@@ -1,0 +1,191 @@
+"""Dividing rows into training, validation and test rows. No kind of split lets a group cross."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mlcbench.data.dataset import TEST, TRAIN, VALIDATION
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.preprocess.stratification import stratify
+from mlcbench.seeds import derive_seed
+
+DEFAULT_FOLDS = 5
+UNUSED = -1
+# A stratified hold-out is built from equal parts. What is less than one part in so many is drawn at random.
+MAX_PARTS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Sorted row numbers. Validation rows are those that the data set or the split sets aside, if any."""
+
+    repeat: int
+    fold: int
+    train: np.ndarray
+    test: np.ndarray
+    validation: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    Y: np.ndarray
+    groups: np.ndarray  # numbered from 0 in order of first appearance
+    parts: np.ndarray | None
+    rng: np.random.Generator
+
+
+def make_folds(
+    Y: np.ndarray,
+    split: dict[str, Any],
+    seed: int,
+    groups: np.ndarray | None = None,
+    parts: np.ndarray | None = None,
+) -> list[Fold]:
+    """Every fold of every repeat. Adding repeats leaves the earlier ones as they were."""
+    kind = split.get("kind", "stratified")
+    if kind not in KINDS:
+        raise unknown_name("kind of split", kind, KINDS)
+    numbered = np.arange(len(Y))
+    if groups is not None:
+        _, first, index = np.unique(groups, return_index=True, return_inverse=True)
+        numbered = np.argsort(np.argsort(first))[index]
+    folds = []
+    for repeat in range(split.get("repeats", 1)):
+        rows = _Rows(Y, numbered, parts, np.random.default_rng(derive_seed(seed, "split", repeat)))
+        for fold, roles in enumerate(KINDS[kind](rows, split)):
+            folds.append(Fold(repeat, fold, *(np.flatnonzero(roles == r) for r in (TRAIN, TEST, VALIDATION))))
+    return folds
+
+
+def _stratified(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
+    if split.get("test_share") is not None:
+        return _tested(_stratified_sample(rows, _test_size(rows, split["test_share"])))
+    return _each_tested(stratify(rows.Y, rows.groups, _fold_count(rows, split), rows.rng))
+
+
+def _random(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
+    if split.get("test_share") is not None:
+        return _tested(_random_sample(rows.groups, _test_size(rows, split["test_share"]), rows.rng))
+    return _each_tested(rows.rng.permutation(rows.groups.max() + 1)[rows.groups] % _fold_count(rows, split))
+
+
+def _interleaved(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
+    """Row (or group) i is in fold i mod folds. A hold-out takes evenly spaced ones, from the first."""
+    if split.get("test_share") is not None:
+        count = rows.groups.max() + 1
+        tested = np.clip(round(_test_size(rows, split["test_share"]) * count / len(rows.Y)), 1, count - 1)
+        return _tested(np.isin(rows.groups, np.arange(tested) * count // tested))
+    return _each_tested(rows.groups % _fold_count(rows, split))
+
+
+def _given(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
+    if rows.parts is None or not ((rows.parts == TEST).any() and (rows.parts == TRAIN).any()):
+        raise InputError("the split `given` needs a data set with a training and a test part")
+    roles = rows.parts.copy()
+    first_row = np.unique(rows.groups, return_index=True)[1][rows.groups]
+    if len(crossing := np.flatnonzero(roles != roles[first_row])):
+        raise InputError(
+            f"rows {first_row[crossing[0]] + 1} and {crossing[0] + 1} are of one group but lie in different "
+            "parts of the given split; choose another kind of split, or leave out `group`"
+        )
+    if (wanted := split.get("train_rows")) is not None:
+        train = np.flatnonzero(roles == TRAIN)
+        if not 1 <= wanted <= len(train):
+            raise InputError(f"train_rows is {wanted:,}, but the training part has {len(train):,} rows")
+        roles[train[~_random_sample(rows.groups[train], wanted, rows.rng)]] = VALIDATION
+    yield roles
+
+
+def _per_class(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
+    """Draw `train` and `test` rows of each class, among rows that have that label alone."""
+    train, test = split.get("train", 0), split.get("test", 0)
+    if train < 1 or test < 1:
+        raise InputError("the split `per_class` needs `train` and `test`, the rows to draw of each class")
+    alone = (rows.Y > 0) & ((rows.Y > 0).sum(axis=1, keepdims=True) == 1)
+    sides = np.ones((2, len(rows.Y)), bool)
+    if rows.groups.max() + 1 < len(rows.Y):
+        sides[1] = _stratified_sample(rows, _test_size(rows, test / (train + test)))
+        sides[0] = ~sides[1]
+    roles = np.full(len(rows.Y), UNUSED)
+    for label, members in enumerate(alone.T):
+        for role, wanted, side in ((TRAIN, train, sides[0]), (TEST, test, sides[1])):
+            pool = np.flatnonzero(members & side & (roles == UNUSED))
+            if len(pool) < wanted:
+                raise InputError(
+                    f"class {label + 1} has {members.sum():,} rows with that label alone: too few to draw "
+                    f"{train:,} training and {test:,} test rows"
+                    + ("" if side.all() else " from separate groups")
+                )
+            roles[rows.rng.choice(pool, wanted, replace=False)] = role
+    yield roles
+
+
+KINDS: dict[str, Callable[[_Rows, dict[str, Any]], Iterator[np.ndarray]]] = {
+    "stratified": _stratified,
+    "random": _random,
+    "interleaved": _interleaved,
+    "given": _given,
+    "per_class": _per_class,
+}
+
+
+def _tested(test: np.ndarray) -> Iterator[np.ndarray]:
+    yield np.where(test, TEST, TRAIN)
+
+
+def _each_tested(part: np.ndarray) -> Iterator[np.ndarray]:
+    for fold in range(part.max() + 1):
+        yield from _tested(part == fold)
+
+
+def _fold_count(rows: _Rows, split: dict[str, Any]) -> int:
+    folds = split.get("folds", DEFAULT_FOLDS)
+    if folds < 2:
+        raise InputError(f"a split needs at least 2 folds, not {folds}; use test_share for one hold-out")
+    _need_units(rows, folds, f"{folds} folds need")
+    return folds
+
+
+def _test_size(rows: _Rows, share: float) -> int:
+    if not 0 < share < 1:
+        raise InputError(f"test_share must lie between 0 and 1, not {share}")
+    _need_units(rows, 2, "a hold-out needs")
+    return min(max(round(share * len(rows.Y)), 1), len(rows.Y) - 1)
+
+
+def _need_units(rows: _Rows, least: int, subject: str) -> None:
+    if (count := rows.groups.max(initial=-1) + 1) < least:
+        units = "rows" if count == len(rows.Y) else "groups"
+        raise InputError(f"{subject} at least {least} {units}, and the data set has {count}")
+
+
+def _random_sample(
+    groups: np.ndarray, wanted: int, rng: np.random.Generator, at_least: int = 1
+) -> np.ndarray:
+    """A mask of whole groups, as near `wanted` rows as a random order allows. Unless all are wanted, one stays."""
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    order = rng.permutation(len(sizes))
+    taken = np.abs(np.append(0, np.cumsum(sizes[order])) - wanted).argmin()
+    taken = max(min(taken, len(sizes) - (wanted < len(groups))), at_least)
+    return np.isin(groups, order[:taken])
+
+
+def _stratified_sample(rows: _Rows, wanted: int) -> np.ndarray:
+    """Take one of several equal parts at random, then one of what is left, until there are enough rows.
+
+    Filling two unequal sides directly would always keep a rare label's rows on the larger side.
+    """
+    taken = np.zeros(len(rows.Y), bool)
+    while (missing := wanted - int(taken.sum())) > 0:
+        rest = np.flatnonzero(~taken)
+        groups, count = rows.groups[rest], -(-len(rest) // missing)
+        if count > min(MAX_PARTS, len(np.unique(groups))):
+            taken[rest] = _random_sample(groups, missing, rows.rng, at_least=int(not taken.any()))
+            break
+        part = stratify(rows.Y[rest], groups, count, rows.rng)
+        sizes = np.bincount(part)
+        # A part that one large group has swollen would overshoot.
+        taken[rest] = part == rows.rng.choice(np.flatnonzero(sizes <= 1.25 * missing))
+    return taken
