@@ -1,0 +1,56 @@
+"""Reading a data set by path or by name, and reading new rows into the columns of an old one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mlcbench.data.dataset import Dataset
+from mlcbench.data.features import count_rows
+from mlcbench.data.limits import check_size
+from mlcbench.data.sources import Source, check_options, resolve
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.registry import READERS, import_target, target_of
+
+
+def load(source: str | os.PathLike[str] | None = None, /, **options: Any) -> Dataset:
+    """A file, or a data set of the catalogue. `options` are those of a study's entry, such as `labels`."""
+    if not isinstance(source, str) or os.path.isfile(source) or Path(source).suffix or os.sep in source:
+        return read(resolve({"path": source} | options, Path()))
+
+    from mlcbench.data.catalogue import catalogue
+    from mlcbench.data.download import locate
+
+    entries = {name: entry for name, entry in catalogue().items() if "format" in entry}
+    if source not in entries:
+        raise unknown_name("file or data set", source, entries)
+    entry = entries[source]
+    check_options(entry["format"], options)
+    found = Source(entry["format"], locate(source, entry), (entry.get("options") or {}) | options)
+    return read(found, None if options else entry.get("shape"))
+
+
+def read(source: Source, shape: dict[str, int] | None = None) -> Dataset:
+    """Run a source's reader. `shape` holds the numbers of `rows` and `labels` that it must give."""
+    where = next(iter(source.files.values()), source.format)
+    with _within_memory(where):
+        data = import_target(target_of(READERS, "format", source.format))(source.files, **source.options)
+    rows, labels = data.Y.shape
+    check_size(where, rows, labels=labels)
+    if not rows or not labels:
+        raise InputError(f"{where}: it holds no {'labels' if rows else 'rows'}")
+    if count_rows(data.X) != rows:
+        raise InputError(f"{where}: {count_rows(data.X):,} rows of features, but {rows:,} rows of labels")
+    for what, count in ("rows", rows), ("labels", labels):
+        if shape and shape.get(what, count) != count:
+            raise InputError(f"{where}: {count:,} {what}, but this data set should have {shape[what]:,}")
+    return data
+
+
+@contextmanager
+def _within_memory(where: object) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise InputError(f"{where}: too large for the memory that this process may use") from None

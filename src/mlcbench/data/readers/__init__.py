@@ -1,0 +1,1 @@
+"""One reader for each file format: `read_<format>(files, **options) -> Dataset`."""
