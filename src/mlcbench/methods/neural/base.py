@@ -164,7 +164,7 @@ class NeuralMethod(Method):
         uses_bfloat16(find_device(self.device), self.precision)
         for name, (kind, least, most) in self.ranges.items():
             value = getattr(self, name)
-            if value is None and name in ("clip", "patience"):
+            if value is None and self.__dataclass_fields__[name].type in (int | None, float | None):
                 continue
             if not (isinstance(value, kind) and least <= value <= most):  # type: ignore[operator]
                 what = "a whole number" if kind is Integral else "a number"

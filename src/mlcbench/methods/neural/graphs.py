@@ -12,22 +12,21 @@ Parts = list[tuple[np.ndarray, Tensor]]
 class Replay:
     """Runs a step plainly the first time that it sees a batch size, and from a recording after that."""
 
-    def __init__(self, step: Callable[[Parts], None]) -> None:
-        self.step = step
+    def __init__(self) -> None:
         self.slots: dict[int, Tensor] = {}
         self.graphs: dict[int, torch.cuda.CUDAGraph] = {}
 
-    def __call__(self, parts: Parts) -> None:
+    def __call__(self, step: Callable[[Parts], None], parts: Parts) -> None:
         ((rows, index),) = parts
         size = len(rows)
         if size not in self.slots:
             self.slots[size] = index.clone()
-            self.step(parts)
+            step(parts)
             return
         self.slots[size].copy_(index)
         with torch.cuda.device(index.device):
             if size not in self.graphs:
                 self.graphs[size] = torch.cuda.CUDAGraph()
                 with torch.cuda.graph(self.graphs[size], stream=torch.cuda.Stream()):
-                    self.step([(rows, self.slots[size])])
+                    step([(rows, self.slots[size])])
             self.graphs[size].replay()

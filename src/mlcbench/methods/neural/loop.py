@@ -31,7 +31,7 @@ class Trainer:
         self.held_rows = None if held is None else method.batching(held.X, self.device)
         self.total_loss = torch.zeros((), dtype=torch.float64, device=self.device)
         recordable = method.recordable and method.decay == 1 and self.feed.batching.resident
-        self.step = Replay(self._step) if recordable and self.device.type == "cuda" else self._step
+        self.replay = Replay() if recordable and self.device.type == "cuda" else None
 
     def run(self) -> Progress:
         """Leave the network with the weights of its best epoch, or of its last if no rows are held out."""
@@ -71,7 +71,11 @@ class Trainer:
             for number, step in enumerate(steps):
                 with torch.no_grad(), autocast(self.device, self.bfloat16):
                     method.before_step(self.network, number)
-                self.step([(rows, next(indices)) for rows in step])
+                parts = [(rows, next(indices)) for rows in step]
+                if self.replay:
+                    self.replay(self._step, parts)
+                else:
+                    self._step(parts)
             loss = self.total_loss.item() / batching.rows
             # The last step's damage shows in the weights, not yet in a loss.
             weights = torch.stack([weight.detach().sum() for weight in self.network.parameters()])

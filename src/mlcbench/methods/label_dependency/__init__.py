@@ -1,0 +1,1 @@
+"""Networks that learn how labels depend on one another."""

@@ -1,0 +1,129 @@
+"""C2AE: an autoencoder of the labels whose code is aligned with a code of the features."""
+
+from dataclasses import dataclass
+from math import ceil
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mlcbench.evaluate.label_sets import label_set_metrics
+from mlcbench.methods.base import Basis
+from mlcbench.methods.label_dependency.tabular import TabularNetwork, glorot
+from mlcbench.methods.neural.batches import Batch
+from mlcbench.methods.neural.layers import FeatureLayer
+from mlcbench.methods.training import Training
+
+SLOPE = 0.1
+SHARPNESS = 5.0
+LEAST_STEPS = 10  # in an epoch
+
+
+class Coders(nn.Module):
+    """Fx, Fe and Fd, each without its last activation."""
+
+    def __init__(self, features: int, hidden: int, code: int, labels: int) -> None:
+        super().__init__()
+        leaky = nn.LeakyReLU(SLOPE)
+        self.Fx = nn.Sequential(FeatureLayer(features, hidden), leaky, glorot(hidden, hidden), leaky)
+        self.Fx.append(glorot(hidden, code))
+        self.Fe = nn.Sequential(glorot(labels, hidden), leaky, glorot(hidden, code))
+        self.Fd = nn.Sequential(glorot(code, hidden), leaky, glorot(hidden, labels))
+
+    def matrices(self) -> list[Any]:
+        return [weight for weight in self.parameters() if weight.ndim == 2]
+
+    def forward(self, x: Any) -> Tensor:
+        return self.Fd(centred_sigmoid(self.Fx(x)))
+
+
+def centred_sigmoid(z: Tensor) -> Tensor:
+    """σ(z) − ½, in a form that keeps its digits near 0."""
+    return (z / 2).tanh() / 2
+
+
+def whitening(C: Tensor) -> Tensor:
+    """‖CᵀC − I‖² = ‖CᵀC‖² − 2‖C‖² + K, and ‖CᵀC‖ = ‖CCᵀ‖, so the smaller product serves."""
+    gram = (C.T @ C if len(C) > C.shape[1] else C @ C.T).float()
+    return gram.square().sum() - 2 * gram.trace() + C.shape[1]
+
+
+def pairwise_error(outputs: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
+    """E_n = the mean over positives p and negatives q of exp(5(o_q − o_p)); 0 if either set is empty."""
+    powers = (SHARPNESS * outputs).exp()
+    return (_shares(positive) / powers).sum(dim=1) * (_shares(negative) * powers).sum(dim=1)
+
+
+def _shares(members: Tensor) -> Tensor:
+    return members / members.sum(dim=1, keepdim=True).clamp(min=1)
+
+
+@dataclass(kw_only=True, eq=False)
+class C2AE(TabularNetwork):
+    """‖Cx − Ce‖² + ½(‖CxᵀCx − I‖² + ‖CeᵀCe − I‖²) + α Σ_n E_n + δ‖weights‖²,  for each batch.
+
+    Cx = σ(Fx(X)) − ½ and Ce = σ(Fe(Y)) − ½ are B x K codes. E_n is the ranking error of the decoded labels
+    σ(Fd(Ce)). Scores are σ(Fd(Cx)), cut at ½.
+    """
+
+    alpha: float = 0.1
+    hidden: int = 512
+    code_share: float = 0.8  # K / L
+    weight_decay: float = 1e-3  # δ
+    momentum: float = 0.99
+    epochs: int = 50
+    batch_size: int = 500
+    learning_rate: float = 1e-4
+    decay: float = 0.98
+    patience: int | None = None
+    precision: str = "bfloat16"
+
+    basis: ClassVar[Basis] = "authors' code"
+    source: ClassVar[str] = (
+        "Yeh, Wu, Ko and Wang, Learning deep latent spaces for multi-label classification, AAAI 2017"
+    )
+    search_space: ClassVar[dict[str, list[Any]]] = {"alpha": [0.1, 1.0, 10.0]}
+    ranges: ClassVar = TabularNetwork.ranges | {
+        "alpha": (Real, 0, np.inf),
+        "hidden": (Integral, 1, np.inf),
+        "code_share": (Real, 0, 10),
+        "weight_decay": (Real, 0, np.inf),
+        "momentum": (Real, 0, 1),
+    }
+    quick: ClassVar[dict[str, Any]] = {"hidden": 32, "epochs": 10, "learning_rate": 2e-3, "momentum": 0.8}
+
+    def set_up(self, fitted: Training) -> None:
+        super().set_up(fitted)
+        self.step_rows_ = self.rows_per_step(len(fitted.labels))  # B; the objective is taken per row
+
+    def network(self) -> nn.Module:
+        code = max(1, round(self.code_share * self.label_count_))
+        return Coders(self.feature_count_, self.hidden, code, self.label_count_)
+
+    def rows_per_step(self, rows: int) -> int:
+        return min(self.batch_size, ceil(rows / LEAST_STEPS))
+
+    def optimiser(self, network: Any) -> torch.optim.Optimizer:
+        return torch.optim.RMSprop(network.parameters(), self.learning_rate, 0.9, momentum=self.momentum)
+
+    def loss(self, network: Coders, batch: Batch) -> Tensor:
+        positive, negative = batch.Y, (1 if batch.known is None else batch.known) - batch.Y
+        encoded = positive if batch.known is None else _shares(positive) - _shares(negative)
+        Cx, Ce = centred_sigmoid(network.Fx(batch.inputs)), centred_sigmoid(network.Fe(encoded))
+        alignment = (Cx - Ce).float().square().sum() + (whitening(Cx) + whitening(Ce)) / 2
+        error = pairwise_error(network.Fd(Ce).float().sigmoid(), positive, negative).sum()
+        return (alignment + self.alpha * error) / self.step_rows_
+
+    def adjust_gradients(self, network: Coders) -> None:
+        for weight in network.matrices():
+            weight.grad.add_(weight, alpha=2 * self.weight_decay / self.step_rows_)
+
+    def penalty(self, network: Coders) -> float:
+        squares = sum(weight.square().sum() for weight in network.matrices())
+        return self.weight_decay * float(squares) / self.step_rows_
+
+    def criterion(self, labels: np.ndarray, scores: np.ndarray) -> float | None:
+        measured = label_set_metrics(labels, scores >= self.cut)
+        return measured["micro_f1"] + measured["macro_f1"] if "macro_f1" in measured else None

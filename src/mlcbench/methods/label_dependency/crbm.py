@@ -1,0 +1,126 @@
+"""CRBM: a restricted Boltzmann machine over the labels, conditioned on the features."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from mlcbench.data.features import Matrix
+from mlcbench.evaluate.decisions import best_threshold
+from mlcbench.methods.base import Basis
+from mlcbench.methods.label_dependency.tabular import TabularNetwork
+from mlcbench.methods.neural.batches import Batch
+from mlcbench.methods.neural.layers import FeatureLayer
+from mlcbench.methods.standard.logistic import fit_logistic
+from mlcbench.methods.training import Training
+
+MEAN_FIELD_ROUNDS = 10
+INITIAL_TOLERANCE = 1e-3  # the logistic model is only a starting point
+
+
+class Machine(nn.Module):
+    """`field` is Wx + b throughout."""
+
+    def __init__(self, features: int, hidden: int, labels: int) -> None:
+        super().__init__()
+        self.field = FeatureLayer(features, labels)
+        self.G = nn.Parameter(0.01 * torch.randn(labels, hidden))
+        self.c = nn.Parameter(torch.zeros(hidden))
+
+    def hidden_logits(self, y: Tensor) -> Tensor:
+        return torch.addmm(self.c, y, self.G)
+
+    def label_logits(self, field: Tensor, h: Tensor) -> Tensor:
+        return torch.addmm(field, h, self.G.T)
+
+    def free_energy(self, field: Tensor, y: Tensor) -> Tensor:
+        """F(y, x), where p(y | x) ∝ exp(−F) once h is summed out."""
+        return -(y * field).sum(dim=1) - softplus(self.hidden_logits(y)).sum(dim=1)
+
+    def mean_field(self, field: Tensor, clamped: Batch | None = None) -> Tensor:
+        """The logits of μ. With `clamped`, the batch's known labels stay at their values."""
+        unknown = None if clamped is None or clamped.known is None else 1 - clamped.known
+        logits = field
+        for _ in range(MEAN_FIELD_ROUNDS):
+            mu = logits.sigmoid()
+            if clamped is not None and unknown is not None:
+                mu = torch.addcmul(clamped.Y, unknown, mu)
+            logits = self.label_logits(field, self.hidden_logits(mu).sigmoid_())
+        return logits
+
+    def gibbs(self, field: Tensor, y: Tensor, sweeps: int) -> Tensor:
+        for _ in range(sweeps):
+            y = _sample(self.label_logits(field, _sample(self.hidden_logits(y))))
+        return y
+
+    def forward(self, x: Any) -> Tensor:
+        return self.mean_field(self.field(x))
+
+
+def _sample(logits: Tensor) -> Tensor:
+    return torch.rand_like(logits, dtype=torch.float32).lt_(logits.sigmoid_())
+
+
+@dataclass(kw_only=True, eq=False)
+class CRBM(TabularNetwork):
+    """−(1/N) Σ_n log p(y_n | x_n) + (δ/2)(‖W‖² + ‖G‖²),   p(y, h | x) ∝ exp(yᵀ(Wx + b) + yᵀG h + cᵀh).
+
+    Unknown labels are filled in by mean field and rounded, giving y⁺. Gibbs sweeps from y⁺ give y⁻, and
+    the gradient of F(y⁺) − F(y⁻) stands in for the likelihood's (contrastive divergence). Scores are the
+    mean-field marginals, cut at one threshold. The original's label prior from outside data is left out.
+    """
+
+    hidden: int = 100
+    sweeps: int = 5
+    weight_decay: float = 1e-3  # δ
+    precision: str = "float32"
+
+    basis: ClassVar[Basis] = "reconstructed"
+    source: ClassVar[str] = (
+        "Li, Zhao and Guo, Conditional restricted Boltzmann machines for multi-label learning with "
+        "incomplete labels, AISTATS 2015"
+    )
+    recordable: ClassVar[bool] = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"weight_decay": [1e-5, 1e-4, 1e-3, 1e-2, 1e-1]}
+    ranges: ClassVar = TabularNetwork.ranges | {
+        "hidden": (Integral, 1, np.inf),
+        "sweeps": (Integral, 1, np.inf),
+        "weight_decay": (Real, 1e-12, np.inf),
+    }
+    quick: ClassVar[dict[str, Any]] = {"hidden": 8, "epochs": 3}
+
+    def network(self) -> nn.Module:
+        return Machine(self.feature_count_, self.hidden, self.label_count_)
+
+    def initialise(self, network: Machine, fitted: Training) -> None:
+        """W and b start at the optimum for G = 0, which is one logistic regression for each label."""
+        C = 1 / (self.weight_decay * len(fitted.Y))
+        model = fit_logistic(fitted.X, fitted.Y, C, fitted.known, tolerance=INITIAL_TOLERANCE)
+        network.field.weight.copy_(torch.tensor(model.weights))
+        network.field.bias.copy_(torch.tensor(model.bias))
+
+    def loss(self, network: Machine, batch: Batch) -> Tensor:
+        field = network.field(batch.inputs)
+        with torch.no_grad():
+            positive = batch.Y
+            if batch.known is not None:
+                positive = positive + (1 - batch.known) * (network.mean_field(field, batch) > 0)
+            negative = network.gibbs(field, positive, self.sweeps)
+        return (network.free_energy(field, positive) - network.free_energy(field, negative)).mean()
+
+    def adjust_gradients(self, network: Any) -> None:
+        for weight in (network.field.weight, network.G):
+            weight.grad.add_(weight, alpha=self.weight_decay)
+
+    def penalty(self, network: Machine) -> float:
+        return self.weight_decay / 2 * float(network.field.weight.square().sum() + network.G.square().sum())
+
+    def finish(self, fitted: Training, held: Training) -> None:
+        self.threshold_ = best_threshold(held.labels, self.scores(held.X), "micro_f1")
+
+    def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
+        return scores >= self.threshold_

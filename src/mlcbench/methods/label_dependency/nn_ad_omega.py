@@ -1,0 +1,101 @@
+"""NN_AD_Omega: NN_AD with a learned matrix of label dependencies."""
+
+from dataclasses import dataclass
+from math import ceil
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import nn
+
+from mlcbench.data.features import Features
+from mlcbench.methods.base import Artefacts
+from mlcbench.methods.label_dependency.nn_ad import NNAD
+from mlcbench.methods.label_dependency.omega import EPSILON, Omega, omega_among
+from mlcbench.methods.training import Training
+
+SHOWN_LABELS = 1000
+LABELS_PER_SKIPPED_STEP = 32
+
+
+@dataclass(kw_only=True, eq=False)
+class NNADOmega(NNAD):
+    """J + (λ/2) tr(Ω⁻¹(W₂W₂ᵀ + εI)),   Ω ⪰ 0,   tr Ω = 1,   λ = ρ/L,   with NN_AD's loss J.
+
+    Ω starts at I/L, where the penalty is a weight decay of ρ. In each epoch, AdaGrad's steps add λΩ⁻¹W₂
+    to the gradient of W₂; then Ω takes its closed form, which makes the penalty (λ/2) τ², a smoothed
+    squared trace norm. `frozen` keeps Ω at I/L: the control that tells label sharing from weight decay.
+    """
+
+    rho: float = 1e-3
+    frozen: bool = False
+    refresh: int | None = None  # steps between products Ω⁻¹W₂; by default ⌈L/32⌉
+
+    source: ClassVar[str] = (
+        "Song and Jing, Multi-label classification exploring label dependencies with neural networks "
+        "(in Chinese); Ω's update follows Zhang and Yeung, UAI 2010"
+    )
+    search_space: ClassVar[dict[str, list[Any]]] = NNAD.search_space | {"rho": [1e-5, 1e-4, 1e-3, 1e-2]}
+    ranges: ClassVar = NNAD.ranges | {"rho": (Real, 0, np.inf), "refresh": (Integral, 1, np.inf)}
+
+    def network(self) -> nn.Module:
+        network = super().network()
+        if not self.frozen:
+            network.omega = Omega(self.label_count_, self.hidden)
+            network.register_buffer("solved", torch.zeros(self.label_count_, self.hidden), persistent=False)
+        return network
+
+    def before_step(self, network: Any, step: int) -> None:
+        every = self.refresh or ceil(self.label_count_ / LABELS_PER_SKIPPED_STEP)
+        if not self.frozen and step % every == 0:
+            network.solved.copy_(network.omega.solve(network.second.weight))
+
+    def adjust_gradients(self, network: Any) -> None:
+        W2 = network.second.weight
+        if self.frozen:
+            W2.grad.add_(W2, alpha=self.rho)
+        else:
+            W2.grad.add_(network.solved, alpha=self.rho / self.label_count_)
+
+    def after_epoch(self, network: Any, epoch: int) -> None:
+        if not self.frozen:
+            network.omega.update(network.second.weight)
+
+    def penalty(self, network: Any) -> float:
+        W2 = network.second.weight
+        if self.frozen:
+            return self.rho / 2 * (float(W2.square().sum()) + EPSILON * len(W2))
+        return self.rho / len(W2) / 2 * network.omega.trace_term(W2)
+
+    def finish(self, fitted: Training, held: Training) -> None:
+        super().finish(fitted, held)
+        self.shown_ = np.sort(np.argsort(-fitted.Y.sum(axis=0), kind="stable")[:SHOWN_LABELS])
+        Y = sparse.csr_matrix(fitted.Y[:, self.shown_], dtype=np.float32)
+        self.together_ = sparse.csr_matrix(Y.T @ Y) / len(fitted.Y)  # the share of rows with both labels
+
+    def omega(self, labels: np.ndarray | None = None) -> np.ndarray:
+        """Ω's closed form for the fitted W₂. With `frozen`, it is one that training never used."""
+        chosen = np.arange(self.label_count_) if labels is None else labels
+        return omega_among(torch.tensor(self.weights_["second.weight"]), chosen)
+
+    def artefacts(self, X: Features) -> Artefacts:
+        """`omega` pairs the most frequent labels: their correlation under Ω, and in the training rows."""
+        together = self.together_.toarray().astype(float)
+        pairs = np.triu_indices(len(together), 1)
+        table = {
+            "label": self.shown_[pairs[0]].astype(np.int32),
+            "other": self.shown_[pairs[1]].astype(np.int32),
+            "correlation": _correlations(self.omega(self.shown_))[pairs],
+            "cooccurrence": _correlations(together - np.outer(together.diagonal(), together.diagonal()))[
+                pairs
+            ],
+        }
+        return super().artefacts(X) | {"omega": table}
+
+
+def _correlations(covariance: np.ndarray) -> np.ndarray:
+    """C_ij / √(C_ii C_jj); 0 for a label that does not vary."""
+    spreads = np.sqrt(np.where(covariance.diagonal() > 0, covariance.diagonal(), np.inf))
+    return (covariance / np.outer(spreads, spreads)).astype(np.float32)
