@@ -25,7 +25,8 @@ def retrieval_metrics(
     metrics = {}
     if rule != "cosine":
         for name, scores in (("auc_text", text), ("auc_image", image)):
-            metrics |= {name: area for area in label_auc_metrics(Y, scores).values()}
+            if area := label_auc_metrics(Y, scores):
+                metrics[name] = area["macro_auc"]
     if (Y > 0).any():
         forth = mean_average_precision(Y, text, image, rule)
         back = mean_average_precision(Y, image, text, rule)
@@ -73,7 +74,7 @@ def precision_recall_curves(
 def _precision_at_hits(
     Y: np.ndarray, queries: np.ndarray, gallery: np.ndarray, rule: str
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """For blocks of labelled queries: the precision at each relevant item, and each query's start and count."""
+    """By blocks of labelled queries: the precision at each relevant item; each query's start and count."""
     queries, gallery = _comparable(queries, rule), _comparable(gallery, rule)
     labels = (Y > 0).astype(np.float32)
     asking, size = np.flatnonzero(labels.any(axis=1)), len(gallery)

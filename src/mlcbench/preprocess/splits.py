@@ -164,7 +164,7 @@ def _need_units(rows: _Rows, least: int, subject: str) -> None:
 def _random_sample(
     groups: np.ndarray, wanted: int, rng: np.random.Generator, at_least: int = 1
 ) -> np.ndarray:
-    """A mask of whole groups, as near `wanted` rows as a random order allows. Unless all are wanted, one stays."""
+    """Whole groups, as near `wanted` rows as a random order allows. Unless all are wanted, one is left."""
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     order = rng.permutation(len(sizes))
     taken = np.abs(np.append(0, np.cumsum(sizes[order])) - wanted).argmin()

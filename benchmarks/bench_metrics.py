@@ -1,0 +1,69 @@
+"""Metrics beside scikit-learn's, on random scores with the shapes and cardinalities of real test sets."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from sklearn import metrics
+
+from benchmarks.harness import Comparison, cpu_seconds
+from mlcbench.evaluate.label_auc import label_auc_metrics
+from mlcbench.evaluate.label_sets import label_set_metrics
+from mlcbench.evaluate.ranking import ranking_metrics
+
+# Rows, labels, labels a row, and the target for ranking metrics.
+SHAPES = {
+    "a yeast fold": (484, 14, 4.2, 2),
+    "a Delicious fold": (3221, 983, 19, 10),
+    "EUR-Lex's test part": (3865, 3956, 5.3, 2),
+}
+
+
+def _problem(rows: int, labels: int, cardinality: float) -> tuple[np.ndarray, np.ndarray]:
+    rng = np.random.default_rng(0)
+    Y = (rng.random((rows, labels), np.float32) < (cardinality - 1) / labels).astype(np.int8)
+    Y[np.arange(rows), np.arange(rows) % labels] = 1
+    return Y, rng.standard_normal((rows, labels)) + 2 * Y
+
+
+def _their_ranking(Y: np.ndarray, scores: np.ndarray) -> None:
+    metrics.label_ranking_average_precision_score(Y, scores)
+    metrics.label_ranking_loss(Y, scores)
+    metrics.coverage_error(Y, scores)
+    metrics.ndcg_score(Y, scores, k=5, ignore_ties=True)
+
+
+def _their_sets(Y: np.ndarray, chosen: np.ndarray) -> None:
+    metrics.hamming_loss(Y, chosen)
+    for average in ("micro", "macro", "samples"):
+        metrics.f1_score(Y, chosen, average=average, zero_division=0)
+
+
+def _compare(what: str, ours: partial, theirs: partial, peer: str, target: float) -> Comparison:
+    return Comparison(what, cpu_seconds(ours), cpu_seconds(theirs, 1), f"scikit-learn, {peer}", target)
+
+
+def run() -> Iterator[Comparison]:
+    for name, (rows, labels, cardinality, target) in SHAPES.items():
+        pair = _problem(rows, labels, cardinality)
+        what = f"11 ranking metrics, {rows:,} x {labels:,} ({name})"
+        yield _compare(
+            what, partial(ranking_metrics, *pair), partial(_their_ranking, *pair), "4 of them", target
+        )
+
+    Y, scores = _problem(*SHAPES["a Delicious fold"][:3])
+    ours, theirs = partial(label_auc_metrics, Y, scores), partial(metrics.roc_auc_score, Y, scores)
+    yield _compare("Macro AUC, 3,221 x 983", ours, theirs, "roc_auc_score", 2)
+    ours, theirs = partial(label_set_metrics, Y, scores > 2), partial(_their_sets, Y, scores > 2)
+    yield _compare("9 label-set metrics, 3,221 x 983", ours, theirs, "4 of them", 2)
+
+    Y, scores = _problem(781_265, 103, 3.2)
+    part = len(Y) // 100
+    yield Comparison(
+        "11 ranking metrics, 781,265 x 103 (RCV1's test part)",
+        cpu_seconds(partial(ranking_metrics, Y, scores), 1),
+        100 * cpu_seconds(partial(_their_ranking, Y[:part], scores[:part]), 1),
+        "scikit-learn, 4 of them",
+        2,
+        note="the peer is timed on 1% of the rows, times 100",
+    )

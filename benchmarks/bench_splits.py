@@ -1,0 +1,40 @@
+"""Five stratified folds beside the iterative-stratification package: time, and the balance of labels."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
+
+from benchmarks.harness import Comparison, cpu_seconds, mirrored
+from mlcbench.data.loading import load
+from mlcbench.preprocess.splits import make_folds
+
+PEER = "iterative-stratification"
+FOLDS = 5
+TARGETS = {"delicious": 5, "bibtex": 2, "medical": 2}
+
+
+def _ours(Y: np.ndarray) -> list[np.ndarray]:
+    return [fold.test for fold in make_folds(Y, {"folds": FOLDS}, 0)]
+
+
+def _theirs(Y: np.ndarray) -> list[np.ndarray]:
+    return [test for _, test in MultilabelStratifiedKFold(FOLDS, shuffle=True, random_state=0).split(Y, Y)]
+
+
+def _balance(Y: np.ndarray, tests: list[np.ndarray]) -> tuple[float, int]:
+    """The mean distance of a label's count in a fold from an even share, and how many counts are 0."""
+    counts = np.array([Y[test].sum(axis=0) for test in tests])
+    return float(np.abs(counts - counts.mean(axis=0)).mean()), int((counts == 0).sum())
+
+
+def run() -> Iterator[Comparison]:
+    for name, target in TARGETS.items():
+        mirrored(f"tabular/{name}")
+        Y = load(name).Y
+        seconds = cpu_seconds(partial(_ours, Y)), cpu_seconds(partial(_theirs, Y), 1)
+        yield Comparison(f"Five stratified folds of {name}", *seconds, PEER, target)
+        (ours, our_gaps), (theirs, their_gaps) = _balance(Y, _ours(Y)), _balance(Y, _theirs(Y))
+        note = f"labels missing from a fold: {our_gaps} against {their_gaps}"
+        yield Comparison(f"Their label imbalance, {name}", ours, theirs, PEER, 1, "rows", note)

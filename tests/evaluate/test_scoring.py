@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from mlcbench.errors import InputError
+from mlcbench.evaluate.scoring import left_out, score
+from mlcbench.registry import METRICS
+
+Y = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 0], [1, -1, 0]], np.int8)
+SCORES = np.array([[0.9, 0.1, 0.2], [0.6, 0.5, 0.1], [0.2, 0.3, 0.1], [0.7, 0.9, 0.1]])
+
+
+def test_every_registered_metric_is_computed_for_one_kind_of_output():
+    tabular, views = score(Y, SCORES, SCORES > 0.5), score(Y, {"text": SCORES, "image": SCORES})
+    assert [*tabular, *views] == list(METRICS)
+    assert all(type(value) is float and np.isfinite(value) for value in (tabular | views).values())
+
+
+def test_a_metric_without_its_input_is_absent():
+    assert list(score(Y, chosen=SCORES > 0.5, metrics=["average_precision", "micro_f1"])) == ["micro_f1"]
+
+
+def test_lists_sparse_matrices_and_nan_labels_are_taken():
+    as_floats = np.where(Y < 0, np.nan, Y).tolist()
+    assert score(as_floats, SCORES.tolist(), sparse.csr_matrix(SCORES > 0.5)) == score(
+        Y, SCORES, SCORES > 0.5
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "nothing to score"),
+        ({"scores": SCORES.T}, r"shape \(4, 3\)"),
+        ({"scores": SCORES * np.nan}, "NaN"),
+        ({"chosen": SCORES}, "only 0 and 1"),
+        ({"scores": SCORES, "metrics": ["micro_f"]}, "did you mean 'micro_f1'"),
+        ({"scores": {"text": SCORES}}, "exactly two views"),
+        ({"scores": {"a": SCORES, "b": SCORES}, "retrieval": "cosin"}, "did you mean 'cosine'"),
+        ({"scores": {"a": SCORES, "b": -SCORES}, "retrieval": "shared_class"}, "probabilities"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        score(Y, **arguments)
+
+
+def test_what_is_left_out_is_counted():
+    counts = {sentence.partition(":")[0]: count for sentence, count in left_out(Y).items()}
+    assert counts == {
+        "rows with no true label": 1,
+        "labels with no test positives": 1,
+        "unknown test labels": 1,
+    }
