@@ -11,11 +11,12 @@ _PUBLIC = {
     "Declined": "errors",
     "InputError": "errors",
     "Method": "methods.base",
+    "Model": "models.model",
     "Views": "data.features",
     "load": "data.loading",
-    "load_model": "models",
+    "load_model": "models.file",
     "make_method": "methods.factory",
-    "save_model": "models",
+    "save_model": "models.file",
     "score": "evaluate.scoring",
 }
 __all__ = list(_PUBLIC)

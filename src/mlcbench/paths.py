@@ -1,8 +1,11 @@
-"""Where the shipped workflow and configuration are, and how files are written safely."""
+"""Where the shipped files and the user's code are, and how files are written safely."""
 
 import os
+import re
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from hashlib import file_digest
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -22,3 +25,33 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def lock(folder: Path, wait: bool) -> bool:
+    """Hold a folder until this process ends. A killed process leaves nothing to clean up."""
+    import fcntl  # the workflow needs POSIX; the library does not
+
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder / ".lock", os.O_CREAT | os.O_RDWR, 0o666)
+    with suppress(OSError):  # some cluster file systems have no locks
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            return False
+    return True
+
+
+def add_user_code(folder: str) -> None:
+    """Let `module:Class` name a file in this folder."""
+    if folder not in sys.path:
+        sys.path.insert(0, folder)
+
+
+def file_name(name: str) -> str:
+    """A name as one part of a path: separators, a leading dot and the like are percent-encoded."""
+    return re.sub(r"^\.|[%/\\\x00-\x1f]", lambda match: f"%{ord(match[0]):02X}", name)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return file_digest(stream, "sha256").hexdigest()

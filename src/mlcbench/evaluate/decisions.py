@@ -26,15 +26,18 @@ def choose(
         raise InputError(f"the decision rule {name} needs scores, and this method gives only labels")
     if name == "top_k":
         return top_k(scores, rule.get("k", 1))
-    if name == "threshold":
-        cut = rule.get("value", 0.5)
-    elif validation is None:
-        raise InputError(f"the decision rule {name} needs the scores of validation rows")
-    elif name == "tuned":
-        cut = best_threshold(*validation, rule.get("metric", "micro_f1"))
-    else:
-        cut = label_thresholds(*validation)
-    return (scores >= cut).view(np.int8)
+    return (scores >= settled(rule, validation).get("value", 0.5)).view(np.int8)
+
+
+def settled(rule: dict[str, Any], validation: tuple[np.ndarray, np.ndarray] | None) -> dict[str, Any]:
+    """A tuned rule as the fixed threshold, or thresholds, that it finds. Other rules need no tuning."""
+    if rule["rule"] not in ("tuned", "per_label"):
+        return rule
+    if validation is None:
+        raise InputError(f"the decision rule {rule['rule']} needs the scores of validation rows")
+    if rule["rule"] == "per_label":
+        return {"rule": "threshold", "value": label_thresholds(*validation)}
+    return {"rule": "threshold", "value": best_threshold(*validation, rule.get("metric", "micro_f1"))}
 
 
 def top_k(scores: np.ndarray, k: int) -> np.ndarray:

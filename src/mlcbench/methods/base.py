@@ -11,8 +11,6 @@ from mlcbench.data.features import Features, Kind, Views, count_rows, kind_of
 from mlcbench.errors import Declined, InputError, unknown_name
 from mlcbench.methods.training import Training
 from mlcbench.preprocess.preparation import Preparation, TextForm
-from mlcbench.resample.base import Resampling
-from mlcbench.resample.factory import make_resampler
 
 # A rows x labels array; for two modalities, a dict of one such array for each view.
 Scores: TypeAlias = Any
@@ -44,6 +42,7 @@ class Method:
     heavy: ClassVar[bool] = False  # each fold is worth a job of its own
     cut: ClassVar[float] = 0.5
     search_space: ClassVar[dict[str, list[Any]]] = {}
+    quick: ClassVar[dict[str, Any]] = {}  # parameters that shrink it for the contract suite
 
     def learn(self, data: Training) -> None:
         raise NotImplementedError
@@ -74,23 +73,12 @@ class Method:
         if kind not in self.takes:
             raise Declined(f"it takes {' or '.join(self.takes)} data, and this is {kind}")
 
-    def resampling(self, data: Training) -> Resampling | None:
-        if not self.resample:
-            return None
-        if kind_of(data.X) not in ("dense", "sparse"):
-            raise Declined("resampling needs one matrix of features, not word ids, raw text or two views")
-        return make_resampler(self.resample, self.random_state).draw(data.X, data.labels)
-
     def prepare(self, raw: Training) -> Training:
         """Fit the preparation on raw training rows, and give them back prepared and resampled."""
         self.check_kind(kind_of(raw.X))
         self.preparation_ = self.preparation()
-        X = self.preparation_.fit_transform(raw.X)
-        data = Training(X, raw.labels, raw.label_texts, raw.groups, checkpoints=raw.checkpoints)
-        if raw.validation is not None:
-            data.validation = Training(self.preparation_.transform(raw.validation.X), raw.validation.labels)
-        change = self.resampling(data)
-        return data.resampled(change) if change else data
+        data = raw.prepared(self.preparation_)
+        return data.resampled(data.resampling(self.resample, self.random_state)) if self.resample else data
 
     def fit(
         self,
@@ -108,6 +96,9 @@ class Method:
             raw.groups = np.unique(groups, return_inverse=True)[1]
         if validation is not None:
             raw.validation = Training(as_features(validation[0]), as_labels(validation[1]))
+        return self.fit_raw(raw)
+
+    def fit_raw(self, raw: Training) -> Self:
         self.learn(self.prepare(raw))
         self.columns_ = _describe_columns(raw.X)
         self.classes_ = np.arange(raw.labels.shape[1])

@@ -2,9 +2,31 @@
 
 from typing import Any
 
+from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.base import Method
+from mlcbench.methods.plugin import Plugin
 from mlcbench.registry import METHODS, import_target, target_of
 
 
 def make_method(name: str, **params: Any) -> Method:
-    return import_target(target_of(METHODS, "method", name))().set_params(**params)
+    target = name if ":" in name else target_of(METHODS, "method", name)
+    maker = find_class(target)
+    is_method = isinstance(maker, type) and issubclass(maker, Method)
+    return (maker() if is_method else Plugin(target=target)).set_params(**params)
+
+
+def find_class(target: str) -> Any:
+    module, _, name = target.partition(":")
+    try:
+        members = import_target(f"{module}:__dict__")
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
+            raise InputError(
+                f"no module {module!r}; put {module}.py beside the study, or install it"
+            ) from None
+        raise InputError(f"importing {module} failed: {type(error).__name__}: {error}") from error
+    try:
+        return import_target(target)
+    except AttributeError:
+        classes = [key for key, value in members.items() if isinstance(value, type)]
+        raise InputError(f"{module}: {unknown_name('class', name, classes)}") from None

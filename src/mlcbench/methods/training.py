@@ -9,8 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mlcbench.data.dataset import UNKNOWN
-from mlcbench.data.features import Features, take_rows
+from mlcbench.data.features import Features, kind_of, take_rows
+from mlcbench.errors import Declined
+from mlcbench.preprocess.preparation import Preparation
 from mlcbench.resample.base import Resampling
+from mlcbench.resample.factory import make_resampler
 
 T = TypeVar("T")
 
@@ -50,6 +53,18 @@ class Training:
             store[key] = compute()
         return store[key]
 
+    def prepared(self, preparation: Preparation) -> "Training":
+        """Fit the preparation on these rows, and apply it to them and to the validation part."""
+        X, validation = preparation.fit_transform(self.X), self.validation
+        return replace(
+            self, X=X, validation=validation and replace(validation, X=preparation.transform(validation.X))
+        )
+
+    def resampling(self, resampler: str | dict[str, Any], seed: int) -> Resampling:
+        if kind_of(self.X) not in ("dense", "sparse"):
+            raise Declined("resampling needs one matrix of features, not word ids, raw text or two views")
+        return make_resampler(resampler, seed).draw(self.X, self.labels)
+
     def resampled(self, change: Resampling) -> "Training":
         kept = change.kept(len(self.labels))
         position = np.full(len(self.labels), -1)
@@ -72,13 +87,13 @@ class Training:
         distinct = np.random.default_rng(seed).permutation(np.unique(groups))
         held = np.isin(groups, distinct[: max(1, round(share * len(distinct)))])
         if held.all():
-            return self, self._rows(np.flatnonzero(held))
+            return self, self.subset(np.flatnonzero(held))
         clean = np.array([not held[rows].any() for rows in self.origins], dtype=bool)
-        fitted = self._rows(np.flatnonzero(np.concatenate([~held, clean])))
+        fitted = self.subset(np.flatnonzero(np.concatenate([~held, clean])))
         position = np.cumsum(~held) - 1
         fitted.origins = [position[rows] for rows, keep in zip(self.origins, clean, strict=True) if keep]
-        return fitted, self._rows(np.flatnonzero(held))
+        return fitted, self.subset(np.flatnonzero(held))
 
-    def _rows(self, rows: np.ndarray) -> "Training":
+    def subset(self, rows: np.ndarray) -> "Training":
         groups = None if self.groups is None else self.groups[rows[rows < self.originals]]
         return replace(self, X=take_rows(self.X, rows), labels=self.labels[rows], groups=groups, origins=[])

@@ -1,0 +1,156 @@
+"""A method as a study file gives it: building it, and checking it before any job starts."""
+
+import json
+import math
+import random
+import types
+import typing
+from dataclasses import asdict
+from typing import Any, TypeAlias
+
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.methods.base import Method
+from mlcbench.methods.factory import find_class, make_method
+from mlcbench.methods.plugin import Plugin
+from mlcbench.preprocess.scaling import Scaler
+from mlcbench.resample.factory import make_resampler
+
+Params: TypeAlias = dict[str, Any]
+
+MAX_CANDIDATES = 10_000
+
+
+def build(recipe: Params, seed: int = 0, chosen: Params | None = None) -> Method:
+    """The method with the study's settings, then the entry's, then those that a search chose."""
+    method = make_method(recipe["target"], random_state=seed)
+    for key, value in (*recipe["study_wide"].items(), *recipe["chain"].items()):
+        setattr(method, key, {**(method.tokens or {}), **value} if key == "tokens" else value)
+    return method.set_params(**recipe["params"]).set_params(**(chosen or {}))
+
+
+def parameters_of(method: Method) -> Params:
+    """Every parameter but the seed, ready for JSON."""
+    params = method.get_params()
+    if isinstance(method, Plugin):
+        del params["target"]
+        params |= params.pop("arguments")
+    params.pop("random_state")
+    return json.loads(json.dumps(params, default=repr))
+
+
+def describe(recipe: Params, space: bool | Params, budget: int | None, seed: int) -> Params:
+    """What the plan needs to know of a method. Raises InputError for a mistake in its entry."""
+    plain = make_method(recipe["target"])
+    applies = {
+        "pca": plain.text_as != "tokens",
+        "tokens": plain.text_as == "tokens",
+        "device": hasattr(plain, "device"),
+    }
+    recipe = recipe | {
+        "study_wide": {key: value for key, value in recipe["study_wide"].items() if applies[key]}
+    }
+    method = build(recipe)
+    if space is True:
+        # What the entry sets is not searched.
+        fixed = recipe["params"].keys() | recipe["chain"].keys()
+        space = {
+            key: values
+            for key, values in method.search_space.items()
+            if fixed.isdisjoint({key, key.partition("__")[0]})
+        }
+    candidates = _candidates(recipe, space or {}, budget, seed)
+    built = [build(recipe, chosen=candidate) for candidate in candidates]
+    for candidate in built:
+        _check(candidate)
+    resamplers = [each.resample for each in built if each.resample]
+    return {
+        "recipe": recipe,
+        "params": parameters_of(method),
+        "preparation": asdict(method.preparation()),
+        "candidates": candidates,
+        "resamplers": list(
+            dict.fromkeys(each if isinstance(each, str) else each["method"] for each in resamplers)
+        ),
+        "takes": list(method.takes),
+        "retrieval": getattr(method, "retrieval", "distance"),
+        **{key: getattr(method, key) for key in ("basis", "source", "masks_unknown", "heavy")},
+    }
+
+
+def _candidates(recipe: Params, space: dict[str, list[Any]], budget: int | None, seed: int) -> list[Params]:
+    """The defaults, then the grid, or as many distinct points of it as the budget allows."""
+    size = math.prod(map(len, space.values()))
+    if min(size, budget or size) > MAX_CANDIDATES:
+        raise InputError(
+            f"search: {size:,} settings is past the limit of {MAX_CANDIDATES:,}; give a smaller budget"
+        )
+    # A larger budget tries the same points first.
+    draws = random.Random(seed)
+    order = (
+        range(size)
+        if budget is None or budget > size
+        else (draws.randrange(size) for _ in range(100 * budget))
+    )
+    found = {_identity(build(recipe)): {}}
+    for index in order:
+        if len(found) == budget:
+            break
+        point = {}
+        for key, values in reversed(space.items()):
+            index, position = divmod(index, len(values))
+            point[key] = values[position]
+        found.setdefault(_identity(build(recipe, chosen=point)), point)
+    return list(found.values())
+
+
+def _identity(method: Method) -> str:
+    # Through float, so that 1 and 1.0 are one setting.
+    return json.dumps(json.loads(json.dumps(parameters_of(method)), parse_int=float), sort_keys=True)
+
+
+def _check(method: Method) -> None:
+    Scaler(method.scale)
+    _check_types(method)
+    if method.resample:
+        _check_types(make_resampler(method.resample))
+    for key, value in method.get_params().items():
+        if key == "base" and isinstance(value, str) and ":" in value:
+            find_class(value)
+    if method.tokens:
+        from mlcbench.preprocess.tokeniser import Tokeniser
+
+        valid = [name for name in typing.get_type_hints(Tokeniser.__init__) if name != "return"]
+        for key in sorted(method.tokens.keys() - valid):
+            raise unknown_name("key of tokens", key, valid)
+    if isinstance(method, Plugin):
+        try:
+            method.build()
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"making {method.target} failed: {type(error).__name__}: {error}") from None
+
+
+def _check_types(instance: Any) -> None:
+    for name, field in instance.__dataclass_fields__.items():
+        value = getattr(instance, name)
+        if typing.get_origin(field.type) is typing.Literal and value not in typing.get_args(field.type):
+            raise unknown_name(name, value, map(str, typing.get_args(field.type)))
+        if not _has_type(value, field.type):
+            expected = getattr(field.type, "__name__", None) if isinstance(field.type, type) else field.type
+            raise InputError(f"{name}: expected {expected}, not {value!r:.60}")
+
+
+def _has_type(value: Any, hint: Any) -> bool:
+    origin = typing.get_origin(hint)
+    if origin in (typing.Union, types.UnionType):
+        return any(_has_type(value, option) for option in typing.get_args(hint))
+    if origin is typing.Literal:
+        return value in typing.get_args(hint)
+    if hint is float:
+        return isinstance(value, int | float)
+    return (
+        isinstance(value, origin or hint)
+        if (origin or hint) in (int, bool, str, dict, types.NoneType)
+        else True
+    )

@@ -1,0 +1,51 @@
+"""What the train stage's three kinds of job share: making the method, tuning it, and scoring rows."""
+
+import random
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.data.features import Features, Views, count_rows
+from mlcbench.data.store import Blocks
+from mlcbench.methods.base import Method
+from mlcbench.methods.recipe import Params, build
+from mlcbench.methods.training import Training
+from mlcbench.registry import import_target
+
+
+def method_for(job: dict[str, Any], seed: int, chosen: Params | None = None) -> Method:
+    if job["own_code"]:
+        # A user's estimator may draw from the global generators; it must still be repeatable.
+        random.seed(seed)
+        np.random.seed(seed)
+    files = job["files"]
+    return build(_with_paths(job["recipe"], files), seed, _with_paths(chosen, files))
+
+
+def tune(job: dict[str, Any], raw: Training, seed: int) -> tuple[Params, dict[str, Any]]:
+    """The best candidate, and the table of all that were tried."""
+    # Loaded by name, so that untuned fits do not depend on the code of metrics.
+    search = import_target("mlcbench.evaluate.tuning:search")
+    return search(lambda chosen: method_for(job, seed, chosen), raw, seed=seed, **job["search"])
+
+
+def scored(method: Method, X: Features, labels: int) -> Blocks:
+    scores, chosen = method.scores_and_decisions(X)
+    if isinstance(scores, dict):
+        return {"scores": Views({view: _checked(values) for view, values in scores.items()})}
+    if chosen.shape != (count_rows(X), labels):
+        raise ValueError(f"it gave shape {chosen.shape} for {count_rows(X)} rows and {labels} labels")
+    return {"chosen": sparse.csr_matrix(chosen)} | ({} if scores is None else {"scores": _checked(scores)})
+
+
+def _checked(scores: np.ndarray) -> np.ndarray:
+    if not np.isfinite(scores).all():
+        raise FloatingPointError("its scores hold NaN or an infinite value")
+    return scores if scores.dtype.kind == "f" else scores.astype(np.float64)
+
+
+def _with_paths(value: Any, files: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_paths(item, files) for key, item in value.items()}
+    return files.get(value, value) if isinstance(value, str) else value

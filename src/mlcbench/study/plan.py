@@ -1,0 +1,76 @@
+"""Every job of a study. Any mistake in the study is found here, before a job starts."""
+
+from fnmatch import fnmatchcase
+
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.paths import CONFIG, PACKAGE, add_user_code
+from mlcbench.study.datasets import PlannedData, plan_dataset
+from mlcbench.study.fingerprint import Fingerprints
+from mlcbench.study.jobs import Jobs
+from mlcbench.study.methods import describe_method, plan_model, plan_runs
+from mlcbench.study.settings import Settings, at
+
+SHOWN = ("study", "title", "description", "seed", "rank_by", "metrics", "search", "decision")
+
+
+def make_plan(study: Settings) -> Settings:
+    add_user_code(study["folder"])
+    fingerprints = Fingerprints()
+    jobs = Jobs(study["study"], fingerprints)
+    datasets: dict[str, PlannedData] = {}
+    methods, cells, models = {}, [], []
+    for index, entry in enumerate(study["datasets"]):
+        with at(f"{study['file']}: datasets[{index}]"):
+            datasets[entry["name"]] = plan_dataset(entry, study, jobs)
+    for index, entry in enumerate(study["methods"]):
+        with at(f"{study['file']}: methods[{index}]"):
+            method = describe_method(entry, study, jobs)
+            methods[entry["name"]] = method.shown
+            for data, variants in _chosen(entry, datasets):
+                names = {"dataset": data.name, "method": entry["name"]}
+                cells += [names | {"variant": key} | plan_runs(method, data, key, jobs) for key in variants]
+                if study["save_models"] and variants:
+                    models.append(names | {"folder": plan_model(method, data, jobs)})
+
+    report_files = [*(PACKAGE / "report").rglob("*"), *(CONFIG / "published").glob("*")]
+    report_files = sorted(path for path in report_files if path.is_file() and path.suffix != ".pyc")
+    sources = [path.relative_to(PACKAGE.parent) for path in report_files if path.suffix == ".py"]
+    figures = jobs.add(
+        "figures",
+        "figures",
+        ["report"],
+        {
+            "study": {key: study[key] for key in SHOWN},
+            # Lists, because their order shows in the report.
+            "datasets": [[name, data.shown, data.folder] for name, data in datasets.items()],
+            "methods": list(methods.items()),
+            "cells": cells,
+            "models": models,
+            "claims": study["claims"],
+            "assets": [fingerprints.file(path) for path in report_files if path.suffix != ".py"],
+        },
+        inputs={
+            "results": [cell["evaluated"] for cell in cells] + [model["folder"] for model in models],
+            "data": [data.folder for data in datasets.values()],
+        },
+        code=[".".join(path.with_suffix("").parts) for path in sources],
+    )
+    fingerprints.save()
+    return {"jobs": jobs.by_folder, "figures": figures, "spent": jobs.spent, "user_code": study["folder"]}
+
+
+def _chosen(entry: Settings, datasets: dict[str, PlannedData]) -> list[tuple[PlannedData, list[str]]]:
+    """The data sets and variants that a method runs on."""
+    for name in entry.get("datasets", []):
+        if name not in datasets:
+            raise InputError(f"datasets: {unknown_name('data set', name, datasets)}")
+    chosen = [datasets[name] for name in entry.get("datasets", datasets)]
+    patterns = entry.get("variants", ["*"])
+    known = [key for data in chosen for key in data.shown["variants"]]
+    for pattern in patterns:
+        if known and not any(fnmatchcase(key, pattern) for key in known):
+            raise InputError(f"variants: {unknown_name('variant', pattern, known)}")
+    return [
+        (data, [key for key in data.splits if any(fnmatchcase(key, pattern) for pattern in patterns)])
+        for data in chosen
+    ]
