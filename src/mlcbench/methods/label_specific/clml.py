@@ -1,0 +1,160 @@
+"""CLML: common and label-specific features with correlation information, alone and after MLSMOTE."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.base import Basis
+from mlcbench.methods.label_specific.algebra import inner, row_norms, single, spectral_norm
+from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.output_smoothing import smoothing_hessian, smoothing_lipschitz
+from mlcbench.methods.label_specific.parameters import powers_of_two
+from mlcbench.methods.label_specific.problem import Problem, laplacian, stack_graph
+from mlcbench.methods.label_specific.solver import (
+    Iterate,
+    Solution,
+    accelerate,
+    nonzeros,
+    proximal_step,
+    twice_smooth,
+    until_settled,
+)
+from mlcbench.methods.training import Training
+from mlcbench.preprocess.neighbours import neighbourhoods_with_ties
+
+THRESHOLDS = 51
+EXACT_TOLERANCE = 1e-6
+
+
+@dataclass(kw_only=True, eq=False)
+class CLML(LinearMethod):
+    """½‖XW − Y‖² + (α/2)·tr(XWL₁WᵀXᵀ) + (λ₁/2)·tr(WᵀHW) + β‖W‖₁ + λ₂Σᵢ‖wᵢ‖₂, where H = XᵀLap(S)X.
+
+    S links each row to its k nearest, itself and ties included. The ℓ1 term picks a label's own features,
+    and the last term those common to all. The authors' solver stops far from the minimum, so ρ and
+    `max_iter` are part of the model. `exact` symmetrises S and finds the minimum; it needs its own tuning.
+    """
+
+    alpha: float = 2.0**-6
+    beta: float = 2.0**-7
+    lambda1: float = 2.0**-7
+    lambda2: float = 2.0**-5
+    rho: float = 8.0
+    k: int = 10
+    max_iter: int = 30
+    tol: float = 1e-3
+    exact: bool = False
+    exact_max_iter: int = 10_000
+
+    basis: ClassVar[Basis] = "authors' code"
+    source: ClassVar[str] = "Li, Li, Hu and Yu, Pattern Recognition 121, 2022"
+    search_space: ClassVar[dict[str, list[Any]]] = {
+        "alpha": powers_of_two(-8, -6, -4),
+        "beta": powers_of_two(-7, -4, -2),
+        "lambda1": powers_of_two(-9, -7, -5),
+        "lambda2": powers_of_two(-5, -3, -1),
+        "rho": powers_of_two(-1, 1, 3),
+    }
+
+    def solve(self, problem: Problem, data: Training) -> Solution:
+        H = data.shared((problem, "H", self.k, self.exact), lambda: self._graph_gram(problem))
+        if self.exact:
+            solution = self._minimise(problem, H)
+        else:
+            solution = self._descend(problem, H, data.shared((problem, self.k), lambda: spectral_norm(H)))
+        original = slice(data.originals)
+        self.threshold_ = jaccard_threshold((problem.X @ solution.W)[original], data.Y[original])
+        return solution
+
+    def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
+        return (scores >= self.threshold_) & (scores > 0)
+
+    def _descend(self, problem: Problem, H: Matrix, H_norm: float) -> Solution:
+        """The authors' solver: the last term becomes tr(WᵀDW), with D = diag(1/‖wᵢ‖₂) from the last step."""
+        hessian = smoothing_hessian(problem, H, self.alpha, self.lambda1, np.float32)
+        B, start = single(problem.B, problem.ridge(self.rho))
+        D = _reweighting(start)
+        L = sqrt(
+            4 * problem.g**2
+            + 4 * (self.alpha * problem.g * problem.L1_norm) ** 2
+            + 4 * (self.lambda1 * H_norm) ** 2
+            + (self.lambda2 * float(D.max())) ** 2
+        )
+
+        def step(V: np.ndarray, curved: np.ndarray, W: np.ndarray) -> np.ndarray:
+            D[:] = _reweighting(W)
+            return proximal_step(V, curved - B + self.lambda2 * D * V, L, self.beta)
+
+        def monitor(iterate: Iterate) -> float:
+            penalties = self.beta * nonzeros(iterate.W) + self.lambda2 * inner(iterate.W, D * iterate.W)
+            return twice_smooth(iterate, B, problem.positives) + penalties
+
+        return Solution(*until_settled(accelerate(start, hessian, step), monitor, self.max_iter, self.tol), L)
+
+    def _minimise(self, problem: Problem, H: Matrix) -> Solution:
+        """The convex problem, with the true proximal operator of both penalties."""
+        hessian = smoothing_hessian(problem, H, self.alpha, self.lambda1, np.float64)
+        L = smoothing_lipschitz(problem, H, self.alpha, self.lambda1)
+
+        def step(V: np.ndarray, curved: np.ndarray, _: np.ndarray) -> np.ndarray:
+            U = proximal_step(V, curved - problem.B, L, self.beta)
+            return U * np.maximum(0, 1 - self.lambda2 / (L or 1) * _reweighting(U))
+
+        iterates = accelerate(problem.ridge(self.rho), hessian, step, restart=True)
+        enough = EXACT_TOLERANCE * np.linalg.norm(problem.B)
+        for count in range(1, self.exact_max_iter + 1):
+            iterate = next(iterates)
+            if L * np.linalg.norm(iterate.W - iterate.V) <= enough:
+                return Solution(iterate.W, count, "settled", L)
+        return Solution(iterate.W, count, "cap", L)
+
+    def _graph_gram(self, problem: Problem) -> Matrix:
+        blocks = neighbourhoods_with_ties(problem.X, self.k)
+        if self.exact:
+            S = stack_graph(blocks)
+            return problem.graph_gram([laplacian((S + S.T).tocsr() / 2)])
+        return problem.graph_gram(_laplacians(blocks))
+
+
+@dataclass(kw_only=True, eq=False)
+class MLSMOTECLML(CLML):
+    """CLML on training rows enlarged by MLSMOTE. Its threshold is chosen on the original rows."""
+
+    resample: str | dict[str, Any] | None = "mlsmote"
+
+    basis: ClassVar[Basis] = "paper"
+    source: ClassVar[str] = (
+        "Zhang, Li and Hu, Class-imbalanced multi-label classification with common and label-specific features"
+    )
+
+
+def jaccard_threshold(scores: np.ndarray, Y: np.ndarray) -> float:
+    """Of 51 even steps from 0 to the top score, the first with the best mean Jaccard index over rows."""
+    top = float(scores.max())
+    if top <= 0:
+        return 0.5
+    rows, offsets = len(Y), np.arange(len(Y))[:, None] * (THRESHOLDS + 1)
+    steps_passed = (scores * ((THRESHOLDS - 1) / top) + 1).clip(0, THRESHOLDS).astype(np.intp)
+    chosen, correct = (
+        np.bincount(cells, minlength=rows * (THRESHOLDS + 1)).reshape(rows, -1)[:, :0:-1].cumsum(1)[:, ::-1]
+        for cells in ((steps_passed + offsets).ravel(), (steps_passed + offsets)[Y == 1])
+    )
+    union = chosen - correct + Y.sum(axis=1, keepdims=True)
+    return top * int((correct / np.maximum(union, 1)).sum(axis=0).argmax()) / (THRESHOLDS - 1)
+
+
+def _reweighting(W: np.ndarray) -> np.ndarray:
+    """1/‖wᵢ‖₂ as a column, and 0 for rows that are zero but for rounding."""
+    norms = row_norms(W)[:, None]
+    return np.divide(1, norms, out=np.zeros_like(norms), where=norms > 1e-12 * norms.max())
+
+
+def _laplacians(blocks: Iterator[Matrix]) -> Iterator[Matrix]:
+    done = 0
+    for S in blocks:
+        yield laplacian(S, done)
+        done += S.shape[0]

@@ -1,0 +1,95 @@
+"""JLCLS: joint label completion and label-specific features."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.base import Basis
+from mlcbench.methods.label_specific.algebra import inner, row_norms, spectral_norm
+from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.parameters import powers_of_two
+from mlcbench.methods.label_specific.problem import Problem
+from mlcbench.methods.label_specific.solver import Solution, proximal_step
+from mlcbench.methods.training import Training
+
+
+@dataclass(kw_only=True, eq=False)
+class JLCLS(LinearMethod):
+    """½‖XW − YA‖² + (α/2)·tr(WAWᵀ) + β‖W‖₁ + θΣⱼ‖Q[:, j]‖₂, subject to Y = YA + Q.
+
+    Each round takes one proximal step from the ridge weights for YA, then finds A afresh by ADMM.
+    Many fits end in the first round, as ridge regression plus that one step.
+    """
+
+    alpha: float = 2.0**-6
+    beta: float = 2.0**-8
+    rho: float = 10.0
+    theta: float = 2.0**-4
+    max_iter: int = 10
+    max_inner: int = 100
+    tol: float = 1e-3
+
+    basis: ClassVar[Basis] = "authors' code"
+    source: ClassVar[str] = "Wang, Zheng, Cheng and Zhao, Soft Computing 24, 2020"
+    search_space: ClassVar[dict[str, list[Any]]] = {
+        "alpha": powers_of_two(-10, -8, -6),
+        "beta": powers_of_two(-8, -5, -2),
+        "rho": [0.1, 1.0, 10.0],
+    }
+
+    def solve(self, problem: Problem, data: Training) -> Solution:
+        A, ridge = np.eye(len(problem.K)), problem.ridge(self.rho)
+        for rounds in range(1, self.max_iter + 1):
+            W = ridge @ A
+            L = sqrt(2 * problem.g**2 + 2 * (self.alpha * spectral_norm(A)) ** 2)
+            # GW − BA is −ρW at the ridge weights.
+            W = proximal_step(W, self.alpha / 2 * W @ (A + A.T) - self.rho * W, L, self.beta)
+            if rounds == self.max_iter:
+                break
+            eigen = data.shared((problem, "eigenvectors of K"), lambda: np.linalg.eigh(problem.K))
+            A, violation = self._complete_labels(problem, W, *eigen)
+            if violation < self.tol:
+                return Solution(W, rounds, "settled", L)
+        return Solution(W, rounds, "cap", L)
+
+    def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
+        return scores > self.cut
+
+    def _complete_labels(
+        self, problem: Problem, W: np.ndarray, values: np.ndarray, basis: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        """A, and the largest absolute row sum of E = Y − YA − Q and of U − A.
+
+        Q, E and M₁ are always Y times a q x q matrix, and only that matrix is kept. All are held in the
+        basis of K's eigenvectors, where multiplying by K scales rows. So no step grows with the rows.
+        """
+        K, eye = np.maximum(values, 0)[:, None], np.ascontiguousarray(basis.T)
+        BW, WW = eye @ (problem.B.T @ W), self.alpha / 2 * eye @ (W.T @ W)
+        fitted = inner(W, problem.G @ W)
+        A, Q, M1, M2 = np.zeros((4, *eye.shape))
+        mu, before = 1e-6, 0.0
+        for _ in range(self.max_inner):
+            # The objective's sign for WW would be minus; the plus is the authors'.
+            U = A + (M2 + WW) / mu
+            A = (2 * BW + K * (mu * (eye - Q) + M1) + mu * U - M2) / ((2 + mu) * K + mu)
+            Q = eye - A + M1 / mu
+            lengths = np.sqrt(K[:, 0] @ (Q * Q))
+            Q *= 1 - self.theta / np.maximum(mu * lengths, self.theta or 1)
+            E = eye - A - Q
+            M1 += mu * E
+            M2 += mu * (A - U)
+            mu = min(1.1 * mu, 1e10)
+            slack, gap = E + M1 / mu, A - U + M2 / mu
+            value = (
+                (fitted - 2 * inner(BW, A) + inner(A, K * A) + inner(U, WW) + mu * inner(slack, K * slack))
+                + (inner(gap, gap) - inner(M1, K * M1) - inner(M2, M2)) / (2 * mu)
+                + (self.theta * row_norms(problem.Y @ (basis @ Q)).sum() if Q.any() else 0)
+            )
+            if value <= 0 or abs(value - before) <= self.tol:
+                break
+            before = value
+        violation = max(np.abs(M).sum(axis=1).max() for M in (problem.Y @ (basis @ E), basis @ (U - A)))
+        return basis @ A, violation

@@ -1,0 +1,114 @@
+"""LIFT: multi-label learning with label-specific features."""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.data.features import Matrix
+from mlcbench.errors import Declined
+from mlcbench.methods.base import Basis, Method
+from mlcbench.methods.label_specific.algebra import compact, filled_columns
+from mlcbench.methods.label_specific.kmeans import kmeans
+from mlcbench.methods.label_specific.parameters import check_numbers
+from mlcbench.methods.label_specific.svm import linear_svm, platt
+from mlcbench.methods.training import Training
+from mlcbench.preprocess.neighbours import squared_lengths
+
+MAX_DISTANCES = 40_000_000  # rows x one label's centres
+MAX_CENTRE_CELLS = 250_000_000  # features x all labels' centres
+BLOCK_CELLS = 2**22
+
+
+@dataclass(kw_only=True, eq=False)
+class LIFT(Method):
+    """For each label, P(y = 1 | x) = sigmoid(a·svm(‖x − c₁‖, ..., ‖x − c₂ₘ‖) + b).
+
+    k-means finds m = ⌈ratio·min(n₊, n₋)⌉ centres among the label's positive rows and m among its negative
+    ones. The SVM is linear. Platt's a and b are fitted to its training outputs, where LIBSVM would refit
+    it on five folds. A label with one class in training predicts that class.
+    """
+
+    scale: str = "none"
+    ratio: float = 0.1
+    cost: float = 1.0
+
+    basis: ClassVar[Basis] = "authors' code"
+    source: ClassVar[str] = "Zhang and Wu, IEEE TPAMI 37(1), 2015"
+    search_space: ClassVar[dict[str, list[Any]]] = {"ratio": [0.1, 0.2], "cost": [1.0, 8.0]}
+
+    def learn(self, data: Training) -> None:
+        check_numbers(self, positive=("ratio", "cost"))
+        self.features_ = filled_columns(data.X)
+        positives = data.Y.sum(axis=0)
+        minorities = np.minimum(positives, len(data.Y) - positives)
+        counts = [min(size, ceil(self.ratio * size - 1e-9)) for size in minorities.tolist()]
+        self._check_size(len(data.Y), counts)
+        X = compact(data.X[:, self.features_])
+        # Distances ignore a shift, and single-precision k-means needs dense rows near the origin.
+        self.origin_ = np.zeros(X.shape[1]) if sparse.issparse(X) else X.mean(axis=0)
+        X = X if sparse.issparse(X) else X - self.origin_
+        key = ("LIFT centres", self.ratio, self.random_state)
+        self.centres_ = data.shared(key, lambda: _centres(X, data.Y, counts, self.random_state))
+
+        lengths = squared_lengths(X)
+        self.weights_: list[np.ndarray] = []
+        self.offsets_ = np.where(positives > 0, np.inf, -np.inf)
+        for label, centres in enumerate(self.centres_):
+            self.weights_.append(np.zeros(centres.shape[1]))
+            if counts[label]:
+                positive, F = data.Y[:, label] == 1, _distances(X, lengths, centres).T
+                w, b = linear_svm(F, positive, self.cost)
+                slope, offset = platt(w @ F + b, positive)
+                self.weights_[label], self.offsets_[label] = slope * w, slope * b + offset
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        logits = np.tile(self.offsets_, (X.shape[0], 1))
+        step = max(
+            1, BLOCK_CELLS // max(1, len(self.features_) * self.origin_.any(), *map(len, self.weights_))
+        )
+        for start in range(0, X.shape[0], step):
+            block = X[start : start + step]
+            known = block[:, self.features_]
+            unseen = np.maximum(squared_lengths(block) - squared_lengths(known), 0)
+            known = np.asarray(known - self.origin_) if self.origin_.any() else compact(known)
+            lengths = squared_lengths(known) + unseen
+            for label, (centres, w) in enumerate(zip(self.centres_, self.weights_, strict=True)):
+                logits[start : start + step, label] += _distances(known, lengths, centres) @ w
+        return np.exp(-np.logaddexp(0, -logits))
+
+    def _check_size(self, rows: int, counts: list[int]) -> None:
+        most, total, features = 2 * max(counts), 2 * sum(counts), len(self.features_)
+        if rows * most > MAX_DISTANCES or features * total > MAX_CENTRE_CELLS:
+            raise Declined(
+                f"it needs dense matrices of {rows:,} x {most:,} distances and {features:,} x {total:,} "
+                f"centres; the limits are {MAX_DISTANCES:,} and {MAX_CENTRE_CELLS:,} values, so lower `ratio`"
+            )
+
+
+def _centres(X: Matrix, Y: np.ndarray, counts: list[int], seed: int) -> list[np.ndarray]:
+    """For each label, its positive and then its negative centres, started from random distinct rows."""
+    rng, X = np.random.default_rng(seed), X.astype(np.float32)
+    # Equal rows have equal projections on a random direction, and other rows almost never do.
+    identities = np.unique(X @ rng.random(X.shape[1]), return_inverse=True)[1]
+    found = []
+    for label, count in enumerate(counts):
+        sides = [np.empty((X.shape[1], 0), dtype=np.float32)]
+        for side in (1, 0) if count else ():
+            rows = np.flatnonzero(Y[:, label] == side)
+            distinct = np.unique(identities[rows], return_index=True)[1]
+            starts = rng.choice(np.sort(distinct), min(count, len(distinct)), replace=False)
+            sides.append(kmeans(X[rows], starts))
+        found.append(np.hstack(sides))
+    return found
+
+
+def _distances(X: Matrix, lengths: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """From each row, whose squared length is given, to each column of `centres`."""
+    centres = centres.astype(np.float64)
+    squared = X @ (-2 * centres)
+    squared += lengths[:, None]
+    squared += np.einsum("ij,ij->j", centres, centres)
+    return np.sqrt(np.maximum(squared, 0, out=squared), out=squared)

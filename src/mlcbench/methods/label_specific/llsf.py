@@ -1,0 +1,50 @@
+"""LLSF: learning label-specific features."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, ClassVar
+
+from mlcbench.methods.base import Basis
+from mlcbench.methods.label_specific.algebra import single
+from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.parameters import powers_of_two
+from mlcbench.methods.label_specific.problem import Problem
+from mlcbench.methods.label_specific.solver import Solution, solve_l1
+from mlcbench.methods.training import Training
+
+
+@dataclass(kw_only=True, eq=False)
+class LLSF(LinearMethod):
+    """½‖XW − Y‖² + (α/2)·tr(WRWᵀ) + β‖W‖₁, descended from the ridge weights (G + ρI)⁻¹B.
+
+    R has a negative eigenvalue, so the objective is often unbounded below. The start, the cap and the
+    exit on a negative monitor are therefore part of the model.
+    """
+
+    alpha: float = 2.0**-5
+    beta: float = 2.0**-3
+    rho: float = 0.1
+    max_iter: int = 100
+    tol: float = 1e-4
+
+    basis: ClassVar[Basis] = "authors' code"
+    source: ClassVar[str] = "Huang, Li, Huang and Wu, ICDM 2015"
+    # The authors suggest α = 2¹⁰ for most data sets, which ends after a dozen diverging steps.
+    search_space: ClassVar[dict[str, list[Any]]] = {
+        "alpha": powers_of_two(-7, -5, -3, 10),
+        "beta": powers_of_two(-5, -3, -1),
+        "rho": [0.1, 1.0],
+    }
+
+    def solve(self, problem: Problem, data: Training) -> Solution:
+        return solve_llsf(problem, self.alpha, self.beta, self.rho, self.max_iter, self.tol)
+
+
+def solve_llsf(
+    problem: Problem, alpha: float, beta: float, rho: float, max_iter: int, tol: float, relative: bool = False
+) -> Solution:
+    G, B, alpha_R, start = single(problem.G, problem.B, alpha * problem.R, problem.ridge(rho))
+    L = sqrt(2 * problem.g**2 + 2 * (alpha * problem.R_norm) ** 2)
+    return solve_l1(
+        start, lambda W: G @ W + W @ alpha_R, B, problem.positives, L, beta, max_iter, tol, relative
+    )

@@ -1,0 +1,90 @@
+"""LLSF-DL: label-specific features and class-dependent labels."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.base import Basis
+from mlcbench.methods.label_specific.algebra import inner, single, spectral_norm
+from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.llsf import solve_llsf
+from mlcbench.methods.label_specific.problem import Problem
+from mlcbench.methods.label_specific.solver import (
+    Iterate,
+    Solution,
+    accelerate,
+    nonzeros,
+    proximal_step,
+    twice_smooth,
+    until_settled,
+)
+from mlcbench.methods.training import Training
+
+REFINEMENTS = 3
+
+
+@dataclass(kw_only=True, eq=False)
+class LLSFDL(LinearMethod):
+    """½‖XW + YA − Y‖² + (α/2)·tr(WRWᵀ) + β‖W‖₁ + γ‖A‖₁, where X has a column of ones.
+
+    A new row's labels P are first guessed by LLSF; then three times, scores = XW + PA and P = [scores ≥ ½].
+    The defaults are the authors' demo, which is meant for CAL500: search on other data.
+    """
+
+    alpha: float = 4.0**5
+    beta: float = 4.0**4
+    gamma: float = 4.0**3
+    rho: float = 10.0
+    max_iter: int = 100
+    tol: float = 1e-3
+
+    basis: ClassVar[Basis] = "authors' code"
+    source: ClassVar[str] = "Huang, Li, Huang and Wu, IEEE TKDE 28(12), 2016"
+    intercept: ClassVar[bool] = True
+    search_space: ClassVar[dict[str, list[Any]]] = {
+        "alpha": [4.0**-3, 4.0**-1, 4.0**5],
+        "beta": [4.0**-2, 4.0**-1, 4.0**0, 4.0**4],
+        "gamma": [4.0**-1, 4.0**1, 4.0**3],
+        "rho": [0.1, 1.0, 10.0],
+    }
+    quick: ClassVar[dict[str, Any]] = {"alpha": 4.0**-3, "beta": 4.0**-2, "gamma": 4.0, "rho": 1.0}
+
+    def solve(self, problem: Problem, data: Training) -> Solution:
+        d, q = problem.B.shape
+        B_norm, K_norm = data.shared(
+            (problem, "norms"), lambda: (spectral_norm(problem.B), spectral_norm(problem.K))
+        )
+        L = sqrt(3 * problem.g**2 + 3 * (self.alpha * problem.R_norm) ** 2 + 3 * B_norm**2 + 2 * K_norm**2)
+        A0 = np.linalg.solve(problem.K + self.rho * np.eye(q), problem.K)
+        # The solver's variable is W stacked on A. The terms that join the two are added in `step`.
+        start, targets = single(np.vstack([problem.ridge(self.rho), A0]), np.vstack([problem.B, problem.K]))
+        G, alpha_R = single(problem.G, self.alpha * problem.R)
+        B, K, joint = targets[:d], targets[d:], np.empty((q, q), dtype=np.float32)
+
+        def hessian(WA: np.ndarray) -> np.ndarray:
+            return np.vstack([G @ WA[:d] + WA[:d] @ alpha_R, K @ WA[d:]])
+
+        def step(V: np.ndarray, curved: np.ndarray, WA: np.ndarray) -> np.ndarray:
+            W = proximal_step(V[:d], curved[:d] + B @ WA[d:] - B, L, self.beta)
+            np.matmul(B.T, W, out=joint)
+            return np.vstack([W, proximal_step(V[d:], curved[d:] + joint - K, L, self.gamma)])
+
+        def monitor(iterate: Iterate) -> float:
+            W, A = iterate.W[:d], iterate.W[d:]
+            smooth = twice_smooth(iterate, targets, problem.positives) + 2 * inner(A, joint)
+            return smooth + self.beta * nonzeros(W) + self.gamma * nonzeros(A)
+
+        iterates = accelerate(start, hessian, step)
+        WA, iterations, stop = until_settled(iterates, monitor, self.max_iter, self.tol, relative=True)
+        first = solve_llsf(problem, self.alpha, self.beta, self.rho, self.max_iter, self.tol, relative=True)
+        self.first_weights_, self.dependencies_ = first.W.astype(np.float64), WA[d:].astype(np.float64)
+        return Solution(WA[:d], iterations, stop, L)
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        direct, scores = self.times(X, self.weights_), self.times(X, self.first_weights_)
+        for _ in range(REFINEMENTS):
+            scores = direct + (scores >= self.cut).astype(np.float64) @ self.dependencies_
+        return scores

@@ -1,0 +1,56 @@
+"""LSFCI: label-specific features using correlation information. Reconstructed without the authors' code."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.base import Basis
+from mlcbench.methods.label_specific.algebra import largest_eigenvalue, single
+from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.parameters import powers_of_two
+from mlcbench.methods.label_specific.problem import Problem, laplacian
+from mlcbench.methods.label_specific.solver import Solution, solve_l1
+from mlcbench.methods.training import Training
+from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
+
+
+@dataclass(kw_only=True, eq=False)
+class LSFCI(LinearMethod):
+    """½‖XW − Y‖² + (α/2)·tr(WRWᵀ) + (λ₁/2)·tr(WᵀHW) + β‖W‖₁, where H = XᵀLap((S + Sᵀ)/2)X.
+
+    S links each row to its k nearest other rows. The solver and its stop are LLSF's.
+    """
+
+    alpha: float = 2.0**-8
+    beta: float = 2.0**-3
+    lambda1: float = 2.0**-5
+    rho: float = 1.0
+    k: int = 10
+    max_iter: int = 100
+    tol: float = 1e-4
+
+    basis: ClassVar[Basis] = "reconstructed"
+    source: ClassVar[str] = "Han, Huang, Zhang, Yang and Feng, IEEE Access 7, 2019"
+    search_space: ClassVar[dict[str, list[Any]]] = {
+        "alpha": powers_of_two(-8, -5, -3),
+        "beta": powers_of_two(-5, -3, -1),
+        "lambda1": powers_of_two(-9, -7, -5),
+    }
+
+    def solve(self, problem: Problem, data: Training) -> Solution:
+        H, H_norm = data.shared((problem, "LSFCI", self.k), lambda: _graph_gram(problem, self.k))
+        L = sqrt(3 * problem.g**2 + 3 * (self.alpha * problem.R_norm) ** 2 + 3 * (self.lambda1 * H_norm) ** 2)
+        B, alpha_R, start = single(problem.B, self.alpha * problem.R, problem.ridge(self.rho))
+        GH = problem.gram_plus(self.lambda1, H).astype(np.float32)
+        return solve_l1(
+            start, lambda W: GH @ W + W @ alpha_R, B, problem.positives, L, self.beta, self.max_iter, self.tol
+        )
+
+
+def _graph_gram(problem: Problem, k: int) -> tuple[Matrix, float]:
+    S = neighbour_graph(nearest_neighbours(problem.X, k)[0], problem.X.shape[0])
+    H = problem.graph_gram([laplacian((S + S.T).tocsr() / 2)])
+    return H, largest_eigenvalue(H.__matmul__, H.shape[0])

@@ -1,0 +1,140 @@
+"""What the linear methods need from their training rows, computed once for all candidates of a search."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve
+
+from mlcbench.data.features import Matrix, to_dense
+from mlcbench.errors import Declined
+from mlcbench.methods.label_specific.algebra import (
+    SPARSE_COST,
+    Product,
+    compact,
+    filled_columns,
+    largest_eigenvalue,
+    spectral_norm,
+)
+
+MAX_SQUARE = 12_000  # the side of the largest dense square matrix: 1.2 GB
+MAX_WEIGHTS = 30_000_000  # the solver holds about ten such matrices
+MAX_LINKS = 50_000_000
+BLOCK_ROWS = 1024
+
+
+class Problem:
+    """X (n x d) and Y (n x q), with G = XᵀX, B = XᵀY, K = YᵀY and g = ‖G‖₂.
+
+    C holds the cosines between label columns, R = 1 − C, and L1 is the Laplacian of C.
+    X keeps only the `columns` that some row fills: the others' weights would start and stay at zero.
+    """
+
+    def __init__(self, X: Matrix, Y: np.ndarray) -> None:
+        self.columns = filled_columns(X)
+        (rows, labels), features = Y.shape, len(self.columns)
+        if (side := max(min(rows, features), labels)) > MAX_SQUARE or features * labels > MAX_WEIGHTS:
+            raise Declined(
+                f"{rows:,} rows, {features:,} features in use and {labels:,} labels need dense {side:,} x "
+                f"{side:,} and {features:,} x {labels:,} matrices; the limits are {MAX_SQUARE:,} x "
+                f"{MAX_SQUARE:,} and {MAX_WEIGHTS:,} weights"
+            )
+        if not features:
+            self.columns = np.arange(1)
+        self.X = compact(X if features == X.shape[1] else X[:, self.columns])
+        self.Y = compact(Y).astype(np.float64)
+        self.B = np.ascontiguousarray(to_dense(self.X.T @ self.Y))
+        self.K = to_dense(self.Y.T @ self.Y)
+        self.counts = self.K.diagonal().copy()
+        self.positives = float(self.counts.sum())  # ‖Y‖²
+        self._wide = rows < features
+        cost = SPARSE_COST * self.X.nnz if sparse.issparse(self.X) else self.X.size
+        self._factored = features > MAX_SQUARE or 3 * cost < features**2
+        self._ridges: dict[float, np.ndarray] = {}
+
+    @cached_property
+    def G(self) -> Matrix:
+        if self._factored:
+            return Product((self.X.T, self.X))
+        return to_dense(self.X.T @ self.X) if self._wide else self._smaller_gram
+
+    @cached_property
+    def g(self) -> float:
+        return largest_eigenvalue(self.G.__matmul__, len(self.columns))
+
+    @cached_property
+    def C(self) -> np.ndarray:
+        """A label that no row has counts as one that every row has, as in the authors' code."""
+        absent = self.counts == 0
+        counts = np.where(absent, self.Y.shape[0], self.counts)
+        products = np.where(absent[:, None] | absent, np.minimum.outer(counts, counts), self.K)
+        return products / np.sqrt(np.outer(counts, counts))
+
+    @cached_property
+    def R(self) -> np.ndarray:
+        return 1 - self.C
+
+    @cached_property
+    def R_norm(self) -> float:
+        return spectral_norm(self.R)
+
+    @cached_property
+    def L1(self) -> np.ndarray:
+        return np.diag(self.C.sum(axis=1)) - self.C
+
+    @cached_property
+    def L1_norm(self) -> float:
+        return spectral_norm(self.L1)
+
+    def ridge(self, rho: float) -> np.ndarray:
+        """(G + ρI)⁻¹B, which equals Xᵀ(XXᵀ + ρI)⁻¹Y."""
+        if rho not in self._ridges:
+            shifted = self._smaller_gram.copy()
+            shifted.flat[:: len(shifted) + 1] += rho
+            try:
+                factor = cho_factor(shifted.T, lower=True, overwrite_a=True, check_finite=False)
+            except np.linalg.LinAlgError:
+                raise FloatingPointError(f"rho={rho} is too small for these features; scale them") from None
+            solved = cho_solve(factor, to_dense(self.Y) if self._wide else self.B, check_finite=False)
+            self._ridges[rho] = np.ascontiguousarray(self.X.T @ solved if self._wide else solved)
+        return self._ridges[rho]
+
+    def graph_gram(self, blocks: Iterable[Matrix]) -> Matrix:
+        """XᵀMX, for the sparse n x n matrix M whose consecutive row blocks are given."""
+        if self._factored:
+            return Product((self.X.T, stack_graph(blocks), self.X))
+        H, done = np.zeros((len(self.columns),) * 2), 0
+        for block in blocks:
+            for start in range(0, block.shape[0], BLOCK_ROWS):
+                mixed = to_dense(block[start : start + BLOCK_ROWS] @ self.X)
+                H += self.X[done : done + len(mixed)].T @ mixed
+                done += len(mixed)
+        return H
+
+    def gram_plus(self, weight: float, H: Matrix) -> Matrix:
+        """G + weight·H, for an H from `graph_gram`."""
+        if not self._factored:
+            return self.G + weight * H
+        return Product(
+            (self.X.T, sparse.identity(self.X.shape[0], format="csr") + weight * H.factors[1], self.X)
+        )
+
+    @cached_property
+    def _smaller_gram(self) -> np.ndarray:
+        return np.ascontiguousarray(to_dense(self.X @ self.X.T if self._wide else self.X.T @ self.X))
+
+
+def laplacian(S: Matrix, first_row: int = 0) -> Matrix:
+    """diag(S1) − S, or the rows of it that a block of S holds."""
+    degrees = np.asarray(S.sum(axis=1)).ravel()
+    return sparse.diags(degrees, first_row, shape=S.shape, format="csr") - S
+
+
+def stack_graph(blocks: Iterable[Matrix]) -> Matrix:
+    held, links = [], 0
+    for block in blocks:
+        held.append(block)
+        if (links := links + block.nnz) > MAX_LINKS:
+            raise Declined(f"so many rows tie as neighbours that over {MAX_LINKS:,} pairs are linked")
+    return sparse.vstack(held, format="csr")

@@ -1,0 +1,92 @@
+"""A linear SVM for many rows and few features, and Platt's probabilities for it."""
+
+import numpy as np
+
+MAX_ITER = 60
+TOLERANCE = 1e-3  # the duality gap, as a share of the objective
+
+
+def linear_svm(F: np.ndarray, positive: np.ndarray, cost: float) -> tuple[np.ndarray, float]:
+    """Minimise ½‖w‖² + cost·Σᵢmax(0, 1 − yᵢ(⟨w, fᵢ⟩ + b)), where the fᵢ are the columns of F.
+
+    Mehrotra's interior-point method takes about a dozen steps, however correlated the features are.
+    Distances to centres are so correlated that coordinate methods crawl.
+    """
+    features, rows = F.shape
+    y, mean = np.where(positive, 1.0, -1.0), F.mean(axis=1)
+    Z = np.empty((features + 1, rows))
+    np.multiply(F - mean[:, None], y, out=Z[:-1])
+    Z[-1] = y
+    penalised = np.append(np.ones(features), 0)
+    # Two complementary pairs for each row: (a, margin's surplus) and (cost − a, hinge loss).
+    class_sizes = np.where(positive, positive.sum(), rows - positive.sum())
+    a = cost / 2 * class_sizes.min() / class_sizes
+    v, dual, slack = np.zeros(features + 1), np.array([a, cost - a]), np.ones((2, rows))
+    slack[1] = np.minimum(1, a / dual[1])
+    for _ in range(MAX_ITER):
+        shortfall, pull = 1 - v @ Z, Z @ dual[0]
+        objective = v[:-1] @ v[:-1] / 2 + cost * np.maximum(shortfall, 0).sum()
+        if objective - (dual[0].sum() - pull[:-1] @ pull[:-1] / 2) <= TOLERANCE * objective:
+            break
+        ratio = slack / dual
+        D = 1 / (ratio[0] + ratio[1])
+        scaled = Z * np.sqrt(D)
+        normal, residual = scaled @ scaled.T + np.diag(penalised), pull - penalised * v
+        system = (Z, D, ratio, normal, residual, shortfall, slack)
+        _, d_dual, d_slack = _newton_step(*system, np.zeros_like(dual))
+        step, gap = _longest_step(dual, d_dual, slack, d_slack), np.vdot(dual, slack)
+        centring = (np.vdot(dual + step * d_dual, slack + step * d_slack) / gap) ** 3
+        dv, d_dual, d_slack = _newton_step(*system, (centring * gap / dual.size - d_dual * d_slack) / dual)
+        step = 0.99 * _longest_step(dual, d_dual, slack, d_slack)
+        v, dual, slack = v + step * dv, dual + step * d_dual, slack + step * d_slack
+    return v[:-1], float(v[-1] - v[:-1] @ mean)
+
+
+def _newton_step(
+    Z: np.ndarray,
+    D: np.ndarray,
+    ratio: np.ndarray,
+    normal: np.ndarray,
+    residual: np.ndarray,
+    shortfall: np.ndarray,
+    slack: np.ndarray,
+    aim: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The changes in (w, b), the duals and the slacks that bring each pair's product to dual·aim."""
+    wanted = shortfall + aim[0] - aim[1]
+    dv = np.linalg.solve(normal, residual + Z @ (D * wanted))
+    da = D * (wanted - dv @ Z)
+    d_dual = np.array([da, -da])
+    return dv, d_dual, aim - slack - ratio * d_dual
+
+
+def _longest_step(dual: np.ndarray, d_dual: np.ndarray, slack: np.ndarray, d_slack: np.ndarray) -> float:
+    return -1 / min(-1, (d_dual / dual).min(), (d_slack / slack).min())
+
+
+def platt(decisions: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
+    """The slope and offset of the sigmoid that best fits Platt's smoothed targets, by damped Newton steps."""
+    ones, zeros = int(positive.sum()), int((~positive).sum())
+    targets = np.where(positive, (ones + 1) / (ones + 2), 1 / (zeros + 2))
+    fit = np.array([0, np.log((ones + 1) / (zeros + 1))])
+    mean, spread = decisions.mean(), decisions.std()
+    if spread < 1e-9:
+        return 0.0, float(fit[1])
+    design = np.array([(decisions - mean) / spread, np.ones(len(decisions))])
+
+    def loss_and_probabilities(fit: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = fit @ design
+        softplus = np.maximum(logits, 0) + np.log(1 + np.exp(-np.abs(logits)))
+        return softplus.sum() - targets @ logits, np.exp(logits - softplus)
+
+    loss, p = loss_and_probabilities(fit)
+    for _ in range(MAX_ITER):
+        gradient = design @ (p - targets)
+        step = np.linalg.solve((design * (p * (1 - p))) @ design.T + 1e-9 * np.eye(2), gradient)
+        if gradient @ step < 1e-5:
+            break
+        step /= max(1, np.abs(step).max() / (1 + np.abs(fit).max()))
+        while (trial := loss_and_probabilities(fit - step))[0] > loss:
+            step /= 2
+        fit, (loss, p) = fit - step, trial
+    return float(fit[0] / spread), float(fit[1] - fit[0] * mean / spread)

@@ -1,0 +1,34 @@
+"""Which labels are in the minority while rows are being added, and the resamplers' parameter checks."""
+
+from numbers import Integral, Real
+
+import numpy as np
+
+from mlcbench.data.profile import irlbl
+from mlcbench.errors import InputError
+
+
+class Minority:
+    """The labels whose IRLbl, on the rows so far, is above the MeanIR of the original rows."""
+
+    def __init__(self, Y: np.ndarray) -> None:
+        self.counts = np.count_nonzero(Y == 1, axis=0)
+        present = self.counts[self.counts > 0]
+        self.mean_ir = float(np.mean(irlbl(present))) if present.size else 1.0
+
+    def __contains__(self, label: int) -> bool:
+        return bool(self.counts[label] and self.counts.max() / self.counts[label] > self.mean_ir)
+
+    def add(self, Y: np.ndarray) -> None:
+        self.counts += (Y == 1).sum(axis=0)
+
+
+def check_count(what: str, value: object) -> None:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{what} must be a whole number of at least 1, not {value!r}")
+
+
+def rows_in_percent(what: str, percent: float, rows: int, most: float) -> int:
+    if not isinstance(percent, Real) or not 0 <= percent <= most:
+        raise InputError(f"{what} must be a number from 0 to {most}, not {percent!r}")
+    return int(rows * percent / 100)

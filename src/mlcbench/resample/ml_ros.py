@@ -1,0 +1,35 @@
+"""ML-ROS (Charte, Rivera, del Jesus and Herrera, Neurocomputing 163, 2015)."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.resample.base import Resampler, Resampling
+from mlcbench.resample.minority import Minority, rows_in_percent
+
+
+@dataclass(kw_only=True)
+class MLROS(Resampler):
+    """Clone a random row of each minority label in turn, until `percent` of the rows have been added.
+
+    A label retires once its IRLbl has fallen to the original MeanIR, so fewer rows may be added.
+    """
+
+    percent: float = 25
+
+    def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
+        budget = rows_in_percent("ml_ros's percent", self.percent, len(Y), most=1000)
+        rng, minority = np.random.default_rng(self.random_state), Minority(Y)
+        turns = deque((j, np.flatnonzero(Y[:, j] == 1)) for j in range(Y.shape[1]) if j in minority)
+        cloned: list[int] = []
+        while turns and len(cloned) < budget:
+            label, carriers = turns.popleft()
+            if label in minority:
+                row = carriers[int(rng.random() * len(carriers))]
+                cloned.append(row)
+                minority.add(Y[row : row + 1])
+                turns.append((label, carriers))
+        rows = np.array(cloned, dtype=np.intp)
+        return Resampling(rows[:0], X[rows], Y[rows], list(rows[:, None]))
