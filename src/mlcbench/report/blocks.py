@@ -17,6 +17,11 @@ class Cell:
     best: bool = False
     digits: int = 3
     note: str = ""  # a caveat, shown beside the number
+    interval: tuple[float, float] | None = None
+
+
+class Badge(str):
+    """A verdict or a status. The page colours it; elsewhere it is plain text."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Table:
     columns: list[str]
     rows: list[list[Cell | str | int | float | None]]
     folded: bool = False  # closed at first in the page
+    title: str = ""  # what a closed table is called; by default, its caption
+    shown_rows: int = 300  # more rows than this go to the CSV file only
 
 
 @dataclass(frozen=True)

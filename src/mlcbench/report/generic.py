@@ -1,12 +1,12 @@
 """Tables and plots that any section can use. They mark synthetic data and reconstructed methods."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mlcbench.evaluate.significance import DECIMALS, Effect
-from mlcbench.report.blocks import Cell, Figure, Table
+from mlcbench.report.blocks import Badge, Cell, Figure, Table
 from mlcbench.report.summary import Names, Summary, direction, listed
 
 if TYPE_CHECKING:
@@ -38,6 +38,11 @@ def effect_text(effect: Effect | None, digits: int = 4) -> str | None:
     return f"{effect.value:+z.{digits}f}{interval}"
 
 
+def effect_cell(effect: Effect | None, digits: int = 4) -> Cell | None:
+    """An effect and its interval, in bold if that excludes zero."""
+    return effect and Cell(effect.value, best=effect.sign != 0, digits=digits, interval=effect.interval)
+
+
 def cells(summary: Summary, place: Place, methods: Sequence[str], metric: Names) -> list[Cell | str | None]:
     """One cell for each method, the best marked. A method without results gets its runs' status."""
     dataset, variant = _unpack(place)
@@ -48,7 +53,7 @@ def cells(summary: Summary, place: Place, methods: Sequence[str], metric: Names)
     for method, estimate, merit in zip(methods, estimates, merits, strict=True):
         if estimate is None:
             statuses = {run["status"] for run in summary.runs_of(dataset, method, variant)}
-            column.append(", ".join(sorted(statuses - {"ok"})) or None)
+            column.append(Badge(", ".join(sorted(statuses - {"ok"}))) or None)
         else:
             best = len(rivals) > 1 and merit == max(rivals)
             note = "" if estimate.complete else "some folds only"
@@ -99,8 +104,10 @@ def dataset_table(
         column = cells(summary, dataset, methods, metric)
         if any(isinstance(cell, Cell) for cell in column):
             columns[metric_label(metric)] = column
-    caption = f"{summary.dataset_label(*_unpack(dataset))}: {caption}"
-    return _by_method(summary, name, caption, methods, columns, folded)
+    label = summary.dataset_label(*_unpack(dataset))
+    table = _by_method(summary, name, f"{label}: {caption}", methods, columns, folded)
+    # A CSV file has no caption, so the heading names the data too.
+    return replace(table, columns=[f"Method on {label}", *table.columns[1:]])
 
 
 def difference_table(
@@ -116,7 +123,7 @@ def difference_table(
     rows: list[list[Any]] = []
     for dataset, variant in map(_unpack, summary.datasets if datasets is None else datasets):
         for pair in pairs:
-            leads = [effect_text(summary.difference(dataset, *pair, metric, variant)) for metric in metrics]
+            leads = [effect_cell(summary.difference(dataset, *pair, metric, variant)) for metric in metrics]
             if any(leads):
                 rows.append(
                     [summary.dataset_label(dataset, variant), *map(summary.method_label, pair), *leads]

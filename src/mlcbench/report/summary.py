@@ -27,6 +27,7 @@ from mlcbench.report.results import Record, Results
 Folds: TypeAlias = dict[tuple[int, int], float]  # by (repeat, fold)
 Names: TypeAlias = str | Sequence[str]
 
+RANK_BY = ["average_precision", "map"]
 MARKED_BASES = ("reconstructed", "stand-in")
 # Okabe and Ito's colours, then Paul Tol's: both sets are safe for colour-blind readers.
 COLOURS = (
@@ -46,6 +47,10 @@ class Estimate:
 
 def listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def direction(metric: Names) -> int:
@@ -78,8 +83,9 @@ class Summary:
             self.runs.setdefault((run["dataset"], run["variant"], run["method"]), []).append(run)
 
         measured = {key[3] for key in self._values}
-        first = [results.study.get("rank_by"), *(results.study.get("metrics") or [])]
-        wanted = dict.fromkeys([*first, "average_precision", "map", *METRICS, *sorted(measured)])
+        first = [results.study["rank_by"]] if results.study.get("rank_by") else RANK_BY
+        shown = results.study.get("metrics") or []
+        wanted = dict.fromkeys([*first, *shown, *RANK_BY, *METRICS, *sorted(measured)])
         self.metrics: list[str] = [name for name in wanted if name in measured]
         self.datasets = [name for name, data in results.datasets.items() if not data.get("not_run")]
         self.methods = list(results.methods)

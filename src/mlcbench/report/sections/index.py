@@ -16,5 +16,6 @@ SECTIONS = (
     "labels",
     "cost",
     "methods",
+    "left_out",
     "provenance",
 )

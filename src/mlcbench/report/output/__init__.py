@@ -1,0 +1,1 @@
+"""Turning blocks into files: the page, tables and figures."""

@@ -1,0 +1,66 @@
+"""The report as one HTML page, which needs no other file and runs no script."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from mlcbench.report.blocks import Badge, Cell, Section, Table
+from mlcbench.report.output.tables import LONG_TEXT, Entry, cell_parts, numeric_columns, shown_caption
+from mlcbench.report.results import Record
+
+MARK = re.compile(r"\((?:synthetic|substitute|reconstructed|stand-in)\)")
+TONES = {"holds": "good", "matches": "good", "inconclusive": "open", "indicative": "open"}
+TONES |= dict.fromkeys(("not run", "declined"), "absent")
+
+
+def _marked(text: str) -> Markup:
+    return Markup(MARK.sub(r'<span class="mark">\g<0></span>', escape(text)))
+
+
+def _entry(entry: Entry) -> str:
+    figure, rest = cell_parts(entry)
+    if isinstance(entry, Badge):
+        return f'<span class="badge {TONES.get(entry, "bad")}">{escape(figure)}</span>'
+    if isinstance(entry, Cell):
+        return (f"<b>{figure}</b>" if entry.best else figure) + (rest and f" <small>{escape(rest)}</small>")
+    return _marked(figure) if "(" in figure else escape(figure)
+
+
+def _grid(table: Table) -> Markup:
+    """Built here, not in the template, which is several times slower for each cell."""
+    rows = table.rows[: table.shown_rows]
+    classes = [
+        ' class="n"' if numeric else ' class="w"' if any(len(str(row[i])) > LONG_TEXT for row in rows) else ""
+        for i, numeric in enumerate(numeric_columns(table))
+    ]
+
+    def line(tag: str, row: Sequence[Entry]) -> str:
+        pairs = zip(classes, row, strict=True)
+        return "<tr>" + "".join(f"<{tag}{kind}>{_entry(entry)}</{tag}>" for kind, entry in pairs) + "</tr>"
+
+    body = "\n".join(line("td", row) for row in rows)
+    return Markup(f"<table><thead>{line('th', table.columns)}</thead><tbody>\n{body}\n</tbody></table>")
+
+
+def render_page(study: Record, facts: str, sections: Sequence[Section], images: Mapping[str, bytes]) -> str:
+    """`images` holds each figure's SVG, by name."""
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "grid": _grid,
+        "marked": _marked,
+        "caption": shown_caption,
+        "kind": lambda block: type(block).__name__,
+        "image": lambda figure: b64encode(images[figure.name]).decode(),
+    }
+    return templates.get_template("page.html").render(study=study, facts=facts, sections=sections)

@@ -1,0 +1,143 @@
+"""A table as CSV, Markdown and LaTeX. Names and labels stay text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from math import isfinite
+from typing import Any, TypeAlias
+
+from mlcbench.report.blocks import Cell, Table
+
+Entry: TypeAlias = Cell | str | int | float | None
+
+MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
+LATEX_MATH = {
+    **{"±": "pm", "×": "times", "↑": "uparrow", "↓": "downarrow", "≥": "geq", "≤": "leq", "∞": "infty"},
+    **{"α": "alpha", "β": "beta", "γ": "gamma", "λ": "lambda", "μ": "mu", "ρ": "rho", "χ": "chi"},
+    **{"Ω": "Omega", "→": "to", "√": "surd"},
+}
+LATEX_SIGNS = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"$\\{name}$" for sign, name in LATEX_MATH.items()}
+    # Braces stop a row's first character from being read as an option of the line break before it.
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$", "²": "$^2$", "–": "--"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+LONG_TEXT = 45  # characters, beyond which a column wraps
+
+
+def cell_parts(entry: Entry) -> tuple[str, str]:
+    """An entry as text: the figure itself, then its spread, interval or caveat."""
+    if not isinstance(entry, Cell):
+        return _plain(entry), ""
+    number = f"z,.{entry.digits}f"
+    rest = [f"± {entry.spread:{number}}"] if entry.spread is not None else []
+    if entry.interval:
+        rest.append(f"[{entry.interval[0]:{number}}, {entry.interval[1]:{number}}]")
+    if entry.note:
+        rest.append(f"({entry.note})")
+    return f"{entry.value:{number}}", " ".join(rest)
+
+
+def _plain(entry: str | int | float | None) -> str:
+    if entry is None or isinstance(entry, str):
+        return "–" if entry is None else " ".join(entry.split())
+    if not isfinite(entry):
+        return "∞" if entry > 0 else "–"
+    return f"{entry:,.0f}" if isinstance(entry, int) or abs(entry) >= 1000 else f"{entry:.4g}"
+
+
+def numeric_columns(table: Table) -> list[bool]:
+    return [
+        any(not isinstance(row[place], str | None) for row in table.rows)
+        for place in range(len(table.columns))
+    ]
+
+
+def shown_caption(table: Table) -> str:
+    """The caption, which says so when rows are cut."""
+    cut = f" The first {table.shown_rows:,} of {len(table.rows):,} rows; the CSV file has them all."
+    return table.caption + (cut if len(table.rows) > table.shown_rows else "")
+
+
+def text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+    """The heading and the shown rows as escaped text. `bold` is a %-template."""
+
+    def text(entry: Entry) -> str:
+        figure, rest = map(escape, cell_parts(entry))
+        return f"{bold % figure if isinstance(entry, Cell) and entry.best else figure} {rest}".strip()
+
+    return [[text(entry) for entry in row] for row in (table.columns, *table.rows[: table.shown_rows])]
+
+
+def as_markdown(table: Table) -> str:
+    def escape(text: str) -> str:
+        return MARKDOWN_SIGNS.sub(r"\\\g<0>", text)
+
+    heading, *body = text_rows(table, escape, "**%s**")
+    rule = ["--:" if numeric else ":--" for numeric in numeric_columns(table)]
+    lines = [f"| {' | '.join(row)} |" for row in (heading, rule, *body)]
+    return "\n".join([escape(_plain(shown_caption(table))), "", *lines, ""])
+
+
+def as_latex(table: Table) -> str:
+    def escape(text: str) -> str:
+        return text.translate(LATEX_SIGNS)
+
+    rows = text_rows(table, escape, r"\textbf{%s}")
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layout = "".join(
+        "r" if numeric else "p{4cm}" if width > LONG_TEXT else "l"
+        for numeric, width in zip(numeric_columns(table), widths, strict=True)
+    )
+    heading, *body = (" & ".join(row) + r" \\" for row in rows)
+    return "\n".join(
+        [
+            r"% Needs \usepackage{booktabs}",
+            *(r"\begin{table}", r"\centering", f"\\caption{{{escape(_plain(shown_caption(table)))}}}"),
+            *(f"\\begin{{tabular}}{{{layout}}}", r"\toprule", heading, r"\midrule", *body, r"\bottomrule"),
+            *(r"\end{tabular}", r"\end{table}", ""),
+        ]
+    )
+
+
+def as_csv(table: Table) -> str:
+    """Every row. A spread, an interval's ends and a caveat each get a column of their own."""
+    columns: list[list[Any]] = []
+    for place, title in enumerate(table.columns):
+        entries = [row[place] for row in table.rows]
+        columns.append([title, *(entry.value if isinstance(entry, Cell) else entry for entry in entries)])
+        extras = [
+            (e.spread, *(e.interval or (None, None)), e.note or None) if isinstance(e, Cell) else (None,) * 4
+            for e in entries
+        ]
+        for suffix, values in zip(("sd", "low", "high", "note"), zip(*extras, strict=True), strict=False):
+            if any(value is not None for value in values):
+                columns.append([f"{title} {suffix}", *values])
+    text = io.StringIO()
+    # The default line ending also makes the writer quote a lone carriage return.
+    csv.writer(text).writerows(map(_csv_field, row) for row in zip(*columns, strict=True))
+    return text.getvalue()
+
+
+def _csv_field(entry: str | int | float | None) -> str | int | None:
+    if isinstance(entry, str):
+        # A spreadsheet would run this as a formula; the apostrophe keeps it text.
+        return f"'{entry}" if entry.lstrip().startswith(("=", "+", "-", "@")) else entry
+    return entry if entry is None or isinstance(entry, int) else f"{entry:.6g}"
+
+
+def as_terminal(table: Table) -> str:
+    def escape(text: str) -> str:
+        return "".join(filter(str.isprintable, text))
+
+    rows = text_rows(table, escape, "%s")
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligns = [">" if numeric else "<" for numeric in numeric_columns(table)]
+    lines = [
+        "  ".join(f"{text:{align}{width}}" for text, align, width in zip(row, aligns, widths, strict=True))
+        for row in rows
+    ]
+    return "\n".join(f"  {line}".rstrip() for line in lines)

@@ -1,0 +1,100 @@
+"""Compare a study's results with a reference copy, and name everything that moved."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mlcbench.errors import InputError
+from mlcbench.report.results import Record
+
+RUN = ("dataset", "variant", "method", "repeat", "fold")
+CHECK = ("paper", "claim", "dataset", "variant", "metric", "method", "against")
+
+
+def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[str, float]) -> list[str]:
+    """One line for each mean figure or verdict that moved or is missing; none if the results reproduce.
+
+    `tolerances` gives the largest absolute change of a mean, by metric; `default` serves for the others.
+    The results may be a slice of the reference. Means are then taken over the slice's folds on both sides,
+    and a verdict is compared only if it rests on the same runs.
+    """
+    if "default" not in tolerances:
+        raise InputError("the tolerances need a 'default'")
+    folders = Path(results_folder), Path(reference_folder)
+    runs, former_runs = ({_key(row, RUN): row for row in _read(folder, "runs")} for folder in folders)
+    figures, former_figures = (_figures(_read(folder, "metrics")) for folder in folders)
+    problems = list(_moved_figures(runs, figures, former_figures, tolerances))
+    if not any(run in runs for folds in former_figures.values() for run in folds):
+        return [f"{folders[0]} has no run in common with {folders[1]}", *problems]
+    checks, former_checks = ({_key(row, CHECK): row for row in _read(folder, "claims")} for folder in folders)
+    differing = {(run[0], run[2]) for run in runs.keys() ^ former_runs.keys()}
+    return problems + list(_moved_verdicts(checks, former_checks, differing, tolerances))
+
+
+def _read(folder: Path, name: str) -> list[Record]:
+    path = folder / f"{name}.parquet"
+    try:
+        return pq.ParquetFile(path).read().to_pylist()
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+
+
+def _key(row: Record, names: tuple[str, ...]) -> tuple[Any, ...]:
+    return tuple(row[name] for name in names)
+
+
+def _figures(rows: list[Record]) -> dict[tuple, dict[tuple, float]]:
+    figures: dict[tuple, dict[tuple, float]] = defaultdict(dict)
+    for row in rows:
+        figures[_key(row, (*RUN[:3], "metric"))][_key(row, RUN)] = row["value"]
+    return figures
+
+
+def _moved_figures(
+    runs: dict[tuple, Record], figures: dict, former: dict, tolerances: Mapping[str, float]
+) -> Iterator[str]:
+    for key in sorted(figures.keys() | former.keys()):
+        name, now = " / ".join(filter(None, key)), figures.get(key, {})
+        before = {run: value for run, value in former.get(key, {}).items() if run in runs}
+        if lost := [run for run in before if run not in now]:
+            status = ", ".join(sorted({runs[run]["status"] for run in lost} - {"ok"})) or "not computed"
+            yield f"{name}: missing on {len(lost)} of {len(before)} folds ({status})"
+        elif new := now.keys() - before.keys():
+            yield f"{name}: the reference lacks {len(new)} of its {len(now)} folds"
+        elif now:
+            mean, former_mean = fmean(now.values()), fmean(before.values())
+            allowed = tolerances.get(key[-1], tolerances["default"])
+            if not abs(mean - former_mean) <= allowed:
+                change = f"moved by {mean - former_mean:+.2g}, tolerance {allowed:g}"
+                yield f"{name}: {mean:.4f}, was {former_mean:.4f} ({change})"
+
+
+def _moved_verdicts(
+    checks: dict, former: dict, differing: set[tuple[str, str]], tolerances: Mapping[str, float]
+) -> Iterator[str]:
+    """`differing` holds each (data set, method) whose runs are not the same on both sides."""
+    papers = {key[0] for key in checks}
+    for key, before in former.items():
+        name, now = " / ".join(filter(None, key)), checks.get(key)
+        involved = [pair for pair in differing if pair[0] in before["datasets"]]
+        if any(method in before["methods"] or not before["methods"] for _, method in involved):
+            continue
+        if now is None:
+            if key[0] in papers or not differing:  # a slice need not name the claims
+                yield f"claim {name}: missing, was {before['verdict']}"
+        elif now["verdict"] != before["verdict"]:
+            allowed = tolerances.get(before["metric"], tolerances["default"])
+            if not _on_the_edge(now["interval"], before["interval"], allowed):
+                yield f"claim {name}: {now['verdict']}, was {before['verdict']}"
+
+
+def _on_the_edge(interval: list[float] | None, former: list[float] | None, allowed: float) -> bool:
+    """Whether an end of the interval crossed zero, and neither end moved beyond the tolerance."""
+    ends = list(zip(interval, former, strict=True)) if interval and former else []
+    crossed = any(now != before and now * before <= 0 for now, before in ends)
+    return crossed and all(abs(now - before) <= allowed for now, before in ends)

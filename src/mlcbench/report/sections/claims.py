@@ -1,0 +1,70 @@
+"""Each paper's claims, with their verdicts."""
+
+from typing import Any
+
+from mlcbench.report.blocks import Badge, Block, Note, Section, Table
+from mlcbench.report.claims.judge import Judgement, judge
+from mlcbench.report.claims.record import check_row, footing
+from mlcbench.report.generic import effect_cell, effect_text
+from mlcbench.report.results import Results
+
+CAPTION = (
+    "A claim holds if all its checks do, and is contradicted if any is, unless it asks for most of them. "
+    "A positive lead favours the claim's method. Intervals are at 95%."
+)
+CHECK_COLUMNS = {
+    **{"claim": "Claim", "verdict": "Verdict", "dataset": "Data set", "variant": "Variant"},
+    **{"metric": "Metric", "method": "Method", "against": "Against", "effect": "Effect"},
+    **{"evidence": "Evidence", "detail": "Detail", "budget": "Search", "basis": "Basis", "data": "Data"},
+}
+
+
+def section(results: Results) -> Section:
+    blocks: list[Block] = []
+    for paper in results.claims:
+        judged = [judgement for judgement in judge(results) if judgement.paper is paper]
+        name, title = paper["paper"], paper.get("title") or paper["paper"]
+        columns = ["Claim", "Verdict", "What was found", "Rests on"]
+        rows = [_claim_row(judgement) for judgement in judged]
+        blocks.append(Table(f"claims_{name}", CAPTION, columns, rows, title=title))
+        if paper.get("source"):
+            blocks.append(Note(f"Source: {paper['source']}"))
+        blocks.append(_checks_table(name, judged))
+    return Section("Claims", blocks)
+
+
+def _claim_row(judgement: Judgement) -> list[Any]:
+    claim = judgement.claim
+    says = claim["says"] + (f" ({claim['where']})" if claim.get("where") else "")
+    evidence = dict.fromkeys(check.finding.evidence for check in judgement.checks)
+    rests_on = [*evidence, *footing(judgement.checks).values(), claim.get("note", "")]
+    return [says, Badge(judgement.verdict), _found(judgement), " · ".join(filter(None, rests_on)) or None]
+
+
+def _found(judgement: Judgement) -> str:
+    findings = [check.finding for check in judgement.checks]
+    if judgement.verdict == "not run":
+        reasons = list(dict.fromkeys(finding.detail for finding in findings))
+        return "; ".join(reasons[:3]) + (f"; and {len(reasons) - 3} more" if len(reasons) > 3 else "")
+    if len(findings) == 1:
+        return "; ".join(filter(None, (effect_text(findings[0].effect), findings[0].detail)))
+    tally = judgement.tally
+    found = ", ".join(f"{count} {verdict.replace('holds', 'hold')}" for verdict, count in tally.most_common())
+    rule = " (most must hold)" if judgement.claim.get("require") == "most" else ""
+    found = f"Of {len(findings)} checks{rule}: {found}"
+    effects = [finding.effect.value for finding in findings if finding.effect]
+    return f"{found}. Effects from {min(effects):+z.3g} to {max(effects):+z.3g}" if effects else found
+
+
+def _checks_table(name: str, judged: list[Judgement]) -> Table:
+    records = [
+        check_row(judgement, check)
+        | {"verdict": Badge(check.finding.verdict), "effect": effect_cell(check.finding.effect)}
+        for judgement in judged
+        for check in judgement.checks
+    ]
+    keys = [key for key in CHECK_COLUMNS if any(record[key] for record in records)]
+    rows = [[record[key] or None for key in keys] for record in records]
+    caption = "Each check's effect and its 95% interval, in bold where that excludes zero."
+    columns = [CHECK_COLUMNS[key] for key in keys]
+    return Table(f"checks_{name}", caption, columns, rows, True, f"All {len(rows)} checks", shown_rows=1000)

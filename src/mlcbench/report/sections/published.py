@@ -1,0 +1,92 @@
+"""Published figures beside ours, from config/published/*.csv."""
+
+import csv
+from typing import Any
+
+from mlcbench.paths import CONFIG
+from mlcbench.report.blocks import Badge, Cell, Section, Table
+from mlcbench.report.generic import cells
+from mlcbench.report.results import Record, Results
+from mlcbench.report.standings import ranked
+from mlcbench.report.summary import Summary, summarise
+
+CAPTIONS = {
+    "matches": "Figures whose split matches this study's. Tuning and preprocessing may still differ.",
+    "indicative": "Figures that are only indicative, because their split is another or is not stated.",
+}
+COLUMNS = [
+    "Data set",
+    "Metric",
+    "Published method",
+    "Published",
+    "Our method",
+    "Ours",
+    "Protocol",
+    "Their split",
+    "Source",
+]
+
+
+def published_figures() -> list[Record]:
+    figures: list[Record] = []
+    for path in sorted((CONFIG / "published").glob("*.csv")):
+        with path.open(encoding="utf-8", newline="") as stream:
+            figures += csv.DictReader(stream)
+    return figures
+
+
+def section(results: Results) -> Section:
+    summary = summarise(results)
+    rows: dict[str, list[list[Any]]] = {fit: [] for fit in CAPTIONS}
+    figures = published_figures()
+    for dataset in summary.datasets:
+        for figure in figures:
+            if (fit := _fit(summary, dataset, figure)) and (ours := _ours(summary, dataset, figure)):
+                theirs = Cell(float(figure["value"]), float(figure["spread"]) if figure["spread"] else None)
+                protocol = "; ".join(filter(None, (figure["protocol"], figure["note"])))
+                row = [dataset, figure["metric"], figure["published_as"], theirs, *ours]
+                rows[fit].append([*row, Badge(fit), protocol, figure["source"]])
+    return Section(
+        "Published figures",
+        [
+            Table(
+                f"published_{fit}",
+                caption,
+                COLUMNS,
+                rows[fit],
+                folded=fit != "matches" or len(rows[fit]) > 20,
+            )
+            for fit, caption in CAPTIONS.items()
+        ],
+    )
+
+
+def _fit(summary: Summary, dataset: str, figure: Record) -> str | None:
+    """A key of CAPTIONS; None if the figure is about other data, or another amount of it."""
+    entry = summary.results.datasets[dataset]
+    # The name and the label count together keep a user's own file of the same name out.
+    if not dataset.startswith(figure["dataset"]) or entry["profile"]["labels"] != int(figure["labels"]):
+        return None
+    if entry.get("nature", "real") != "real":
+        return None
+    split = entry.get("split") or {}
+    if figure["train_rows"]:
+        runs = summary.runs_of(dataset, summary.methods)
+        sizes = {run["train_rows"] for run in runs if run["status"] == "ok"}
+        return "matches" if split.get("kind") == "given" and sizes == {int(figure["train_rows"])} else None
+    return "matches" if figure["folds"] and split.get("folds") == int(figure["folds"]) else "indicative"
+
+
+def _ours(summary: Summary, dataset: str, figure: Record) -> list[Any] | None:
+    """Our implementation of the published method; or, if it names none, our best method."""
+    results, metric = summary.results, figure["metric"]
+    methods = [
+        name for name in ranked(results.methods) if figure["method"] in ("", results.methods[name]["method"])
+    ]
+    column = zip(methods, cells(summary, (dataset, figure["variant"]), methods, metric), strict=True)
+    found = [(name, cell) for name, cell in column if isinstance(cell, Cell) and not cell.note]
+    if not found:
+        return None
+    name, cell = found[0] if figure["method"] else max(found, key=lambda pair: pair[1].best)
+    label = summary.method_label(name) + ("" if figure["method"] else ", the best here")
+    return [label, Cell(cell.value, cell.spread)]

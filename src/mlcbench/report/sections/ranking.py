@@ -1,0 +1,105 @@
+"""The methods in order, by the study's main metric."""
+
+from math import ceil
+from typing import TYPE_CHECKING, Any
+
+from mlcbench.report.blocks import Block, Cell, Figure, Note, Section, Table
+from mlcbench.report.generic import cells, digits_for, metric_label, panels
+from mlcbench.report.results import Results
+from mlcbench.report.standings import Standings, rankings
+from mlcbench.report.summary import MARKED_BASES, Summary, counted, direction, summarise
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+MOST_PANELS = 12
+
+
+def section(results: Results) -> Section:
+    summary = summarise(results)
+    blocks: list[Block] = []
+    for standings in rankings(summary):
+        blocks += [Note(_headline(summary, standings)), ranking_table(summary, standings)]
+        if left_out := standings.left_out(summary):
+            blocks.append(Note(left_out, warning=True))
+        if len(standings.methods) > 1 and len(standings.datasets) <= MOST_PANELS:
+            blocks.append(_figure(summary, standings))
+    if not blocks:
+        blocks.append(Note("There is no ranking: no ranked method finished a ranked data set.", warning=True))
+    elif any(method.get("basis") in MARKED_BASES for method in results.methods.values()):
+        blocks.append(
+            Note(
+                "A method marked (reconstructed) was rebuilt from an incomplete description, and one marked "
+                "(stand-in) takes the original's place. Do not cite their results as the original's."
+            )
+        )
+    return Section("Ranking", blocks)
+
+
+def _headline(summary: Summary, standings: Standings) -> str:
+    metric, datasets = standings.metric, standings.datasets
+    scope = f"by {metric} on {summary.dataset_label(datasets[0])}"
+    if len(datasets) > 1:
+        scope = f"by mean rank in {metric} over {counted(len(datasets), 'data set')}"
+    if len(standings.methods) == 1:
+        return f"{summary.method_label(standings.methods[0])} is the only method to rank {scope}."
+    first, second = map(summary.method_label, standings.methods[:2])
+    level = standings.mean_ranks[0] == standings.mean_ranks[1]
+    opening = f"{first} and {second} are level at the top" if level else f"{first} comes first"
+    leads = [summary.difference(name, *standings.methods[:2], metric) for name in datasets]  # type: ignore[call-arg, arg-type]
+    signs = [lead.sign for lead in leads if lead and lead.interval]
+    if not signs:
+        return f"{opening} {scope}. A single split gives no interval, so the order may be chance."
+    if not any(signs):
+        return f"{opening} {scope}, but no paired interval separates {first} from {second}."
+    if len(datasets) == 1:
+        return f"{opening} {scope}, and the paired interval separates it from {second}."
+    return (
+        f"{opening} {scope}. By paired intervals, {first} is clearly ahead of {second} on "
+        f"{counted(signs.count(1), 'data set')} and clearly behind on {signs.count(-1) or 'none'}."
+    )
+
+
+def ranking_table(summary: Summary, standings: Standings) -> Table:
+    metric, methods, ranks = standings.metric, standings.methods, standings.mean_ranks
+    columns: dict[str, list[Any]] = {
+        "#": [int((ranks < rank).sum()) + 1 for rank in ranks],
+        "Method": [summary.method_label(method) for method in methods],
+    }
+    if len(standings.datasets) > 1:
+        means = direction(metric) * standings.merits.mean(axis=0)
+        columns["Mean rank"] = [Cell(float(rank), digits=2) for rank in ranks]
+        columns[f"Mean {metric}"] = [Cell(float(mean), digits=digits_for(metric)) for mean in means]
+    titles = [*columns, *map(summary.dataset_label, standings.datasets)]
+    by_dataset = [cells(summary, dataset, methods, metric) for dataset in standings.datasets]
+    rows = [list(row) for row in zip(*columns.values(), *by_dataset, strict=True)]
+    caption = f"{metric_label(metric)}: mean ± standard deviation over folds, the best in bold."
+    if pooled := [name for name in standings.datasets if "" not in summary.variants(name)]:
+        caption += f" For {', '.join(pooled)}, each fold is the average of the variants."
+    return Table(f"ranking_{metric}", caption, titles, rows)
+
+
+def _figure(summary: Summary, standings: Standings) -> Figure:
+    methods, count = standings.methods, len(standings.datasets)
+    across = ceil(count / ceil(count / 4))
+    colours = [summary.colour(method) for method in methods]
+
+    def draw(canvas: "Canvas") -> None:
+        for place, axes in enumerate(panels(canvas, count, across)):
+            dataset = standings.datasets[place]
+            folds = [summary.folds(dataset, method, standings.metric).values() for method in methods]
+            points = [(value, row, colours[row]) for row, values in enumerate(folds) for value in values]
+            x, y, shades = zip(*points, strict=True)
+            axes.hlines(range(len(methods)), 0, 1, "#ececec", transform=axes.get_yaxis_transform(), zorder=0)
+            axes.scatter(x, y, 12, shades, alpha=0.35, linewidths=0)
+            means = direction(standings.metric) * standings.merits[place]
+            axes.scatter(means, range(len(methods)), 38, colours, edgecolors="white", linewidths=0.6)
+            labels = [] if place % across else [summary.method_label(method) for method in methods]
+            axes.set_yticks(range(len(labels)), labels)
+            axes.set(ylim=(len(methods) - 0.4, -0.6), title=summary.dataset_label(dataset))
+            axes.locator_params(axis="x", nbins=4)
+        canvas.supxlabel(metric_label(standings.metric), fontsize="medium")
+
+    size = (1.9 + max(3.6, 1.9 * across), ceil(count / across) * (0.6 + 0.19 * len(methods)) + 0.3)
+    caption = "Large dots are means, and small ones single folds."
+    return Figure(f"ranking_{standings.metric}", caption, draw, size)

@@ -1,0 +1,47 @@
+"""Every metric's mean and spread, for each data set."""
+
+from dataclasses import replace
+from typing import Any
+
+from mlcbench.report.blocks import Block, Section, Table
+from mlcbench.report.generic import cells, dataset_table, metric_label
+from mlcbench.report.results import Results
+from mlcbench.report.summary import Summary, counted, summarise
+
+CAPTION = "mean ± standard deviation over folds, the best in bold. The arrow points towards better."
+MOST_OPEN = 2  # with more data sets, each table starts closed
+
+
+def section(results: Results) -> Section:
+    summary = summarise(results)
+    blocks: list[Block] = []
+    for dataset in summary.datasets:
+        label, variants = summary.dataset_label(dataset), summary.variants(dataset)
+        caption = CAPTION if "" in variants else f"the average of its variants; {CAPTION}"
+        folded = len(summary.datasets) > MOST_OPEN
+        table = dataset_table(summary, f"scores_{dataset}", caption, dataset, folded=folded)
+        blocks.append(replace(table, title=label))
+        if variants != [""]:
+            blocks.append(_by_variant(summary, dataset, [key for key in variants if key]))
+    return Section("Scores", blocks)
+
+
+def _by_variant(summary: Summary, dataset: str, variants: list[str]) -> Table:
+    rows: list[list[Any]] = []
+    for variant in variants:
+        methods, label = summary.methods_on(dataset, variant), summary.dataset_label(dataset, variant)
+        columns = [cells(summary, (dataset, variant), methods, metric) for metric in summary.metrics]
+        rows += [
+            [label, summary.method_label(method), *row]
+            for method, *row in zip(methods, *columns, strict=True)
+        ]
+    titles = ["Data", "Method", *map(metric_label, summary.metrics)]
+    kept = [place for place in range(len(titles)) if any(row[place] for row in rows)]
+    return Table(
+        f"scores_{dataset}_variants",
+        f"Each variant: {CAPTION}",
+        [titles[place] for place in kept],
+        [[row[place] for place in kept] for row in rows],
+        folded=True,
+        title=f"{summary.dataset_label(dataset)}: {counted(len(variants), 'variant')}",
+    )

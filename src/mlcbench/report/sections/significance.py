@@ -1,0 +1,136 @@
+"""Which differences are more than chance: on each data set, and across data sets."""
+
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+from mlcbench.evaluate import significance as tests
+from mlcbench.report.blocks import Block, Cell, Note, Section, Table
+from mlcbench.report.critical_difference import diagram
+from mlcbench.report.generic import effect_cell
+from mlcbench.report.results import Results
+from mlcbench.report.standings import Standings, rankings, study_standings
+from mlcbench.report.summary import Summary, counted, summarise
+
+
+def section(results: Results) -> Section:
+    summary = summarise(results)
+    blocks: list[Block] = []
+    main = [standings for standings in rankings(summary) if len(standings.methods) > 1]
+    for standings in main:
+        blocks.append(_leads(summary, standings))
+        if len(standings.datasets) < tests.FEWEST_DATASETS:
+            blocks.append(
+                Note(
+                    f"Tests across data sets need {tests.FEWEST_DATASETS} that all methods finished. "
+                    f"The ranking by {standings.metric} has {len(standings.datasets)}, so there is no "
+                    "Friedman test and no critical-difference diagram for it."
+                )
+            )
+        if len(standings.datasets) > 1:
+            blocks.append(_pairs(summary, standings))
+
+    every = [study_standings(summary, metric) for metric in summary.metrics]
+    enough = [s for s in every if s and len(s.methods) > 1 and len(s.datasets) >= tests.FEWEST_DATASETS]
+    first = [standings.metric for standings in main]
+    for standings in enough:
+        if standings.metric in first + (results.study.get("metrics") or []):
+            blocks.append(
+                diagram(summary, standings, _caption(summary, standings), standings.metric not in first)
+            )
+    return Section("Significance", [*blocks, _friedman(summary, enough)])
+
+
+def _leads(summary: Summary, standings: Standings) -> Table:
+    (leader, *rivals), metric = standings.methods, standings.metric
+    rows: list[list[Any]] = [
+        [summary.method_label(rival)]
+        + [
+            effect_cell(summary.difference(dataset, leader, rival, metric), 3)
+            for dataset in standings.datasets
+        ]
+        for rival in rivals
+    ]
+    caption = (
+        "Positive is better. The 95% intervals are paired by fold and allow for overlapping training rows; "
+        "those in bold exclude zero. A single split has no interval."
+    )
+    columns = [f"{summary.method_label(leader)} against", *map(summary.dataset_label, standings.datasets)]
+    title = f"The lead of {summary.method_label(leader)} in {metric}"
+    return Table(f"leads_{metric}", f"{title}. {caption}", columns, rows)
+
+
+def _pairs(summary: Summary, standings: Standings) -> Table:
+    merits, names = standings.merits, list(map(summary.method_label, standings.methods))
+    columns, p_values = ["Method", "Against", "Wins", "Ties", "Losses"], []
+    if len(standings.datasets) >= tests.FEWEST_DATASETS:
+        columns += ["Nemenyi p", "Wilcoxon-Holm p"]
+        p_values = [tests.nemenyi(merits), tests.wilcoxon_holm(merits)]
+    rows: list[list[Any]] = [
+        [
+            names[a],
+            names[b],
+            *tests.win_tie_loss(merits[:, a] - merits[:, b]),
+            *(_p(p[a, b]) for p in p_values),
+        ]
+        for a, b in combinations(range(len(names)), 2)
+    ]
+    caption = f"Mean {standings.metric} compared on {counted(len(standings.datasets), 'data set')}."
+    least = min(1, len(rows) * 2.0 ** (1 - len(standings.datasets)))
+    if p_values and least >= tests.ALPHA:
+        caption += f" With so few data sets for so many pairs, no Wilcoxon-Holm p can be below {least:.2f}."
+    title = f"Every pair of methods, by {standings.metric}"
+    return Table(f"pairs_{standings.metric}", caption, columns, rows, True, title)
+
+
+def _p(p: float) -> Cell:
+    return Cell(float(p), best=bool(p < tests.ALPHA), digits=4)
+
+
+def _caption(summary: Summary, standings: Standings) -> str:
+    p = tests.friedman(standings.merits).p
+    caption = (
+        f"Mean ranks by {standings.metric}. A bar joins methods that the Nemenyi test does not separate."
+    )
+    if p >= tests.ALPHA:
+        caption += f" The Friedman test finds no difference (p = {p:.2f}), so read no gap as significant."
+    return f"{caption} {standings.left_out(summary)}".strip()
+
+
+def _friedman(summary: Summary, tables: list[Standings]) -> Table:
+    rows: list[list[Any]] = []
+    for standings in tables:
+        test, (datasets, methods) = tests.friedman(standings.merits), standings.merits.shape
+        figures = (test.chi_squared, test.f, test.critical_f)
+        best = [
+            method
+            for method, rank in zip(standings.methods, test.mean_ranks, strict=True)
+            if rank == test.mean_ranks[0]
+        ]
+        rows.append(
+            [
+                *(standings.metric, methods, datasets, *(Cell(figure, digits=2) for figure in figures)),
+                *(_p(test.p), Cell(tests.critical_difference(methods, datasets), digits=2)),
+                ", ".join(map(summary.method_label, best)),
+                ", ".join(standings.other_methods + standings.other_datasets) or None,
+            ]
+        )
+    columns = [
+        "Metric",
+        "Methods",
+        "Data sets",
+        "χ²",
+        "F",
+        "Critical F",
+        "p",
+        "CD",
+        "Best mean rank",
+        "Left out",
+    ]
+    caption = (
+        "Friedman's χ² (tie-corrected), Iman and Davenport's F and Nemenyi's critical difference, at 5%."
+    )
+    table = Table("friedman", caption, columns, rows, title="Do the methods differ?")
+    if any(row[-1] for row in rows):
+        return table
+    return replace(table, columns=columns[:-1], rows=[row[:-1] for row in rows])
