@@ -14,6 +14,15 @@ from mlcbench.preprocess.scaling import dense_or_decline
 from mlcbench.registry import import_target
 
 
+class _SearchOverC:
+    """The default search space, which is empty for a base learner that has no C."""
+
+    def __get__(self, method: "Transformation | None", owner: type) -> dict[str, list[Any]]:
+        if method is not None and method.base is not None and "C" not in method.new_base().get_params():
+            return {}
+        return {"base_params__C": [0.01, 0.1, 1.0, 10.0, 100.0]}
+
+
 @dataclass(kw_only=True, eq=False)
 class Transformation(Method):
     """A method that turns the labels into single-label problems.
@@ -25,7 +34,7 @@ class Transformation(Method):
     base: Any = None
     base_params: dict[str, Any] | None = None
 
-    search_space: ClassVar[dict[str, list[Any]]] = {"base_params__C": [0.01, 0.1, 1.0, 10.0, 100.0]}
+    search_space: ClassVar[Any] = _SearchOverC()
 
     def logistic_c(self) -> float:
         params = self.base_params or {}
@@ -35,13 +44,13 @@ class Transformation(Method):
 
     def fit_base(self, X: Matrix, classes: np.ndarray) -> "FittedBase":
         """`classes` holds class numbers. With fewer than two distinct ones, no classifier is needed."""
-        estimator = self._new_base()
+        estimator = self.new_base()
         seen = np.unique(classes)
         if len(seen) < 2:
             return FittedBase(None, seen if len(seen) else np.zeros(1, int))
         return FittedBase(estimator.fit(_readable(estimator, X), classes), seen)
 
-    def _new_base(self) -> Any:
+    def new_base(self) -> Any:
         from sklearn.base import clone
 
         params = self.base_params or {}

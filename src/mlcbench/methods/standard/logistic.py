@@ -10,7 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlcbench.data.features import Matrix
-from mlcbench.errors import Declined, InputError
+from mlcbench.errors import Declined
+from mlcbench.methods.ranges import check_positive
 from mlcbench.methods.standard.design import Design, Linear
 from mlcbench.methods.standard.lbfgs import minimise
 
@@ -93,8 +94,7 @@ def fit_multinomial(
 
 
 def _design(X: Matrix | Design, C: float, pinned: int) -> Design:
-    if not (isinstance(C, int | float | np.number) and 0 < C < np.inf):
-        raise InputError(f"C must be a positive number, not {C!r}")
+    check_positive(C=C)
     return X if isinstance(X, Design) else Design(X, pinned)
 
 

@@ -1,0 +1,174 @@
+"""Joint embedding with focal loss and implicit space mapping, reconstructed from the paper's prose."""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.methods.base import Artefacts, Basis, Method
+from mlcbench.methods.joint_embedding.feature_map import Centred, Ridge
+from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
+from mlcbench.methods.ranges import check_counts, check_positive
+from mlcbench.methods.standard.logistic import sigmoid
+from mlcbench.methods.training import Training
+
+MAPPINGS = ("implicit", "fixed", "none")
+
+
+@dataclass(kw_only=True, eq=False)
+class JointEmbedding(Method):
+    """J = FL(QW + b) + (γ/2)(‖Q − XH‖²/N + λH‖H‖²) + (λW/2)‖W‖²,  subject to QᵀQ = N·I.
+
+    Stage 1 minimises J by blocks. Prediction sees only A = XH, so stage 2 refits the decoder to
+    F = FL(AW + b) + (λW/2)‖W‖² through a ridge regression whose targets are shifted by x.
+    The scores are σ(uᵀHW + b). `mapping` "none" leaves out stage 2, and "fixed" keeps x at 0.
+    """
+
+    alpha: float = 2.0
+    beta: float = 0.75
+    gamma: float = 1.0
+    lambda_h: float = 1e-3
+    lambda_w: float = 1e-3
+    dimensions: int | None = None  # K; by default min(⌈0.8L⌉, 128), and never above the centred Y's rank
+    mapping: Literal["implicit", "fixed", "none"] = "implicit"
+    iterations: int = 50
+    rounds: int = 200
+    scale: str = "none"
+
+    basis: ClassVar[Basis] = "reconstructed"
+    source: ClassVar[str] = (
+        "Huang, Joint-embedding multi-label classification based on implicit space mapping"
+    )
+    search_space: ClassVar[dict[str, list[Any]]] = {"lambda_h": [1e-4, 1e-3, 1e-2], "beta": [0.5, 0.75]}
+    quick: ClassVar[dict[str, Any]] = {"iterations": 5, "rounds": 20}
+
+    def learn(self, data: Training) -> None:
+        self._check()
+        self.centred_ = data.shared("continuous centred", lambda: Centred(data.X, "continuous"))
+        X = data.shared("continuous X", lambda: self.centred_(data.X))
+        gram = data.shared("continuous gram", X.smaller_gram)
+        S = 2 * data.Y.astype(np.float32) - 1
+        loss = FocalLoss(S, self.alpha, self.beta)
+        # With c above the loss's curvature, and η below 1/c, no step of either stage can raise its objective.
+        c = max(0.5, greatest_curvature(self.alpha)) * max(self.beta, 1 - self.beta)
+        Q = leading_codes(data.Y, self.dimensions or min(ceil(0.8 * S.shape[1]), 128))
+        eta = min(2, 1 / (c + self.lambda_w))
+        _, self.H_, self.W_, self.b_ = self.embed(Ridge(X, gram, self.lambda_h), Q, S, loss, eta)
+        self.fine_: list[float] = []
+        if self.mapping != "none":
+            self.W_, self.b_ = self.map_space((X @ self.H_).astype(np.float32), S, loss, c)
+        if not np.isfinite(self.joint_ + self.fine_).all():
+            raise FloatingPointError("the objective is no longer finite")
+
+    def embed(
+        self, ridge: Ridge, Q: np.ndarray, S: np.ndarray, loss: FocalLoss, eta: float
+    ) -> tuple[np.ndarray, ...]:
+        """Stage 1: Q, H, W and b by alternating updates. `joint_` records J."""
+        N = len(Q)
+        W, b, H = Q.T @ S / N, S.mean(axis=0), ridge(Q)
+        A = (ridge.X @ H).astype(Q.dtype)
+
+        def objective(focal: float) -> float:
+            coupling = _squares(Q - A) / N + self.lambda_h * _squares(H)
+            return focal + self.gamma / 2 * coupling + self.lambda_w / 2 * _squares(W)
+
+        focal, G = loss(Q @ W + b)
+        self.joint_ = [objective(focal)]
+        for _ in range(self.iterations):
+            for _ in range(5):  # the decoder
+                W = W - eta * (Q.T @ G / N + self.lambda_w * W)
+                b = b - eta * _column_means(G)
+                focal, G = loss(Q @ W + b)
+
+            R = G @ W.T + self.gamma * (Q - A)  # the code
+            before = focal + self.gamma / 2 * _squares(Q - A) / N
+            for halvings in range(20):
+                proposal = nearest_orthogonal(Q - R / 2**halvings)
+                new_focal, new_G = loss(proposal @ W + b)
+                if new_focal + self.gamma / 2 * _squares(proposal - A) / N <= before:
+                    Q, focal, G = proposal, new_focal, new_G
+                    break
+
+            H = ridge(Q)  # the feature map
+            A = (ridge.X @ H).astype(Q.dtype)
+            self.joint_.append(objective(focal))
+            if abs(self.joint_[-2] - self.joint_[-1]) < 1e-6 * self.joint_[-2]:
+                break
+        return Q, H, W, b
+
+    def map_space(
+        self, A: np.ndarray, S: np.ndarray, loss: FocalLoss, c: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Stage 2: W and b for the codes A. `fine_` records F.
+
+        The coarse model is (c/2N)‖Z − (S + x)‖² + (λW/2)‖W‖². Extracting x = Z − S − G/c gives it the
+        fine model's gradient, so its next optimum is the last one less its inverse Hessian times that
+        gradient, and x itself need not be formed.
+        """
+        N, K = A.shape
+        hessian = c * (A.T.astype(np.float64) @ A) / N + self.lambda_w * np.eye(K)
+        inverse = np.linalg.inv(hessian).astype(A.dtype)
+        W, b = inverse @ (c * A.T @ S / N), S.mean(axis=0)  # the coarse optimum at x = 0
+        rounds = self.rounds if self.mapping == "implicit" else 1
+        while True:
+            focal, G = loss(A @ W + b)
+            self.fine_.append(focal + self.lambda_w / 2 * _squares(W))
+            slope_W, slope_b = A.T @ G / N + self.lambda_w * W, _column_means(G)
+            if len(self.fine_) == rounds or max(abs(slope_W).max(initial=0), abs(slope_b).max()) < 1e-4:
+                return W, b
+            W, b = W - inverse @ slope_W, b - slope_b / c
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return sigmoid((self.centred_(X) @ self.H_) @ self.W_ + self.b_)
+
+    def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
+        return scores > self.cut
+
+    def artefacts(self, X: Matrix) -> Artefacts:
+        return {
+            "embedding_objective": {"step": np.arange(len(self.joint_)), "objective": np.array(self.joint_)},
+            "mapping_objective": {"step": np.arange(len(self.fine_)), "objective": np.array(self.fine_)},
+        }
+
+    def _check(self) -> None:
+        check_positive(gamma=self.gamma, lambda_h=self.lambda_h, lambda_w=self.lambda_w)
+        check_counts(iterations=self.iterations, rounds=self.rounds)
+        if self.dimensions is not None:
+            check_counts(dimensions=self.dimensions)
+        if not (0 <= self.alpha <= 20 and 0 < self.beta < 1):
+            raise InputError(
+                f"alpha must lie in [0, 20] and beta in (0, 1), not {self.alpha} and {self.beta}"
+            )
+        if self.mapping not in MAPPINGS:
+            raise unknown_name("mapping", self.mapping, MAPPINGS)
+
+
+def leading_codes(Y: np.ndarray, most: int) -> np.ndarray:
+    """√N times the leading left singular vectors of the centred Y, as many as its rank allows."""
+    centred = Y - Y.mean(axis=0)
+    if centred.shape[1] > len(centred):
+        centred = np.linalg.qr(centred.T, mode="r").T  # the same left vectors, from fewer columns
+    values, vectors = np.linalg.eigh(centred.T @ centred)
+    kept = np.flatnonzero(values > 1e-9 * values[-1])[::-1][:most]
+    return (centred @ (vectors[:, kept] * np.sqrt(len(Y) / values[kept]))).astype(np.float32)
+
+
+def nearest_orthogonal(M: np.ndarray) -> np.ndarray:
+    """√N·UVᵀ for the thin SVD M = UΣVᵀ, by way of the small matrix MᵀM = VΣ²Vᵀ."""
+    precise = M.astype(np.float64)
+    values, V = np.linalg.eigh(precise.T @ precise)
+    if len(values) and values[0] <= 1e-8 * values[-1]:  # too near singular to square
+        U, _, Vt = np.linalg.svd(precise, full_matrices=False)
+        return (sqrt(len(M)) * U @ Vt).astype(M.dtype)
+    return (precise @ (V * np.sqrt(len(M) / values) @ V.T)).astype(M.dtype)
+
+
+def _squares(M: np.ndarray) -> float:
+    return float(np.square(M).sum())
+
+
+def _column_means(G: np.ndarray) -> np.ndarray:
+    return np.ones(len(G), G.dtype) @ G / len(G)

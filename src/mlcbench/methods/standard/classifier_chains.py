@@ -1,0 +1,94 @@
+"""Classifier chains, single or as an ensemble."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.data.features import Matrix
+from mlcbench.errors import InputError
+from mlcbench.methods.ranges import check_counts
+from mlcbench.methods.standard.base_learner import FittedBase, Transformation
+from mlcbench.methods.standard.design import Design, Linear
+from mlcbench.methods.standard.logistic import fit_logistic, sigmoid
+from mlcbench.methods.training import Training
+
+
+@dataclass(kw_only=True, eq=False)
+class ClassifierChains(Transformation):
+    """score(x, l) = P(yₗ = 1 | x, ŷ of the labels before l in the chain), averaged over the chains.
+
+    Each link is trained on the true earlier labels, and predicts from the earlier links' decisions.
+    `order` is a list of label numbers or "random". By default one chain follows the data's order, and
+    each of several has a random one.
+    """
+
+    chains: int = 1
+    order: list[int] | str | None = None
+
+    source: ClassVar[str] = "Read, Pfahringer, Holmes and Frank, Machine Learning 2011"
+
+    def learn(self, data: Training) -> None:
+        self.orders_ = self._orders(data.Y.shape[1])
+        if self.base is None:
+            # The links do not depend on each other's fits: they are one problem with a mask on the weights.
+            labels = data.Y.shape[1]
+            design = data.shared("chain design", lambda: Design(_joined(data.X, data.Y), pinned=labels))
+            self.linear_ = [
+                fit_logistic(design, data.Y, self.logistic_c(), allowed=place[None, :] < place[:, None])
+                for place in np.argsort(self.orders_, axis=1)
+            ]
+        else:
+            self.fitted_ = [
+                [
+                    self.fit_base(_joined(data.X, data.Y[:, order[:place]]), data.Y[:, label])
+                    for place, label in enumerate(order)
+                ]
+                for order in self.orders_
+            ]
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        if self.base is None:
+            each = (_run_linear(X, *chain) for chain in zip(self.orders_, self.linear_, strict=True))
+        else:
+            each = (_run_fitted(X, *chain) for chain in zip(self.orders_, self.fitted_, strict=True))
+        return sum(each, np.zeros(1)) / len(self.orders_)
+
+    def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
+        return scores > self.cut
+
+    def _orders(self, labels: int) -> np.ndarray:
+        check_counts(chains=self.chains)
+        if self.order is None and self.chains == 1:
+            return np.arange(labels)[None]
+        if self.order is None or (isinstance(self.order, str) and self.order == "random"):
+            rng = np.random.default_rng(self.random_state)
+            return np.array([rng.permutation(labels) for _ in range(self.chains)])
+        order = np.asarray(self.order)
+        if order.dtype.kind not in "iu" or order.ndim != 1 or sorted(order) != list(range(labels)):
+            raise InputError(
+                f'order must be "random" or list each of 0 to {labels - 1} once, not {self.order!r}'
+            )
+        if self.chains > 1:
+            raise InputError("several chains in one order would all be the same; leave out order")
+        return order[None]
+
+
+def _joined(X: Matrix, Y: np.ndarray) -> Matrix:
+    return sparse.hstack([X, sparse.csr_matrix(Y)], "csr") if sparse.issparse(X) else np.hstack([X, Y])
+
+
+def _run_linear(X: Matrix, order: np.ndarray, model: Linear) -> np.ndarray:
+    logits = Linear(model.weights[: X.shape[1]], model.bias).logits(X)
+    onward = model.weights[X.shape[1] :]
+    for label in order:
+        logits[np.flatnonzero(logits[:, label] > 0)] += onward[label]
+    return sigmoid(logits)
+
+
+def _run_fitted(X: Matrix, order: np.ndarray, links: list[FittedBase]) -> np.ndarray:
+    scores = np.zeros((X.shape[0], len(order)))
+    for place, link in enumerate(links):
+        scores[:, order[place]] = link.probabilities(_joined(X, scores[:, order[:place]] > 0.5), 2)[:, 1]
+    return scores

@@ -1,0 +1,70 @@
+"""A random forest over the whole label matrix."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from math import isqrt
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Matrix, to_dense
+from mlcbench.errors import InputError
+from mlcbench.methods.base import Method
+from mlcbench.methods.ranges import check_counts
+from mlcbench.methods.training import Training
+
+BLOCK_CELLS = 2**22
+
+
+@dataclass(kw_only=True, eq=False)
+class Forest(Method):
+    """score(x, l) = the mean over trees of the share of label l in the leaf that x reaches.
+
+    Each tree is grown on a bootstrap sample. A split minimises the squared error summed over all labels,
+    among √D random features or the share `features` of them, and leaves `leaf_rows` on each side.
+    It is the model of scikit-learn's RandomForestRegressor on the label matrix.
+    """
+
+    trees: int = 300
+    features: float | str = "sqrt"
+    leaf_rows: int = 1
+    scale: str = "none"
+
+    source: ClassVar[str] = "Breiman, Machine Learning 2001; Kocev, Vens, Struyf and Džeroski, ECML 2007"
+    search_space: ClassVar[dict[str, list[Any]]] = {"features": ["sqrt", 0.1, 0.3], "leaf_rows": [1, 2, 5]}
+    quick: ClassVar[dict[str, Any]] = {"trees": 20}
+
+    def learn(self, data: Training) -> None:
+        # Imported here, so that describing or loading the method does not wait for numba.
+        from mlcbench.methods.standard.trees import grow, make_table
+
+        check_counts(trees=self.trees, leaf_rows=self.leaf_rows)
+        rows, self.labels_ = data.Y.shape
+        tries = self._tries(data.X.shape[1])
+        table = data.shared("tree table", lambda: make_table(data.X, data.Y))
+
+        def one_tree(rng: np.random.Generator) -> list[np.ndarray]:
+            weights = np.bincount(rng.integers(rows, size=rows), minlength=rows)
+            return grow(table, weights, self.labels_, tries, self.leaf_rows, int(rng.integers(2**63)))
+
+        with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)) as pool:
+            self.trees_ = list(pool.map(one_tree, np.random.default_rng(self.random_state).spawn(self.trees)))
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        from mlcbench.methods.standard.trees import add_leaves
+
+        scores = np.zeros((X.shape[0], self.labels_))
+        height = max(1, BLOCK_CELLS // max(1, X.shape[1]))
+        for start in range(0, X.shape[0], height):
+            block = np.ascontiguousarray(to_dense(X[start : start + height]), np.float64)
+            for tree in self.trees_:
+                add_leaves(block, scores[start : start + height], tuple(tree))
+        return scores / len(self.trees_)
+
+    def _tries(self, features: int) -> int:
+        if self.features == "sqrt":
+            return max(1, isqrt(features))
+        if isinstance(self.features, str) or not 0 < self.features <= 1:
+            raise InputError(f'features must be "sqrt" or a share in (0, 1], not {self.features!r}')
+        return max(1, int(self.features * features))

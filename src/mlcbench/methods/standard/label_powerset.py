@@ -1,0 +1,27 @@
+"""One class for each set of labels."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.standard.base_learner import Transformation
+from mlcbench.methods.standard.powersets import Powersets
+from mlcbench.methods.training import Training
+
+
+@dataclass(kw_only=True, eq=False)
+class LabelPowerset(Transformation):
+    """score(x, l) = Σ P(S | x) over the training label sets S that hold l. It predicts the likeliest S."""
+
+    source: ClassVar[str] = "Tsoumakas and Katakis, International Journal of Data Warehousing and Mining 2007"
+
+    def learn(self, data: Training) -> None:
+        self.powersets_ = Powersets(self, data, [np.arange(data.Y.shape[1])])
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return self.powersets_.votes(X, soft=True)
+
+    def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
+        return self.powersets_.votes(X, soft=False) > 0

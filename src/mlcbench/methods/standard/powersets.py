@@ -1,0 +1,57 @@
+"""Classifiers whose classes are the label combinations seen in training."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.standard.base_learner import Transformation
+from mlcbench.methods.standard.design import Design
+from mlcbench.methods.standard.logistic import fit_multinomial, softmax
+from mlcbench.methods.training import Training
+
+BLOCK_CELLS = 2**22
+
+
+class Powersets:
+    """One multi-class classifier for each subset of the labels."""
+
+    def __init__(self, method: Transformation, data: Training, subsets: list[np.ndarray]) -> None:
+        self.subsets = subsets
+        self.memberships = np.bincount(np.concatenate(subsets))
+        found = [_combinations(data.Y[:, subset]) for subset in subsets]
+        self.combinations = [combinations for combinations, _ in found]
+        classes = np.column_stack([numbers for _, numbers in found])
+        self.linear = None
+        if method.base is None:
+            design = data.shared("design", lambda: Design(data.X))
+            self.linear = fit_multinomial(design, classes, method.logistic_c())
+        else:
+            self.fitted = [method.fit_base(data.X, numbers) for numbers in classes.T]
+
+    def votes(self, X: Matrix, soft: bool) -> np.ndarray:
+        """Each label's mean, over its subsets, of the likeliest combination; if soft, of the marginal."""
+        votes = np.zeros((X.shape[0], len(self.memberships)))
+        height = max(1, BLOCK_CELLS // sum(map(len, self.combinations)))
+        for start in range(0, X.shape[0], height):
+            rows = slice(start, start + height)
+            each = zip(self.subsets, self.combinations, self._merits(X[rows], soft), strict=True)
+            for subset, combinations, merits in each:
+                votes[rows, subset] += merits @ combinations if soft else combinations[merits.argmax(axis=1)]
+        return np.minimum(votes / self.memberships, 1)
+
+    def _merits(self, X: Matrix, as_probabilities: bool) -> Iterator[np.ndarray]:
+        widths = list(map(len, self.combinations))
+        if self.linear is None:
+            yield from (fitted.probabilities(X, n) for fitted, n in zip(self.fitted, widths, strict=True))
+        else:
+            for logits in np.split(self.linear.logits(X), np.cumsum(widths)[:-1], axis=1):
+                yield softmax(logits) if as_probabilities else logits
+
+
+def _combinations(Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows, and each row's number among them."""
+    packed = np.ascontiguousarray(np.packbits(Y, axis=1))
+    keys = packed if packed.shape[1] == 1 else packed.view(f"V{packed.shape[1]}")
+    _, firsts, numbers = np.unique(keys.ravel(), return_index=True, return_inverse=True)
+    return Y[firsts], numbers.astype(np.int32)
