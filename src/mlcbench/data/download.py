@@ -26,7 +26,9 @@ def fetch(name: str, entry: dict[str, Any], folder: Path) -> dict[str, Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
         files = entry.get("files") or {}
-        return {role: _obtain(file | {"dataset": name}, folder, Path(scratch)) for role, file in files.items()}
+        return {
+            role: _obtain(file | {"dataset": name}, folder, Path(scratch)) for role, file in files.items()
+        }
 
 
 def locate(name: str, entry: dict[str, Any]) -> dict[str, Path]:

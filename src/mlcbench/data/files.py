@@ -60,7 +60,9 @@ def decode(raw: bytes, where: object, encoding: str | None = None) -> str:
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    return decode(read_bytes(path), path, encoding)
+    """A file's text, with every kind of line ending as a newline."""
+    text = decode(read_bytes(path), path, encoding)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 @contextmanager

@@ -103,7 +103,9 @@ def _label_lists(path: Path) -> list[Path]:
     stem = plain_name(path).stem
     common = re.sub(r"(?i)([-_.](train|test|tra|tst|val|validation|sparse|dense|fold)?\d*)+$", "", stem)
     names = _names_beside(path)
-    exact = [name for wanted in (stem, common) for name in names if name in (f"{wanted}.xml", f"{wanted}.XML")]
+    exact = [
+        name for wanted in (stem, common) for name in names if name in (f"{wanted}.xml", f"{wanted}.XML")
+    ]
     return [path.with_name(name) for name in exact]
 
 

@@ -1,0 +1,136 @@
+"""Splitting lines of text into fields and converting them in bulk, without a Python object for each."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mlcbench.errors import InputError
+
+BLOCK_BYTES = 2**18  # small enough for a block's arrays to stay in the processor's cache
+EVERY = slice(None)
+_MAX_DIGITS = 15
+
+
+def blocks(text: bytes, first_line: int = 1) -> Iterator[tuple[bytes, int]]:
+    """Runs of whole lines, each with the number of its first line."""
+    start = 0
+    while start < len(text):
+        stop = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
+        yield text[start:stop], first_line
+        first_line += np.count_nonzero(np.frombuffer(text, np.uint8, stop - start, start) == ord("\n"))
+        start = stop
+
+
+def shown(value: object) -> str:
+    """A value from a file, quoted and short enough for a message."""
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+class Fields:
+    """The runs of other bytes between `separators`. Methods take `which`: a slice or sorted field numbers."""
+
+    def __init__(self, block: bytes, separators: bytes, path: Path, first_line: int) -> None:
+        self.path, self.first_line = path, first_line
+        self.text = b"\n" + block + b"\n"
+        self.bytes = np.frombuffer(self.text, np.uint8)
+        table = np.ones(256, bool)
+        table[list(separators + b"\n")] = False
+        inside = np.frombuffer(self.text.translate(table.tobytes()), bool)
+        edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
+        self.starts, self.stops = edges[0::2].copy(), edges[1::2].copy()
+        self.newlines = self.positions(b"\n")
+        # Line i holds the fields from offsets[i] up to offsets[i + 1].
+        self.offsets = np.searchsorted(self.starts, self.newlines)
+        self.counts = np.diff(self.offsets)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, field: int) -> bytes:
+        return self.text[self.starts[field] : self.stops[field]]
+
+    def positions(self, byte: bytes) -> np.ndarray:
+        return np.flatnonzero(self.bytes == ord(byte))
+
+    def line_at(self, positions: Any) -> Any:
+        return np.searchsorted(self.newlines, positions) - 1
+
+    def error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.path}, line {self.first_line + line}: {cause}")
+
+    def error_at(self, which: Any, index: Any, cause: str) -> InputError:
+        """An error about one field among `which`. The cause follows the field's text."""
+        field = np.arange(len(self))[which][index]
+        return self.error(self.line_at(self.starts[field]), f"{shown(self[field])} {cause}")
+
+    def equal(self, which: Any, byte: bytes) -> np.ndarray:
+        starts = self.starts[which]
+        return (self.bytes[starts] == ord(byte)) & (self.stops[which] - starts == 1)
+
+    def integers(self, which: Any, what: str) -> np.ndarray:
+        """Unsigned whole numbers, summed one decimal place at a time."""
+        stops = self.stops[which]
+        lengths = stops - self.starts[which]
+        values, wrong = np.zeros(len(stops), np.int64), lengths > _MAX_DIGITS
+        for place in range(min(lengths.max(initial=0), _MAX_DIGITS), 0, -1):
+            digits = self.bytes.take(stops - place, mode="clip") - np.uint8(ord("0"))
+            digits *= lengths >= place
+            wrong |= digits > 9
+            values *= 10
+            values += digits
+        if wrong.any():
+            raise self.error_at(which, wrong.argmax(), f"is not {what}")
+        return values
+
+    def numbers(self, which: Any) -> np.ndarray:
+        """Finite floating-point numbers, or NaN."""
+        starts, stops = self.starts[which], self.stops[which]
+        if (stops - starts).max(initial=1) == 1:
+            return self.integers(which, "a number").astype(np.float64)
+        try:
+            values = _to_floats(self._arrow(starts, stops))
+        except pa.ArrowInvalid:
+            index = first_failure(self._arrow(starts, stops), pa.float64()) // 2
+            raise self.error_at(which, index, "is not a number") from None
+        if np.isinf(values).any():
+            raise self.error_at(which, np.isinf(values).argmax(), "is not a finite number")
+        return values
+
+    def distinct(self, which: Any) -> tuple[list[bytes], np.ndarray]:
+        """The different texts, and for each field the place of its own among them."""
+        starts, stops = self.starts[which], self.stops[which]
+        if (stops - starts).max(initial=1) == 1:
+            characters = self.bytes[starts]
+            used = np.bincount(characters, minlength=256) > 0
+            return [bytes([byte]) for byte in np.flatnonzero(used)], (used.cumsum() - 1).take(characters)
+        encoded = self._arrow(starts, stops).dictionary_encode()
+        places = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
+        return encoded.dictionary.to_pylist(), places[::2]
+
+    def _arrow(self, starts: np.ndarray, stops: np.ndarray) -> Any:
+        """The fields as an Arrow array over the block itself, in which the gap after each is a null."""
+        edges = np.empty(2 * len(starts), np.int64)
+        edges[0::2], edges[1::2] = starts, stops
+        buffers = b"\x55" * (len(edges) // 8 + 1), edges, self.text
+        return pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, list(map(pa.py_buffer, buffers)))
+
+
+def first_failure(cells: Any, type_: Any) -> int:
+    """The first cell of an Arrow array that cannot be cast, found by halving."""
+    low, high = 0, len(cells)
+    while high - low > 1:
+        middle = (low + high) // 2
+        try:
+            cells[low:middle].cast(type_)
+            low = middle
+        except pa.ArrowInvalid:
+            high = middle
+    return low
+
+
+def _to_floats(cells: Any) -> np.ndarray:
+    return np.frombuffer(cells.cast(pa.float64()).buffers()[1], np.float64, len(cells))[::2].copy()
