@@ -76,3 +76,9 @@ def weigh(counts: Matrix, weights: np.ndarray) -> Matrix:
     norms = np.sqrt(np.add.reduceat(values**2, counts.indptr[:-1][lengths > 0]))
     values /= np.repeat(norms, lengths[lengths > 0])
     return sparse.csr_matrix((values, counts.indices, counts.indptr), counts.shape)
+
+
+def tfidf_of_ids(ids: np.ndarray, offsets: np.ndarray, words: int) -> Matrix:
+    """The TF-IDF matrix of texts that are already word ids."""
+    counts = count_words(ids, offsets, words)
+    return weigh(counts, idf(np.bincount(counts.indices, minlength=words), counts.shape[0]))

@@ -1,11 +1,17 @@
 """What the readers of text collections share."""
 
+import io
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from mlcbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
+from mlcbench.data.files import open_binary
+from mlcbench.data.limits import check_size
+from mlcbench.errors import InputError
 
 PARTS = {"path": TRAIN, "validation": VALIDATION, "test": TEST}
 
@@ -19,6 +25,16 @@ class Documents:
     ids: list[str] = field(default_factory=list)
 
 
+def lines_of(path: Path) -> Iterator[str]:
+    """The lines of a UTF-8 file, perhaps compressed, without holding all of it."""
+    with open_binary(path) as stream:
+        try:
+            for line in io.TextIOWrapper(stream, "utf-8-sig", newline="\n"):
+                yield line.rstrip("\r\n")
+        except UnicodeDecodeError:
+            raise InputError(f"{path}: not UTF-8 text") from None
+
+
 def collect(
     by_role: dict[str, Documents], names: list[str] | None = None, meanings: dict[str, str] | None = None
 ) -> Dataset:
@@ -28,6 +44,7 @@ def collect(
     labels = [row for part in parts for row in part.labels]
     names = sorted(set(chain.from_iterable(labels))) if names is None else names
     column = {name: number for number, name in enumerate(names)}
+    check_size("the text collection", len(labels), labels=len(names))
     Y = np.zeros((len(labels), len(names)), np.int8)
     rows = np.repeat(np.arange(len(labels)), [len(row) for row in labels])
     Y[rows, np.fromiter(map(column.__getitem__, chain.from_iterable(labels)), np.int64, len(rows))] = 1

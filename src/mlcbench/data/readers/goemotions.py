@@ -3,22 +3,22 @@
 from pathlib import Path
 
 from mlcbench.data.dataset import Dataset
-from mlcbench.data.readers.documents import PARTS, Documents, collect
+from mlcbench.data.readers.documents import PARTS, Documents, collect, lines_of
 from mlcbench.errors import InputError
 
 
 def read_goemotions(files: dict[str, Path]) -> Dataset:
     """`names` lists the emotions, one a line."""
-    names = files["names"].read_text("utf-8").split()
+    names = list(filter(None, lines_of(files["names"])))
     by_number = {str(number): name for number, name in enumerate(names)}
     return collect({role: _read_part(files[role], by_number) for role in PARTS if role in files}, names)
 
 
 def _read_part(path: Path, by_number: dict[str, str]) -> Documents:
     part = Documents()
-    for number, line in enumerate(path.open(encoding="utf-8"), 1):
+    for number, line in enumerate(lines_of(path), 1):
         try:
-            text, emotions, name = line.rstrip("\r\n").split("\t")
+            text, emotions, name = line.split("\t")
             part.labels.append([by_number[emotion] for emotion in emotions.split(",")])
         except (ValueError, KeyError):
             raise InputError(f"{path}, line {number}: expected text, emotions' numbers and an id") from None

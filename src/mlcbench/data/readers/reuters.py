@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from mlcbench.data.dataset import Dataset
+from mlcbench.data.files import read_bytes
 from mlcbench.data.readers.documents import Documents, collect
 
 _ROLES = {"TRAIN": "path", "TEST": "test"}
@@ -17,7 +18,7 @@ def read_reuters(files: dict[str, Path]) -> Dataset:
     """`files` holds the SGML files under any roles, in order, and perhaps the topics' `names`."""
     stories: dict[str, list[tuple[str, list[str], str]]] = {role: [] for role in _ROLES.values()}
     for path in (files[role] for role in sorted(files) if role != "names"):
-        for story in path.read_text("latin-1").split("</REUTERS>"):
+        for story in read_bytes(path).decode("latin-1").split("</REUTERS>"):
             if header := _HEADER.search(story):
                 topics = re.findall("<D>(.*?)</D>", _inside(story, "TOPICS"))
                 stories[_ROLES[header[1]]].append((_text(story), topics, header[2]))

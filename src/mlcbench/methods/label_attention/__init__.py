@@ -1,0 +1,1 @@
+"""Text networks: the deep modular label attention network and its six baselines."""

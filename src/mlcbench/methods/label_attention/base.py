@@ -1,0 +1,74 @@
+"""The base of the networks that read word ids."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mlcbench.data.features import Features, Kind
+from mlcbench.methods.base import Artefacts
+from mlcbench.methods.label_attention.buckets import Buckets
+from mlcbench.methods.label_attention.layers import WordVectors
+from mlcbench.methods.neural.base import NeuralMethod
+from mlcbench.methods.training import Training
+from mlcbench.preprocess.preparation import TextForm
+
+COUNT, RATE = (Integral, 1, np.inf), (Real, 0, 0.99)
+
+
+@dataclass(kw_only=True, eq=False)
+class TextNetwork(NeuralMethod):
+    """A subclass's network keeps its `word_vectors()` as `words`, and reads `buckets.Padded`."""
+
+    epochs: int = 20
+    patience: int | None = None
+    precision: str = "bfloat16"
+    dropout: float = 0.3
+
+    takes: ClassVar[tuple[Kind, ...]] = ("text",)
+    text_as: ClassVar[TextForm] = "tokens"
+    stop_on = "ndcg@5"
+    ranges = NeuralMethod.ranges | {"dropout": RATE}
+
+    def cells(self, n: int) -> int:
+        """The size of the largest activation for one document of n words, which bounds a micro-batch."""
+        raise NotImplementedError
+
+    def set_up(self, fitted: Training) -> None:
+        self.word_count_, self.word_width_ = fitted.X.vectors.shape
+        self.named_labels_: int | None = None  # how many labels' names gave a vector, if names are used
+
+    def word_vectors(self, trained: bool = True) -> WordVectors:
+        return WordVectors(self.word_count_, self.word_width_, self.dropout, trained)
+
+    def initialise(self, network: Any, fitted: Training) -> None:
+        network.words.weight.copy_(torch.tensor(fitted.X.vectors))
+
+    def batching(self, X: Features, device: torch.device) -> Buckets:
+        return Buckets(X, device, self.cells)
+
+    def artefacts(self, X: Features) -> Artefacts:
+        sizes = {
+            "words": self.word_count_,
+            "dimensions": self.word_width_,
+            "named_labels": self.named_labels_,
+        }
+        vocabulary = {name: [size] for name, size in sizes.items() if size is not None}
+        return super().artefacts(X) | {"vocabulary": vocabulary} | departures(self)
+
+
+def log_odds(labels: np.ndarray) -> Tensor:
+    """Each label's smoothed log-odds among its known rows: where an output bias starts."""
+    return torch.tensor(np.log(((labels == 1).sum(0) + 1) / ((labels == 0).sum(0) + 1)), dtype=torch.float32)
+
+
+def departures(method: NeuralMethod) -> Artefacts:
+    """The settings that differ from the method's defaults, which are the published ones."""
+    defaults = type(method)().get_params()
+    changed = {name: value for name, value in method.get_params().items() if value != defaults[name]}
+    names = [name for name in changed if name not in ("tokens", "device", "random_state")]
+    used, default = ([str(values[name]) for name in names] for values in (changed, defaults))
+    return {"departures": {"setting": names, "used": used, "default": default}} if names else {}

@@ -1,0 +1,64 @@
+"""EXAM: a shared network that reads each label's interactions with the words."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from mlcbench.methods.label_attention.base import COUNT, TextNetwork, log_odds
+from mlcbench.methods.label_attention.buckets import Padded
+from mlcbench.methods.label_attention.layers import recur
+from mlcbench.methods.training import Training
+
+
+class Network(nn.Module):
+    def __init__(self, method: "EXAM") -> None:
+        super().__init__()
+        self.words = method.word_vectors()
+        self.encoder = nn.GRU(method.word_width_, method.width, method.layers, batch_first=True)
+        self.E = nn.Parameter(nn.init.xavier_uniform_(torch.empty(method.label_count_, method.width)))
+        self.hidden = nn.Linear(method.positions, method.interaction_width)
+        self.output = nn.Linear(method.interaction_width, 1)
+
+    def forward(self, text: Padded) -> Tensor:
+        """I W = E (Hᵀ W), so I is never formed; its zero columns at padding need no row of W."""
+        n = min(text.ids.shape[1], self.hidden.in_features)
+        H = recur(self.encoder, self.words(text.ids[:, :n]))[0]
+        W = self.hidden.weight[:, :n] * text.present[:, :n].mT
+        return self.output(((W @ H @ self.E.T).mT + self.hidden.bias).relu())[..., 0]
+
+
+@dataclass(kw_only=True, eq=False)
+class EXAM(TextNetwork):
+    """min Σ_j cross-entropy(y_j, σ(w·ReLU(I_j W + b) + c)), where I = E Hᵀ for GRU states H and learned
+    label vectors E. I has a column for each of `positions` words, zero past the document's end."""
+
+    width: int = 1024
+    layers: int = 2
+    positions: int = 500
+    interaction_width: int = 60
+
+    basis = "authors' code"
+    source = (
+        "Du, Chen, Feng, Zhu, Gan, Nie. Explicit interaction model towards text classification. AAAI 2019"
+    )
+    ranges = TextNetwork.ranges | dict.fromkeys(("width", "layers", "positions", "interaction_width"), COUNT)
+    quick = {
+        "tokens": {"dimensions": 16},
+        "width": 16,
+        "layers": 1,
+        "interaction_width": 16,
+        "epochs": 10,
+        "batch_size": 16,
+        "learning_rate": 0.02,
+    }
+
+    def network(self) -> Network:
+        return Network(self)
+
+    def initialise(self, network: Network, fitted: Training) -> None:
+        super().initialise(network, fitted)
+        network.output.bias.copy_(log_odds(fitted.labels).mean())
+
+    def cells(self, n: int) -> int:
+        return max(n * self.width // 2, self.label_count_ * self.interaction_width)

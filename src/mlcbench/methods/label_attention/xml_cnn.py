@@ -1,0 +1,74 @@
+"""XML-CNN: convolutions, dynamic max pooling and a bottleneck."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from torch import Tensor, nn
+
+from mlcbench.errors import InputError
+from mlcbench.methods.label_attention.base import COUNT, TextNetwork, log_odds
+from mlcbench.methods.label_attention.buckets import Padded
+from mlcbench.methods.label_attention.pooled_convolution import PooledConvolution
+from mlcbench.methods.neural.layers import dropout
+from mlcbench.methods.training import Training
+
+
+class Network(nn.Module):
+    def __init__(self, method: "XMLCNN") -> None:
+        super().__init__()
+        self.words = method.word_vectors()
+        self.maxima = PooledConvolution(method.word_width_, method.windows, method.filters, method.chunks)
+        self.bottleneck = nn.Linear(len(method.windows) * method.filters * method.chunks, method.width)
+        self.output = nn.Linear(method.width, method.label_count_)
+
+    def forward(self, text: Padded) -> Tensor:
+        features = self.maxima(self.words(text.ids), text.lengths).relu()
+        return self.output(dropout(self.bottleneck(features).relu(), self.words.rate, self.training))
+
+
+@dataclass(kw_only=True, eq=False)
+class XMLCNN(TextNetwork):
+    """min Σ_j cross-entropy(y_j, σ(z_j)), with z = W2 ReLU(W1 p), where p holds, for each filter w and
+    each of a document's `chunks`, max_t ReLU(w·[x_t, ..., x_t+window−1] + b).
+
+    Chunks divide the document's own length, and a window reads zeros past its end.
+    """
+
+    windows: list[int] = field(default_factory=lambda: [2, 4, 8])
+    filters: int = 256  # for each window
+    chunks: int = 2
+    width: int = 512
+    dropout: float = 0.2
+    learning_rate: float = 5e-4
+    epochs: int = 50
+    patience: int | None = 5
+
+    basis = "reconstructed"
+    source = "Liu, Chang, Wu, Yang. Deep learning for extreme multi-label text classification. SIGIR 2017"
+    ranges = TextNetwork.ranges | dict.fromkeys(("filters", "chunks", "width"), COUNT)
+    quick = {
+        "tokens": {"dimensions": 24},
+        "windows": [1, 2],
+        "filters": 24,
+        "width": 32,
+        "epochs": 10,
+        "batch_size": 16,
+        "learning_rate": 0.01,
+    }
+
+    def network(self) -> Network:
+        windows: Any = self.windows
+        if not (
+            isinstance(windows, list | tuple)
+            and windows
+            and all(isinstance(size, int) and size > 0 for size in windows)
+        ):
+            raise InputError(f"windows must be a list of whole numbers of at least 1, not {windows!r}")
+        return Network(self)
+
+    def initialise(self, network: Network, fitted: Training) -> None:
+        super().initialise(network, fitted)
+        network.output.bias.copy_(log_odds(fitted.labels))
+
+    def cells(self, n: int) -> int:
+        return n * max(self.filters, self.word_width_)

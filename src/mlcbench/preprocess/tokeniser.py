@@ -1,0 +1,74 @@
+"""Texts as word ids, with a vocabulary and word vectors that come from the training texts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from mlcbench.data.features import Tokens
+from mlcbench.errors import InputError
+from mlcbench.preprocess.vectors import learn_vectors, read_vectors
+from mlcbench.preprocess.words import UNSEEN, number_words
+
+PADDING, RARE = 0, 1
+RESERVED = ["<padding>", "<rare>"]
+
+
+@dataclass(eq=False)
+class Tokeniser:
+    """Ids count from the most frequent word. Every word outside the vocabulary becomes RARE."""
+
+    max_tokens: int = 500  # a text's later words are dropped
+    min_count: int = 2
+    max_words: int = 200_000
+    vectors: str = "learned"  # or the path of a GloVe or word2vec file
+    dimensions: int = 300  # of learned vectors; a file has its own
+    random_state: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("max_tokens", "min_count", "max_words", "dimensions"):
+            if not isinstance(value := getattr(self, name), Integral) or int(value) < 1:
+                raise InputError(f"tokens: {name} must be a whole number of at least 1, not {value!r}")
+
+    def fit(self, texts: list[str]) -> Self:
+        self.fit_transform(texts)
+        return self
+
+    def fit_transform(self, texts: list[str]) -> Tokens:
+        numbers: dict[str, int] = {}
+        ids, offsets = self._capped(number_words(texts, numbers, grow=True))
+        counts = np.bincount(ids, minlength=len(numbers))
+        size = min(self.max_words, np.count_nonzero(counts >= self.min_count))
+        kept, words = np.argsort(-counts, kind="stable")[:size], list(numbers)
+        self.vocabulary_ = [*RESERVED, *(words[number] for number in kept.tolist())]
+        self.ids_ = {word: number for number, word in enumerate(self.vocabulary_)}
+        renumbered = np.full(len(numbers), RARE, np.int32)
+        renumbered[kept] = len(RESERVED) + np.arange(size)
+        ids = renumbered[ids]
+
+        if self.vectors == "learned":
+            meaningful = np.where(ids == RARE, -1, ids)
+            self.vectors_ = learn_vectors(
+                meaningful, offsets, len(self.ids_), self.dimensions, self.random_state
+            )
+        else:
+            self.vectors_ = read_vectors(Path(self.vectors).expanduser(), self.ids_, self.random_state)
+        self.vectors_[PADDING] = 0
+        return Tokens(ids, offsets, self.vocabulary_, self.vectors_)
+
+    def transform(self, texts: list[str]) -> Tokens:
+        ids, offsets = self._capped(number_words(texts, self.ids_))
+        ids[ids == UNSEEN] = RARE
+        return Tokens(ids, offsets, self.vocabulary_, self.vectors_)
+
+    def _capped(self, blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+        kept, lengths = [], [np.zeros(1, np.int64)]
+        for ids, offsets in blocks:
+            whole = np.diff(offsets)
+            lengths.append(np.minimum(whole, self.max_tokens))
+            head_and_tail = np.stack([lengths[-1], whole - lengths[-1]], axis=1).ravel()
+            kept.append(ids[np.repeat(np.tile([True, False], len(whole)), head_and_tail)])
+        return np.concatenate(kept), np.concatenate(lengths).cumsum()
