@@ -12,7 +12,7 @@ from mlcbench.data.features import Matrix, to_dense
 
 BLOCK_CELLS = 2**21
 # A column that is filled more often than this multiplies faster as dense numbers than as sparse ones.
-DENSE_SHARE = 0.04
+DENSE_SHARE = 0.08
 # Two squared distances are equal when they differ by this share of a typical squared length.
 TIE = 1e-12
 # A handicap for each later row: above rounding error, so that the first of equally near rows wins.

@@ -128,7 +128,8 @@ class MLSMOTECLML(CLML):
 
     basis: ClassVar[Basis] = "paper"
     source: ClassVar[str] = (
-        "Zhang, Li and Hu, Class-imbalanced multi-label classification with common and label-specific features"
+        "Zhang, Li and Hu, Class-imbalanced multi-label classification "
+        "with common and label-specific features"
     )
 
 

@@ -13,8 +13,6 @@ from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.label_specific.solver import Solution, proximal_step
 from mlcbench.methods.training import Training
 
-CACHED_CELLS = 2**16
-
 
 @dataclass(kw_only=True, eq=False)
 class MLCIB(LinearMethod):
@@ -39,7 +37,7 @@ class MLCIB(LinearMethod):
     }
 
     def solve(self, problem: Problem, data: Training) -> Solution:
-        rows, labels = data.Y.shape
+        labels = data.Y.shape[1]
         positive = np.nonzero(data.Y)
         omega = np.sqrt(problem.counts.max() / problem.counts[positive[1]])
         L_Z = 1 + float(omega.max(initial=1)) + self.alpha + self.beta

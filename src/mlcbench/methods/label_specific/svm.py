@@ -9,7 +9,7 @@ TOLERANCE = 1e-3  # the duality gap, as a share of the objective
 def linear_svm(F: np.ndarray, positive: np.ndarray, cost: float) -> tuple[np.ndarray, float]:
     """Minimise ½‖w‖² + cost·Σᵢmax(0, 1 − yᵢ(⟨w, fᵢ⟩ + b)), where the fᵢ are the columns of F.
 
-    Mehrotra's interior-point method takes about a dozen steps, however correlated the features are.
+    Mehrotra's interior-point method takes ten to twenty steps, however correlated the features are.
     Distances to centres are so correlated that coordinate methods crawl.
     """
     features, rows = F.shape
@@ -21,8 +21,8 @@ def linear_svm(F: np.ndarray, positive: np.ndarray, cost: float) -> tuple[np.nda
     # Two complementary pairs for each row: (a, margin's surplus) and (cost − a, hinge loss).
     class_sizes = np.where(positive, positive.sum(), rows - positive.sum())
     a = cost / 2 * class_sizes.min() / class_sizes
-    v, dual, slack = np.zeros(features + 1), np.array([a, cost - a]), np.ones((2, rows))
-    slack[1] = np.minimum(1, a / dual[1])
+    v, dual, slack = np.zeros(features + 1), np.array([a, cost - a]), np.full((2, rows), 0.2)
+    slack[1] *= np.minimum(1, a / dual[1])
     for _ in range(MAX_ITER):
         shortfall, pull = 1 - v @ Z, Z @ dual[0]
         objective = v[:-1] @ v[:-1] / 2 + cost * np.maximum(shortfall, 0).sum()
@@ -37,7 +37,7 @@ def linear_svm(F: np.ndarray, positive: np.ndarray, cost: float) -> tuple[np.nda
         step, gap = _longest_step(dual, d_dual, slack, d_slack), np.vdot(dual, slack)
         centring = (np.vdot(dual + step * d_dual, slack + step * d_slack) / gap) ** 3
         dv, d_dual, d_slack = _newton_step(*system, (centring * gap / dual.size - d_dual * d_slack) / dual)
-        step = 0.99 * _longest_step(dual, d_dual, slack, d_slack)
+        step = 0.95 * _longest_step(dual, d_dual, slack, d_slack)
         v, dual, slack = v + step * dv, dual + step * d_dual, slack + step * d_slack
     return v[:-1], float(v[-1] - v[:-1] @ mean)
 

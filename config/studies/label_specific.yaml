@@ -1,0 +1,49 @@
+study: label_specific
+title: Label-specific features under class imbalance
+description: >-
+  MLSMOTE followed by CLML, against eight other label-specific methods. Every method is tuned inside each
+  training fold; the paper reports each data set's best parameters instead. LSFCI and LSFMLL are
+  reconstructed, and MLCIB is a stand-in.
+seed: 0
+claims: [label_specific]
+rank_by: average_precision
+metrics: [average_precision, ranking_loss, hamming_loss, micro_f1, macro_f1, example_f1]
+
+split: {kind: stratified, folds: 5}
+# The criterion of the authors' code. The run time grows in step with the budget.
+search: {budget: 6, folds: 3, metric: [jaccard, example_f1, macro_f1, micro_f1]}
+
+datasets: [cal500, genbase, medical, enron, corel5k, science, education]
+
+methods:
+  - mlsmote_clml
+  - clml
+  - llsf
+  - llsf_dl
+  - lift
+  - lsfci
+  - lsfmll
+  - jlcls
+  - mlcib
+
+  # CLML tunes a threshold and its rivals cut at 0.5. These are the same fits under one rule.
+  - &one_rule {name: mlsmote_clml_tuned_cut, method: mlsmote_clml, decision: {rule: tuned, metric: jaccard}, ranked: false}
+  - {<<: *one_rule, name: clml_tuned_cut, method: clml}
+  - {<<: *one_rule, name: llsf_tuned_cut, method: llsf}
+  - {<<: *one_rule, name: llsf_dl_tuned_cut, method: llsf_dl}
+  - {<<: *one_rule, name: lift_tuned_cut, method: lift}
+  - {<<: *one_rule, name: lsfci_tuned_cut, method: lsfci}
+  - {<<: *one_rule, name: lsfmll_tuned_cut, method: lsfmll}
+  - {<<: *one_rule, name: jlcls_tuned_cut, method: jlcls}
+  - {<<: *one_rule, name: mlcib_tuned_cut, method: mlcib}
+
+  # MLSMOTE's neighbours, at CLML's defaults: a search for each k would hide k's small effect in its own noise.
+  - &sweep {name: clml_defaults, method: clml, search: false, ranked: false, datasets: [medical, enron, science, education]}
+  - {<<: *sweep, name: mlsmote_k3, resample: {method: mlsmote, k: 3}}
+  - {<<: *sweep, name: mlsmote_k4, resample: {method: mlsmote, k: 4}}
+  - {<<: *sweep, name: mlsmote_k5, resample: {method: mlsmote, k: 5}}
+  - {<<: *sweep, name: mlsmote_k6, resample: {method: mlsmote, k: 6}}
+  - {<<: *sweep, name: mlsmote_k7, resample: {method: mlsmote, k: 7}}
+  - {<<: *sweep, name: mlsmote_k8, resample: {method: mlsmote, k: 8}}
+  - {<<: *sweep, name: mlsmote_k9, resample: {method: mlsmote, k: 9}}
+  - {<<: *sweep, name: mlsmote_k10, resample: {method: mlsmote, k: 10}}
