@@ -27,7 +27,8 @@ def results_of(cells: dict[tuple[str, ...], Any], labels: int = 4, **changes: An
     """
     rng = np.random.default_rng(0)
     rows: dict[str, list] = {name: [] for name in (*COLUMNS, "runs")}
-    datasets, methods = {}, {}
+    datasets: dict[str, dict[str, Any]] = {}
+    methods: dict[str, dict[str, Any]] = {}
     names = [f"label {number}" for number in range(labels)]
     support = 400 // np.arange(1, labels + 1) + 1
     for (dataset, method, *rest), values in cells.items():

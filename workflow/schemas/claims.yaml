@@ -87,7 +87,8 @@ $defs:
         then: {required: [field]}
       - if: {required: [test], properties: {test: {enum: [value, artefact, profile]}}}
         then:
-          anyOf: [{required: [stated]}, {required: [at_least]}, {required: [at_most]}]
+          if: {anyOf: [{required: [at_least]}, {required: [at_most]}]}
+          else: {required: [stated]}
       - if: {required: [across], properties: {across: {const: true}}}
         then: {properties: {test: {enum: [better, no_gain, no_difference, wins_most, best_on_most]}}}
       - if: {required: [test], properties: {test: {const: untestable}}}

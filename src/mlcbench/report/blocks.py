@@ -1,7 +1,7 @@
 """What a section of the report is made of. All strings are plain text; each output format escapes them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ class Cell:
     digits: int = 3
     note: str = ""  # a caveat, shown beside the number
     interval: tuple[float, float] | None = None
+    notation: str = "f"  # "g" counts significant digits, not decimals
 
 
 class Badge(str):
@@ -33,6 +34,11 @@ class Table:
     folded: bool = False  # closed at first in the page
     title: str = ""  # what a closed table is called; by default, its caption
     shown_rows: int = 300  # more rows than this go to the CSV file only
+
+    def without_empty_columns(self) -> "Table":
+        kept = [i for i in range(len(self.columns)) if any(row[i] not in (None, "") for row in self.rows)]
+        rows = [[row[i] for i in kept] for row in self.rows]
+        return replace(self, columns=[self.columns[i] for i in kept], rows=rows)
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) 
             "real"
         }
         data = f"{len(standings.datasets)} data sets" + "".join(f", some {mark}" for mark in sorted(marks))
-        axes.text(1, -1.65, f"CD = {width:.2f}   {standings.metric}, {data}")
+        axes.text(1, -1.65, f"CD = {width:.2f} ({standings.metric}; {data})")
         margin = 0.04 * (count - 1)
         for place, (method, rank) in enumerate(zip(standings.methods, ranks, strict=True)):
             side, row = (-1, place) if place < left else (1, count - 1 - place)
@@ -58,7 +58,7 @@ def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) 
             line((rank, rank, end), (0, top + row, top + row), summary.colour(method))
             words = [summary.method_label(method), f"{rank:.2f}"][::-side]
             align = "right" if side < 0 else "left"
-            axes.text(end + side * margin / 2, top + row, "  ".join(words), ha=align, va="center")
+            axes.text(end + side * margin / 2, top + row, " · ".join(words), ha=align, va="center")
         for row, (first, last) in enumerate(runs, start=1):
             line((ranks[first], ranks[last]), (BAR * row, BAR * row), weight=3)
 

@@ -40,7 +40,9 @@ def effect_text(effect: Effect | None, digits: int = 4) -> str | None:
 
 def effect_cell(effect: Effect | None, digits: int = 4) -> Cell | None:
     """An effect and its interval, in bold if that excludes zero."""
-    return effect and Cell(effect.value, best=effect.sign != 0, digits=digits, interval=effect.interval)
+    if effect is None:
+        return None
+    return Cell(effect.value, best=effect.sign != 0, digits=digits, interval=effect.interval)
 
 
 def cells(summary: Summary, place: Place, methods: Sequence[str], metric: Names) -> list[Cell | str | None]:

@@ -26,10 +26,14 @@ class Standings:
         sentences = []
         if self.other_datasets:
             names = ", ".join(map(summary.dataset_label, self.other_datasets))
-            sentences.append(f"Left out, since not every method has a complete result there: {names}.")
+            sentences.append(
+                f"Data sets left out, because some method has no complete result there: {names}."
+            )
         if self.other_methods:
             names = ", ".join(map(summary.method_label, self.other_methods))
-            sentences.append(f"Not ranked, for want of a complete result on these data sets: {names}.")
+            sentences.append(
+                f"Methods left out, because they lack a complete result on some of these data sets: {names}."
+            )
         return " ".join(sentences)
 
 

@@ -6,7 +6,8 @@ import warnings
 from functools import cache
 from typing import Any
 
-from matplotlib import cycler, font_manager, rc_context, rcParamsDefault
+from cycler import cycler
+from matplotlib import font_manager, rc_context, rcParamsDefault
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas

@@ -13,6 +13,7 @@ from mlcbench.report.blocks import Badge, Cell, Section, Table
 from mlcbench.report.output.tables import LONG_TEXT, Entry, cell_parts, numeric_columns, shown_caption
 from mlcbench.report.results import Record
 
+WIDEST = 125  # characters
 MARK = re.compile(r"\((?:synthetic|substitute|reconstructed|stand-in)\)")
 TONES = {"holds": "good", "matches": "good", "inconclusive": "open", "indicative": "open"}
 TONES |= dict.fromkeys(("not run", "declined"), "absent")
@@ -44,7 +45,10 @@ def _grid(table: Table) -> Markup:
         return "<tr>" + "".join(f"<{tag}{kind}>{_entry(entry)}</{tag}>" for kind, entry in pairs) + "</tr>"
 
     body = "\n".join(line("td", row) for row in rows)
-    return Markup(f"<table><thead>{line('th', table.columns)}</thead><tbody>\n{body}\n</tbody></table>")
+    # In a table too wide for the page, each spread goes under its figure.
+    width = sum(len(" ".join(cell_parts(entry))) + 2 for entry in rows[0] if isinstance(entry, Cell))
+    opening = '<table class="stacked">' if width > WIDEST else "<table>"
+    return Markup(f"{opening}<thead>{line('th', table.columns)}</thead><tbody>\n{body}\n</tbody></table>")
 
 
 def render_page(study: Record, facts: str, sections: Sequence[Section], images: Mapping[str, bytes]) -> str:

@@ -32,7 +32,7 @@ def cell_parts(entry: Entry) -> tuple[str, str]:
     """An entry as text: the figure itself, then its spread, interval or caveat."""
     if not isinstance(entry, Cell):
         return _plain(entry), ""
-    number = f"z,.{entry.digits}f"
+    number = f"z,.{entry.digits}{entry.notation}"
     rest = [f"± {entry.spread:{number}}"] if entry.spread is not None else []
     if entry.interval:
         rest.append(f"[{entry.interval[0]:{number}}, {entry.interval[1]:{number}}]")
@@ -69,7 +69,7 @@ def text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[lis
         figure, rest = map(escape, cell_parts(entry))
         return f"{bold % figure if isinstance(entry, Cell) and entry.best else figure} {rest}".strip()
 
-    return [[text(entry) for entry in row] for row in (table.columns, *table.rows[: table.shown_rows])]
+    return [list(map(text, table.columns)), *(list(map(text, row)) for row in table.rows[: table.shown_rows])]
 
 
 def as_markdown(table: Table) -> str:

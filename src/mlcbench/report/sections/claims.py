@@ -63,8 +63,9 @@ def _checks_table(name: str, judged: list[Judgement]) -> Table:
         for judgement in judged
         for check in judgement.checks
     ]
-    keys = [key for key in CHECK_COLUMNS if any(record[key] for record in records)]
-    rows = [[record[key] or None for key in keys] for record in records]
+    rows = [[record[key] or None for key in CHECK_COLUMNS] for record in records]
     caption = "Each check's effect and its 95% interval, in bold where that excludes zero."
-    columns = [CHECK_COLUMNS[key] for key in keys]
-    return Table(f"checks_{name}", caption, columns, rows, True, f"All {len(rows)} checks", shown_rows=1000)
+    columns, title = list(CHECK_COLUMNS.values()), f"All {len(rows)} checks"
+    return Table(
+        f"checks_{name}", caption, columns, rows, True, title, shown_rows=1000
+    ).without_empty_columns()

@@ -41,7 +41,9 @@ def section(results: Results) -> Section:
         "Data",
         [
             Table("data_profile", CAPTION, ["Data set", *(PROFILE[key][0] for key in keys)], profiles),
-            Table("data_sources", "Rows are those of an average fold.", columns, sources),
+            Table(
+                "data_sources", "Rows are those of an average fold.", columns, sources
+            ).without_empty_columns(),
         ],
     )
 

@@ -49,8 +49,8 @@ def section(results: Results) -> Section:
     holes = hole_rows(summary)
     blocks: list[Block] = []
     if holes:
-        missing = counted(sum(row[3] for row in holes), "run")
-        blocks.append(Note(f"No result came from {missing} of {results.runs.num_rows:,}.", warning=True))
+        missing, runs = sum(row[3] for row in holes), counted(results.runs.num_rows, "run")
+        blocks.append(Note(f"{missing:,} of {runs} gave no result.", warning=True))
         caption = "A method declines data that it does not suit. The next run retries the other statuses."
         blocks.append(Table("holes", caption, ["Status", "Method", "Data", "Runs", "Reason"], holes))
     blocks += not_run_notes(summary)

@@ -34,7 +34,7 @@ def section(results: Results) -> Section:
         for name, entry in results.methods.items()
     ]
     blocks: list[Block] = [
-        Table("methods", CAPTION, columns, rows),
+        Table("methods", CAPTION, columns, rows).without_empty_columns(),
         Table(
             "parameters", "Parameters, before any search", ["Method", "Parameters"], parameters, folded=True
         ),

@@ -9,7 +9,7 @@ from mlcbench.report.results import Results
 from mlcbench.report.summary import Summary, counted, summarise
 
 CAPTION = "mean ± standard deviation over folds, the best in bold. The arrow points towards better."
-MOST_OPEN = 2  # with more data sets, each table starts closed
+MOST_OPEN = 3  # with more data sets, only the first table starts open
 
 
 def section(results: Results) -> Section:
@@ -18,7 +18,7 @@ def section(results: Results) -> Section:
     for dataset in summary.datasets:
         label, variants = summary.dataset_label(dataset), summary.variants(dataset)
         caption = CAPTION if "" in variants else f"the average of its variants; {CAPTION}"
-        folded = len(summary.datasets) > MOST_OPEN
+        folded = len(summary.datasets) > MOST_OPEN and dataset != summary.datasets[0]
         table = dataset_table(summary, f"scores_{dataset}", caption, dataset, folded=folded)
         blocks.append(replace(table, title=label))
         if variants != [""]:
@@ -35,13 +35,11 @@ def _by_variant(summary: Summary, dataset: str, variants: list[str]) -> Table:
             [label, summary.method_label(method), *row]
             for method, *row in zip(methods, *columns, strict=True)
         ]
-    titles = ["Data", "Method", *map(metric_label, summary.metrics)]
-    kept = [place for place in range(len(titles)) if any(row[place] for row in rows)]
     return Table(
         f"scores_{dataset}_variants",
         f"Each variant: {CAPTION}",
-        [titles[place] for place in kept],
-        [[row[place] for place in kept] for row in rows],
+        ["Data", "Method", *map(metric_label, summary.metrics)],
+        rows,
         folded=True,
         title=f"{summary.dataset_label(dataset)}: {counted(len(variants), 'variant')}",
-    )
+    ).without_empty_columns()

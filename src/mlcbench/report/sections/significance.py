@@ -1,6 +1,5 @@
 """Which differences are more than chance: on each data set, and across data sets."""
 
-from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -84,7 +83,7 @@ def _pairs(summary: Summary, standings: Standings) -> Table:
 
 
 def _p(p: float) -> Cell:
-    return Cell(float(p), best=bool(p < tests.ALPHA), digits=4)
+    return Cell(float(p), best=bool(p < tests.ALPHA), digits=2, notation="g")
 
 
 def _caption(summary: Summary, standings: Standings) -> str:
@@ -130,7 +129,4 @@ def _friedman(summary: Summary, tables: list[Standings]) -> Table:
     caption = (
         "Friedman's χ² (tie-corrected), Iman and Davenport's F and Nemenyi's critical difference, at 5%."
     )
-    table = Table("friedman", caption, columns, rows, title="Do the methods differ?")
-    if any(row[-1] for row in rows):
-        return table
-    return replace(table, columns=columns[:-1], rows=[row[:-1] for row in rows])
+    return Table("friedman", caption, columns, rows, title="Do the methods differ?").without_empty_columns()

@@ -1,0 +1,190 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from benchmarks.synthetic_results import results_of
+from mlcbench.errors import InputError
+from mlcbench.paths import CONFIG, WORKFLOW
+from mlcbench.report.claims.judge import TESTS, judge_claim
+from mlcbench.report.claims.record import claims_table
+from mlcbench.report.summary import Summary
+from mlcbench.study.documents import check, read_yaml
+
+HOLDS, AGAINST, OPEN, NOT_RUN = "holds", "contradicted", "inconclusive", "not run"
+NOISE = np.array([0.01, -0.01, 0.02, -0.02, 0.0])
+SETS = [f"d{n}" for n in range(8)]
+AMONG = ["good", "twin", "poor"]
+
+
+def scores(level, noise):
+    return {"micro_f1": level + noise, "hamming_loss": 1 - level - noise, "jaccard": 1 - level + noise}
+
+
+def history(name, dataset, variant, method):
+    if name != "history":
+        return None
+    epoch = np.tile(np.arange(12), 5)
+    fold = np.repeat(np.arange(5), 12)
+    flat, steady = 1 + 0.5**epoch + 0.001 * fold, 2 - 0.1 * epoch
+    return pa.table({"repeat": 0 * fold, "fold": fold, "epoch": epoch, "flat": flat, "steady": steady})
+
+
+@pytest.fixture(scope="module")
+def summary():
+    """good ≈ twin > poor on eight data sets, by more as labels grow; jaccard says the opposite."""
+    values = {("single", "good"): scores(0.8, NOISE[:1]), ("single", "poor"): scores(0.5, NOISE[:1])}
+    for number, dataset in enumerate(SETS):
+        values[dataset, "good"] = scores(0.8, NOISE)
+        values[dataset, "twin"] = scores(0.799, -NOISE)
+        values[dataset, "poor"] = scores(0.6 - 0.02 * number, NOISE[::-1])
+    values["d0", "broken"] = {"micro_f1": [0.9, 0.9, 0.9, 0.9, None]}
+    for rate in (1, 2):
+        values["d0", "good", f"missing={rate}"] = scores(0.8 - 0.1 * rate, NOISE * rate)
+    results = results_of(values, artefact=history)
+    for number, dataset in enumerate(SETS):
+        results.datasets[dataset]["profile"]["labels"] = 10 * 2**number
+    results.datasets["single"]["ranked"] = False
+    results.datasets["d0"]["nature"] = "synthetic"
+    results.datasets["absent"] = {"not_run": "Put absent.csv in resources/.", "ranked": False}
+    results.methods["poor"] |= {"basis": "stand-in", "candidates": 10}
+    return Summary(results)
+
+
+def judged(summary, test, **keys):
+    claim = {"id": "c", "says": "...", "test": test, "method": "good", "metrics": ["micro_f1"]} | keys
+    paper = {"paper": "p", "claims": [claim]}
+    check(paper, "claims")
+    return judge_claim(summary, paper, claim)
+
+
+D0 = {"datasets": ["d0"]}
+SWEEP = {"along": {"variants": ["", "missing=1", "missing=2"]}} | D0
+THREE = {"metrics": ["micro_f1", "hamming_loss", "jaccard"]}
+HISTORY = {"artefact": "history"} | D0
+CASES = [
+    ("better", {"than": ["poor"], "metrics": ["micro_f1", "hamming_loss"]}, HOLDS),
+    ("better", {"than": ["poor", "twin"]}, OPEN),
+    ("better", {"than": [["poor", "twin"]]}, HOLDS),
+    ("better", {"than": ["poor"]} | THREE, AGAINST),
+    ("better", {"than": ["poor"], "require": "most"} | THREE, HOLDS),
+    ("better", {"than": ["poor"], "datasets": ["single"]}, OPEN),
+    ("better", {"than": ["poor"], "datasets": ["absent", "unknown"]}, NOT_RUN),
+    ("better", {"than": ["broken", "unknown"]} | D0, NOT_RUN),
+    ("better", {"than": ["poor"], "variant": "labels=8"}, NOT_RUN),
+    ("better", {"than": ["poor"], "metrics": ["map"]}, NOT_RUN),
+    ("better", {"than": ["poor"], "across": True}, HOLDS),
+    ("better", {"than": ["poor"], "across": True, "datasets": SETS[:5]}, OPEN),
+    ("no_gain", {"than": ["twin"]}, HOLDS),
+    ("no_gain", {"than": ["poor"]}, AGAINST),
+    ("no_gain", {"than": ["good"], "method": "poor"}, HOLDS),
+    ("no_gain", {"than": ["poor"], "datasets": ["single"]}, OPEN),
+    ("no_difference", {"than": ["twin"]}, HOLDS),
+    ("no_difference", {"than": ["good"], "method": "poor"}, AGAINST),
+    ("no_difference", {"than": ["twin"], "margin": 0.001}, OPEN),
+    ("no_difference", {"than": ["poor"], "margin": 0.5}, HOLDS),
+    ("best", {"than": ["poor"]}, HOLDS),
+    ("best", {"than": ["poor", "twin"]}, OPEN),
+    ("best", {"than": ["good", "twin"], "method": "poor"}, AGAINST),
+    ("wins_most", {"than": ["poor"], "across": True} | THREE, HOLDS),
+    ("wins_most", {"than": ["poor"], "metrics": ["micro_f1", "jaccard"]}, OPEN),
+    ("wins_most", {"than": ["poor"], "datasets": ["single"]}, HOLDS),
+    ("best_on_most", {"than": ["good", "poor"], "method": "twin"} | THREE, AGAINST),
+    ("differ", {"among": AMONG}, HOLDS),
+    ("differ", {"among": AMONG, "datasets": SETS[:4]}, OPEN),
+    ("differ", {"among": [*AMONG, "unknown"]}, NOT_RUN),
+    ("ranks_above", {"among": AMONG}, HOLDS),
+    ("ranks_above", {"among": AMONG, "method": "twin"}, AGAINST),
+    ("ranks_above", {"among": AMONG, "method": "twin", "than": ["poor"]}, HOLDS),
+    ("nemenyi_above", {"among": AMONG, "than": ["poor"]}, HOLDS),
+    ("nemenyi_above", {"among": AMONG, "than": ["twin"]}, OPEN),
+    ("nemenyi_above", {"among": AMONG, "than": ["poor"], "metrics": ["jaccard"]}, AGAINST),
+    ("nemenyi_tied", {"among": AMONG, "than": ["twin"]}, HOLDS),
+    ("nemenyi_tied", {"among": AMONG, "than": ["poor"]}, AGAINST),
+    ("nemenyi_tied", {"among": AMONG, "than": ["twin"], "datasets": SETS[:2]}, OPEN),
+    ("trend", {"gets": "worse", "metrics": ["micro_f1", "hamming_loss"]} | SWEEP, HOLDS),
+    ("trend", {"gets": "better"} | SWEEP, AGAINST),
+    ("trend", {"gets": "worse", "along": {"methods": AMONG}}, HOLDS),
+    ("trend", {"gets": "worse", "along": {"methods": AMONG[:2]}}, OPEN),
+    ("trend", {"gets": "better", "along": "label_count", "than": ["poor"]}, HOLDS),
+    ("trend", {"gets": "better", "along": "label_count", "than": ["poor"], "datasets": SETS[:2]}, OPEN),
+    ("trend", {"gets": "better", "along": "label_count", "than": ["poor"]} | D0, NOT_RUN),
+    ("value", {"stated": 0.805, "tolerance": 0.01}, HOLDS),
+    ("value", {"stated": 0.82, "tolerance": 0.01}, OPEN),
+    ("value", {"stated": 0.9, "tolerance": 0.01}, AGAINST),
+    ("value", {"at_least": 0.79}, OPEN),
+    ("value", {"at_most": 0.9}, HOLDS),
+    ("value", {"than": ["poor"], "relative": True, "stated": 33.3, "tolerance": 0.1} | D0, HOLDS),
+    ("artefact", {"column": "flat", "at_least": 1} | HISTORY, HOLDS),
+    ("artefact", {"column": "steady", "at_least": 1} | HISTORY, AGAINST),
+    ("artefact", {"column": "steady", "at_least": 1, "rows": {"epoch": 0}} | HISTORY, HOLDS),
+    ("artefact", {"column": "steady", "statistic": "mean", "at_least": 1.4} | HISTORY, HOLDS),
+    ("artefact", {"column": "flat", "statistic": "fall", "at_least": 0.4} | HISTORY, HOLDS),
+    ("artefact", {"column": "flat", "statistic": "late_fall", "at_most": 0.1} | HISTORY, HOLDS),
+    ("artefact", {"column": "steady", "statistic": "late_fall", "at_most": 0.1} | HISTORY, AGAINST),
+    ("artefact", {"column": "repeat", "statistic": "late_fall", "at_most": 0.1} | HISTORY, OPEN),
+    (
+        "artefact",
+        {"column": "flat", "statistic": "rank_correlation", "with": "epoch", "at_least": 0} | HISTORY,
+        AGAINST,
+    ),
+    ("artefact", {"column": "nothing", "at_least": 0} | HISTORY, NOT_RUN),
+    ("artefact", {"column": "flat", "at_least": 0, "artefact": "nothing"}, NOT_RUN),
+    ("profile", {"field": "labels", "at_least": 10}, HOLDS),
+    ("profile", {"field": "labels", "at_most": 100}, AGAINST),
+    ("untestable", {"reason": "No data."}, NOT_RUN),
+]
+
+
+@pytest.mark.parametrize("test, keys, verdict", CASES)
+def test_verdicts(summary, test, keys, verdict):
+    assert judged(summary, test, **keys).verdict == verdict
+
+
+def test_the_schema_the_code_and_these_tests_know_the_same_tests():
+    schema = read_yaml(WORKFLOW / "schemas" / "claims.yaml")["$defs"]["claim"]["properties"]
+    assert set(schema["test"]["enum"]) == set(TESTS) == {case[0] for case in CASES}
+
+
+def test_a_row_carries_the_effect_its_interval_and_what_it_rests_on(summary):
+    claim = judged(summary, "better", than=["poor"], datasets=["d0", "single", "absent"], substitute=True)
+    folds, single, absent = claims_table([claim]).to_pylist()
+    assert folds["interval"][0] < folds["effect"] == pytest.approx(0.2)
+    assert (folds["budget"], folds["basis"]) == ("1 to 10 settings", "stand-in: poor")
+    assert folds["data"] == "substitute protocol; synthetic: d0"
+    assert (single["verdict"], single["effect"], single["interval"]) == (OPEN, pytest.approx(0.3), None)
+    assert (absent["verdict"], absent["effect"]) == (NOT_RUN, None)
+    assert "Put absent.csv" in absent["detail"]
+
+
+def test_a_trend_is_the_change_from_first_step_to_last(summary):
+    (only,) = judged(summary, "trend", gets="worse", **SWEEP).checks
+    assert only.finding.effect.value == pytest.approx(-0.2)
+
+
+def test_a_test_across_data_sets_names_those_it_left_out(summary):
+    (only,) = judged(summary, "differ", among=AMONG, datasets=[*SETS, "single"]).checks
+    assert "8 data sets, without single" in only.finding.detail
+
+
+@pytest.mark.parametrize(
+    "test, keys, message",
+    [
+        ("beter", {}, "did you mean 'better'"),
+        ("better", {}, "'than' is a required"),
+        ("better", {"then": ["a"]}, "did you mean 'than'"),
+        ("value", {"stated": 1}, "tolerance"),
+        ("value", {}, "'stated' is a required"),
+    ],
+)
+def test_a_mistake_in_a_claims_file_is_named(summary, test, keys, message):
+    with pytest.raises(InputError, match=message):
+        judged(summary, test, **keys)
+
+
+@pytest.mark.parametrize("path", sorted((CONFIG / "claims").glob("*.yaml")), ids=lambda path: path.stem)
+def test_shipped_claims_are_valid_and_not_run_without_their_results(summary, path):
+    paper = read_yaml(path)
+    check(paper, "claims")
+    assert len({claim["id"] for claim in paper["claims"]}) == len(paper["claims"])
+    needing_runs = [claim for claim in paper["claims"] if claim["test"] != "profile"]
+    assert {judge_claim(summary, paper, claim).verdict for claim in needing_runs} == {NOT_RUN}

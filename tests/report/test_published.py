@@ -1,0 +1,48 @@
+import csv
+
+import pyarrow as pa
+import pytest
+
+from benchmarks.synthetic_results import random_cells, results_of
+from mlcbench.data.catalogue import catalogue
+from mlcbench.registry import METHODS, METRICS
+from mlcbench.report.sections.published import published_figures, section
+
+
+def shown(dataset, method, labels, train_rows=80, **entry):
+    results = results_of(random_cells([dataset], [method]), labels=2)
+    runs = pa.Table.from_pylist([run | {"train_rows": train_rows} for run in results.runs.to_pylist()])
+    results.datasets[dataset] |= entry | {"profile": {"labels": labels}}
+    results = results_of(random_cells([dataset], [method]), labels=2, runs=runs, datasets=results.datasets)
+    return {row[6] for table in section(results).blocks for row in table.rows}
+
+
+@pytest.mark.parametrize("train_rows, expected", [(15449, {"matches"}), (11585, set())])
+def test_eurlex_figures_need_the_full_training_part(train_rows, expected):
+    assert shown("eurlex_full", "xml_cnn", 3956, train_rows, split={"kind": "given"}) == expected
+
+
+def test_another_split_is_only_indicative():
+    assert shown("science", "llsf", 40) == {"matches"}
+    assert shown("science", "llsf", 40, split={"kind": "random", "test_share": 0.2}) == {"indicative"}
+
+
+def test_other_data_gets_no_published_figures():
+    assert shown("science", "llsf", 12) == shown("aapd_small", "lsan", 54, nature="substitute") == set()
+
+
+def test_every_figure_names_known_things_and_a_source():
+    for figure in published_figures():
+        assert figure["metric"] in METRICS and figure["method"] in {"", *METHODS} and figure["source"]
+        shape = catalogue()[figure["dataset"]].get("shape", {})
+        assert shape.get("labels", int(figure["labels"])) == int(figure["labels"])
+
+
+def test_every_figure_is_as_its_source_printed_it(shared):
+    printed = set()
+    for name, column in (("published.tsv", "value"), ("label-specific-published.tsv", "mean")):
+        with (shared / "reference" / name).open(encoding="utf-8") as stream:
+            printed |= {
+                (row["method"], row[column], row["source"]) for row in csv.DictReader(stream, delimiter="\t")
+            }
+    assert {(row["published_as"], row["value"], row["source"]) for row in published_figures()} <= printed
