@@ -62,13 +62,19 @@ def execute(plan: dict[str, Any], folder: Path) -> None:
 
 def keep_pandas_out() -> None:
     """Wherever pandas is installed, pyarrow imports it on first use, which doubles a small job's time."""
-    sys.modules["pandas"] = None  # type: ignore[assignment]
+
+    class NoPandas:
+        def find_spec(self, name: str, *_: Any) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, NoPandas())  # type: ignore[arg-type]
     import numpy as np
     import pyarrow as pa
 
     pa.array(np.zeros(1))
     pa.array([""])
-    del sys.modules["pandas"]
+    sys.meta_path.pop(0)
 
 
 if __name__ == "__main__":

@@ -38,6 +38,7 @@ class Launch:
             _stop(f"error: {error}")
         if planned_here:
             atexit.register(launch.show_summary)
+            logging.getLogger("snakemake.logging").addFilter(_is_news)
         return launch
 
     @property
@@ -85,6 +86,11 @@ class Launch:
         # Listings such as --dag write to standard output and must stay as they are.
         if summary.exists() and {"--dag", "--rulegraph", "--filegraph", "--d3dag"}.isdisjoint(sys.argv):
             print(f"\n{summary.read_text().strip()}", flush=True)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Leave out the scheduler's chatter, and its stack for a job that has already said what went wrong."""
+    return not str(record.msg).startswith(("Select jobs", "Execute ", "RuleException:\nCalledProcessError"))
 
 
 def _stop(message: str) -> NoReturn:
