@@ -150,7 +150,7 @@ def leading_codes(Y: np.ndarray, most: int) -> np.ndarray:
     """√N times the leading left singular vectors of the centred Y, as many as its rank allows."""
     centred = Y - Y.mean(axis=0)
     if centred.shape[1] > len(centred):
-        centred = np.linalg.qr(centred.T, mode="r").T  # the same left vectors, from fewer columns
+        centred = np.asarray(np.linalg.qr(centred.T, mode="r")).T  # the same left vectors, from fewer columns
     values, vectors = np.linalg.eigh(centred.T @ centred)
     kept = np.flatnonzero(values > 1e-9 * values[-1])[::-1][:most]
     return (centred @ (vectors[:, kept] * np.sqrt(len(Y) / values[kept]))).astype(np.float32)

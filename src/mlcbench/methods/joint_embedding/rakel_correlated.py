@@ -38,8 +38,8 @@ class CorrelatedRAkEL(RAkEL):
 
 
 def absolute_correlations(Y: np.ndarray) -> np.ndarray:
-    ones = Y.astype(np.float32 if len(Y) < 2**24 else np.float64)  # counts are exact, so equal pairs tie
-    together = (ones.T @ ones).astype(np.float64)
+    ones = Y.astype(np.float64)
+    together = ones.T @ ones  # counts are exact, so equally correlated pairs tie
     counts = together.diagonal()
     spreads = np.sqrt(counts * (len(Y) - counts))
     return np.abs(len(Y) * together - np.outer(counts, counts)) / np.maximum(np.outer(spreads, spreads), 1)

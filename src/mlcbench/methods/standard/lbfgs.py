@@ -27,8 +27,8 @@ class _History:
     """
 
     def __init__(self, problems: int, size: int) -> None:
-        self.steps = np.zeros((problems, MEMORY, size), np.float32)
-        self.changes = np.zeros_like(self.steps)
+        # Slots lie apart in memory, so that those which an easy fit never reaches are never paged in.
+        self.steps, self.changes = np.empty((2, MEMORY, problems, size), np.float32).swapaxes(1, 2)
         self.inverse_r = np.zeros((problems, MEMORY, MEMORY), np.float32)
         self.curvatures = np.zeros((problems, MEMORY, 1), np.float32)
         self.scale = np.ones((problems, 1), np.float32)
@@ -64,7 +64,11 @@ class _History:
         return step
 
     def keep(self, rows: np.ndarray) -> None:
-        self.steps, self.changes, self.scale = self.steps[rows], self.changes[rows], self.scale[rows]
+        for place in np.flatnonzero(rows != np.arange(len(rows))):
+            for pairs in (self.steps, self.changes):
+                pairs[place, : self.count] = pairs[rows[place], : self.count]
+        self.steps, self.changes = self.steps[: len(rows)], self.changes[: len(rows)]
+        self.scale = self.scale[rows]
         self.inverse_r, self.curvatures = self.inverse_r[rows], self.curvatures[rows]
 
 
@@ -79,8 +83,9 @@ def minimise(problems: Problems, start: np.ndarray, tolerance: float) -> np.ndar
     if not (np.isfinite(gradient).all() and np.isfinite(diagonal).all()):
         raise FloatingPointError("the features are too large for logistic regression; scale them")
     history = _History(*start.shape)
-    places, running = np.arange(len(start)), np.ones(len(start), bool)
-    length = np.ones(len(start), np.float32)
+    places: np.ndarray = np.arange(len(start))
+    running: np.ndarray = np.ones(len(start), bool)
+    length: np.ndarray = np.ones(len(start), np.float32)
     for _ in range(MAX_STEPS):
         step = history.newton_step(gradient, diagonal)
         decrease = np.vecdot(step, gradient)
@@ -92,7 +97,9 @@ def minimise(problems: Problems, start: np.ndarray, tolerance: float) -> np.ndar
         if not running.any():
             return solution
         if running.mean() <= 0.75:
-            rows = np.flatnonzero(running)
+            # The last running problems fill the gaps, so that few histories are copied.
+            rows = np.arange(running.sum())
+            rows[~running[rows]] = len(rows) + np.flatnonzero(running[len(rows) :])
             problems.keep(rows)
             history.keep(rows)
             point, value, gradient, diagonal, step, decrease, length, places, running = (

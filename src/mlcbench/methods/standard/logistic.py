@@ -176,11 +176,14 @@ class _Multinomial:
         logits = self.design.times(W.swapaxes(0, 1).reshape(width * targets, -1))
         logits = logits.reshape(rows, width, targets)
         true = (np.arange(rows)[:, None] * width + self.classes) * targets + np.arange(targets)
-        logits -= logits.max(axis=1, keepdims=True)
-        true_logits = logits.take(true)
+        logits -= logits.take(true)[:, None]
+        excess = np.zeros((rows, targets), np.float32)
+        if logits.max() > CERTAIN:  # rare, and maxima along a short axis are slow
+            excess = logits.max(axis=1)
+            logits -= excess[:, None]
         errors = np.exp(np.maximum(logits, -CERTAIN, out=logits), out=logits)
-        totals = errors.sum(axis=1)
-        loss = self.ones @ (np.log(totals) - true_logits)
+        totals = np.einsum("nkt->nt", errors)
+        loss = self.ones @ (np.log(totals) + excess)
         errors /= totals[:, None]
         errors.reshape(-1)[true] -= 1
         errors = errors.reshape(rows, -1)

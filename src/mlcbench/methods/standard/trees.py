@@ -5,7 +5,7 @@ minimises the squared error. One side holds the feature's zeros, so only the oth
 Indices are unsigned, which spares the compiled code a test for negative ones.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -17,8 +17,9 @@ LEAF = -1
 # Scanning a sorted column costs this many times less, per entry, than looking up and sorting a node's rows.
 SCAN_ADVANTAGE = 12
 SMALL_NODE = 16  # up to this many rows, it pays to mark the features that they hold
-# These allocate nothing, and counting references to their arrays would cost more than their work.
-step = njit(_nrt=False, error_model="numpy")
+# The steps allocate nothing, and counting references to their arrays would cost more than their work.
+WITHOUT_ALLOCATION: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+step = njit(**WITHOUT_ALLOCATION)
 
 
 class Table(NamedTuple):
@@ -72,12 +73,12 @@ def _gather(table: Table, work: Work, feature: int, start: int, end: int) -> int
     if last - first <= SCAN_ADVANTAGE * (end - start):
         for entry in range(first, last):
             found[np.uint32(count)] = entry
-            count += np.uint32(work.place[table.rows[entry]] - start) < np.uint32(end - start)
+            count += int(np.uint32(work.place[table.rows[entry]] - start) < np.uint32(end - start))
         return count
     for row in work.order[start:end]:
         low, size = table.row_starts[row], np.int64(table.row_starts[row + 1] - table.row_starts[row])
         if size == len(work.pool):
-            low, size = np.uint32(low + feature), 1
+            low, size = np.uint32(low + feature), np.int64(1)
         while size > 1:
             middle = np.uint32(low + (size >> 1))
             low, size = middle if table.features[middle] <= feature else low, size - (size >> 1)
@@ -150,7 +151,7 @@ def _best_split(
     tries: int,
     leaf_rows: int,
 ) -> tuple[int, float, int, int]:
-    """The feature, threshold, sign and number of moving rows; `tries` features are drawn, or more if none splits."""
+    """The feature, threshold, sign and moving rows' count. It draws `tries` features, more if need be."""
     pool, rows = work.pool, end - start
     marked = rows <= SMALL_NODE and len(table.rows) < 0.2 * len(pool) * len(work.place)
     for row in work.order[start : end if marked else start]:
@@ -192,7 +193,7 @@ def _count(table: Table, work: Work, start: int, end: int, sign: int) -> tuple[i
     return size, positives, squares
 
 
-@njit(_nrt=False, cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, **WITHOUT_ALLOCATION)
 def _grow(table: Table, work: Work, tree: tuple, tries: int, leaf_rows: int) -> tuple[int, int]:
     split_on, threshold, link, leaf_labels, leaf_shares = tree
     order, place = work.order, work.place
