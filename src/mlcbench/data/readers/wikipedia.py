@@ -1,0 +1,51 @@
+"""The Wikipedia image-text set of Rasiwasia et al. (2010): topic shares beside SIFT histograms."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mlcbench.data.dataset import TEST, TRAIN, Dataset
+from mlcbench.data.features import Views
+from mlcbench.data.files import read_text
+from mlcbench.data.readers.matlab_file import MatlabFile
+from mlcbench.errors import InputError
+
+ROLES = ("path", "train_list", "test_list", "categories")
+VARIABLES = {"text": ("T_tr", "T_te"), "image": ("I_tr", "I_te")}
+
+
+def read_wikipedia(files: dict[str, Path]) -> Dataset:
+    if files.keys() != set(ROLES):
+        raise InputError(
+            "the format wikipedia serves the catalogue's data set of that name; ask for it by name"
+        )
+    names, file = read_text(files["categories"]).split(), MatlabFile(files["path"])
+    lists = [_documents(files[role], len(names)) for role in ("train_list", "test_list")]
+    for variables in VARIABLES.values():
+        for variable, documents in zip(variables, lists, strict=True):
+            if file.shapes.get(variable, (0,))[0] != len(documents):
+                raise InputError(
+                    f"{file.path}: {variable} must have {len(documents):,} rows; it holds {file.describe()}"
+                )
+    views = {
+        view: np.vstack([file[name] for name in pair], dtype=np.float64) for view, pair in VARIABLES.items()
+    }
+    ids, classes = zip(*lists[0], *lists[1], strict=True)
+    parts = np.repeat(np.int8([TRAIN, TEST]), [len(documents) for documents in lists])
+    return Dataset(
+        Views(views), np.eye(len(names), dtype=np.int8)[list(classes)], names, parts=parts, ids=list(ids)
+    )
+
+
+def _documents(path: Path, classes: int) -> list[tuple[str, int]]:
+    """Each line's text identifier and class, counted from 0."""
+    numbers = {str(number + 1): number for number in range(classes)}
+    documents = []
+    for line_number, line in enumerate(read_text(path).splitlines(), 1):
+        fields = line.split()
+        if len(fields) != 3 or fields[2] not in numbers:
+            raise InputError(
+                f"{path}, line {line_number}: expected two identifiers and a class from 1 to {classes}"
+            )
+        documents.append((fields[0], numbers[fields[2]]))
+    return documents

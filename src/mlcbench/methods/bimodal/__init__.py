@@ -1,0 +1,1 @@
+"""Methods for rows that have two views, such as a text and its image."""

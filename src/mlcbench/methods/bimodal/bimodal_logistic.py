@@ -1,0 +1,95 @@
+"""Bimodal logistic regression: a linear classifier for each view, trained to agree with the other."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from mlcbench.data.features import Matrix, Views
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.methods.base import Artefacts, Basis
+from mlcbench.methods.bimodal.descent import alternating_descent
+from mlcbench.methods.bimodal.newton import newton
+from mlcbench.methods.bimodal.risk import Gap, Logistic, Risk, Sign, Softmax, with_constant
+from mlcbench.methods.bimodal.two_views import PAPER, TwoViewMethod
+from mlcbench.methods.ranges import check_counts, check_positive
+from mlcbench.methods.training import Training
+
+COUPLINGS = {"gap": Gap, "sign": Sign}
+SOLVERS = {"newton": newton, "descent": alternating_descent}
+
+
+@dataclass(kw_only=True, eq=False)
+class BimodalLogistic(TwoViewMethod):
+    """min J1 + J2 + J3, over text margins a = X wt and image margins b = V wp, for classes h = ±1:
+
+        J1 = mean softplus(−h⊙a) + (λ/2)‖w̃t‖²
+        J2 = mean softplus(−h⊙b) + (λ/2)‖w̃p‖²
+        J3 = (μ/2) mean (a − b)²,   or with coupling="sign",   μ mean softplus(−a⊙b)
+
+    The paper gives the three parts, the descent and the posteriors σ(a) and σ(b). The forms of J3, its
+    weight μ and the penalty are reconstructed.
+
+    Beyond the paper: with more than two classes, a and b have a column for each, and the logistic loss
+    becomes the softmax's. Where rows may have several labels or none, and under the sign coupling, each
+    label is a two-class problem of its own.
+    """
+
+    lam: float = 0.01
+    mu: float = 0.1
+    coupling: str = "gap"
+    solver: str = "newton"  # or "descent", the paper's
+    iterations: int = 500
+    tolerance: float = 1e-6  # on each view's gradient norm
+
+    basis: ClassVar[Basis] = "reconstructed"
+    source: ClassVar[str] = PAPER
+    masks_unknown: ClassVar[bool] = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"lam": [1e-4, 1e-3, 1e-2, 0.1], "mu": [0.01, 0.1, 1.0]}
+
+    def risk(self, text: Matrix, image: Matrix, labels: np.ndarray) -> Risk:
+        h = np.where(labels < 0, 0.0, 2.0 * labels - 1)
+        loss: Logistic | Softmax = Logistic(h)
+        if self.exclusive_ and labels.shape[1] == 2:
+            loss = Logistic(h[:, :1].copy())
+        elif self.exclusive_ and self.coupling == "gap":
+            loss = Softmax(labels.astype(np.float64))
+        features = with_constant(text), with_constant(image)
+        return Risk(features, loss, COUPLINGS[self.coupling](), self.lam, self.mu)
+
+    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
+        self._check_parameters()
+        risk = self.risk(first, second, data.labels)
+        self.softmax_ = isinstance(risk.loss, Softmax)
+        weights, history = SOLVERS[self.solver](risk, self.iterations, self.tolerance)
+        self.history_ = np.array(history)
+        if not np.isfinite(self.history_).all():
+            raise FloatingPointError("the risk overflowed; scale the features")
+        return weights
+
+    def view_scores(self, model: np.ndarray, X: Matrix) -> np.ndarray:
+        margins = X @ model[:-1] + model[-1]
+        if self.softmax_:
+            return softmax(margins, axis=1)
+        if not self.exclusive_:
+            return expit(margins)
+        if margins.shape[1] == 1:
+            return expit(np.hstack([margins, -margins]))
+        return softmax(-np.logaddexp(0, -margins), axis=1)  # each class's σ, scaled to sum to 1
+
+    def artefacts(self, X: Views) -> Artefacts:
+        risk, norm = self.history_.T
+        return {
+            "convergence": {"iteration": np.arange(1, len(risk) + 1), "risk": risk, "gradient_norm": norm}
+        }
+
+    def _check_parameters(self) -> None:
+        check_positive(lam=self.lam, tolerance=self.tolerance)
+        check_counts(iterations=self.iterations)
+        if not isinstance(self.mu, Real) or not 0 <= self.mu < np.inf:
+            raise InputError(f"mu must be a number of at least 0, not {self.mu!r}")
+        for what, name, valid in (("coupling", self.coupling, COUPLINGS), ("solver", self.solver, SOLVERS)):
+            if name not in valid:
+                raise unknown_name(what, name, valid)

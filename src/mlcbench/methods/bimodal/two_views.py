@@ -1,0 +1,51 @@
+"""What methods for two views share: their default features, and how they read the labels."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Kind, Matrix, Views
+from mlcbench.errors import Declined
+from mlcbench.methods.base import Method, Scores
+from mlcbench.methods.training import Training
+
+PAPER = "Wu, Kong, Wang, Sun, Zhai. Bimodal logistic regression and its application (in Chinese)"
+
+
+@dataclass(kw_only=True, eq=False)
+class TwoViewMethod(Method):
+    """Scores each view alone, without its partner. `exclusive_` says that each row has exactly one class."""
+
+    scale: str = "none"
+    pca: float | None = 0.85
+
+    takes: ClassVar[tuple[Kind, ...]] = ("views",)
+
+    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
+        """A model for each view."""
+        raise NotImplementedError
+
+    def view_scores(self, model: Any, X: Matrix) -> np.ndarray:
+        raise NotImplementedError
+
+    def learn(self, data: Training) -> None:
+        # The paper updates the image first, which is the second view here.
+        names = sorted(data.X.named, key=lambda name: name == "image")
+        if len(names) != 2:
+            raise Declined(f"it takes two views, and this data has {len(names)}")
+        self.exclusive_ = data.known is None and data.Y.shape[1] > 1 and bool((data.Y.sum(axis=1) == 1).all())
+        models = self.learn_views(data.X[names[0]], data.X[names[1]], data)
+        self.models_ = dict(zip(names, models, strict=True))
+
+    def scores(self, X: Views) -> Scores:
+        return {name: self.view_scores(model, X[name]) for name, model in self.models_.items()}
+
+    def decide(self, X: Views, scores: Scores) -> Scores:
+        if not self.exclusive_:
+            return {name: values >= self.cut for name, values in scores.items()}
+        return {name: best_class(values) for name, values in scores.items()}
+
+
+def best_class(scores: np.ndarray) -> np.ndarray:
+    return scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])

@@ -1,0 +1,39 @@
+"""Baselines that train an ordinary classifier on each view, and retrieve with its posteriors."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.bimodal.two_views import TwoViewMethod
+from mlcbench.methods.training import Training
+from mlcbench.preprocess.scaling import dense_or_decline
+
+
+@dataclass(kw_only=True, eq=False)
+class Unimodal(TwoViewMethod):
+    """One classifier of the classes if each row has exactly one; otherwise one for each label."""
+
+    def train(self, X: np.ndarray, classes: np.ndarray) -> Any:
+        """A classifier of `classes`, which are 0, 1, ..., at least two, and all present."""
+        raise NotImplementedError
+
+    def posteriors(self, classifier: Any, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
+        targets = [data.Y.argmax(axis=1)] if self.exclusive_ else data.Y.T
+        numbered = [np.unique(target, return_inverse=True) for target in targets]
+        self.width_ = data.Y.shape[1] if self.exclusive_ else 2
+        return [
+            [[seen, self.train(X, classes) if len(seen) > 1 else None] for seen, classes in numbered]
+            for X in (dense_or_decline(view, "this method") for view in (first, second))
+        ]
+
+    def view_scores(self, model: Any, X: Matrix) -> np.ndarray:
+        X = dense_or_decline(X, "this method")
+        posteriors = np.zeros((len(model), len(X), self.width_))
+        for table, (seen, classifier) in zip(posteriors, model, strict=True):
+            table[:, seen] = 1 if classifier is None else self.posteriors(classifier, X)
+        return posteriors[0] if self.exclusive_ else posteriors[:, :, 1].T.copy()

@@ -1,0 +1,30 @@
+"""Gaussian naive Bayes on each view."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from mlcbench.methods.bimodal.unimodal import Unimodal
+from mlcbench.methods.ranges import check_positive
+
+
+@dataclass(kw_only=True, eq=False)
+class UnimodalBayes(Unimodal):
+    """P(c | x) ∝ P(c) Πⱼ N(xⱼ; mean_cj, variance_cj). Gaussian, because PCA scores can be negative."""
+
+    smoothing: float = 1e-9  # the share of the largest feature variance that is added to every variance
+
+    def train(self, X: np.ndarray, classes: np.ndarray) -> Any:
+        check_positive(smoothing=self.smoothing)
+        floor = self.smoothing * (X.var(axis=0).max() or 1.0)
+        members = (X[classes == number] for number in range(classes.max() + 1))
+        return [[len(rows) / len(X), rows.mean(axis=0), rows.var(axis=0) + floor] for rows in members]
+
+    def posteriors(self, classifier: Any, X: np.ndarray) -> np.ndarray:
+        joint = [
+            np.log(prior) - (np.log(variances).sum() + ((X - means) ** 2 / variances).sum(axis=1)) / 2
+            for prior, means, variances in classifier
+        ]
+        return softmax(np.column_stack(joint), axis=1)

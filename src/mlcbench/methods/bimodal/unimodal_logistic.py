@@ -1,0 +1,27 @@
+"""Logistic regression on each view: the bimodal model without its coupling."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from mlcbench.data.features import Matrix
+from mlcbench.methods.bimodal.bimodal_logistic import BimodalLogistic
+from mlcbench.methods.bimodal.two_views import TwoViewMethod
+from mlcbench.methods.training import Training
+
+
+@dataclass(kw_only=True, eq=False)
+class UnimodalLogistic(TwoViewMethod):
+    """min mean softplus(−h⊙a) + (λ/2)‖w̃‖² for each view; the softmax's loss for more than two classes."""
+
+    lam: float = 0.01
+
+    masks_unknown: ClassVar[bool] = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"lam": BimodalLogistic.search_space["lam"]}
+
+    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
+        self.uncoupled_ = BimodalLogistic(lam=self.lam, mu=0.0)
+        self.uncoupled_.exclusive_ = self.exclusive_
+        return self.uncoupled_.learn_views(first, second, data)
+
+    def view_scores(self, model: Any, X: Matrix) -> Any:
+        return self.uncoupled_.view_scores(model, X)

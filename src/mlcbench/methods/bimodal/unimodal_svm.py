@@ -1,0 +1,81 @@
+"""A support vector machine with an RBF kernel on each view, with Platt's probabilities."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import expit
+
+from mlcbench.errors import Declined
+from mlcbench.methods.bimodal.unimodal import Unimodal
+from mlcbench.methods.label_specific.svm import platt
+from mlcbench.methods.ranges import check_counts, check_positive
+from mlcbench.preprocess.stratification import stratify
+
+MAX_ROWS = 10_000
+ROWS_AT_ONCE = 1024
+
+
+@dataclass(kw_only=True, eq=False)
+class UnimodalSVM(Unimodal):
+    """min ‖f‖²/2 + C Σ max(0, 1 − h f(x)), with k(x, z) = exp(−γ‖x − z‖²) and γ = 1/(d × feature variance).
+
+    The posterior is σ(A f(x) + B), fitted to cross-validated margins. With more than two classes, each
+    stands against the rest and the posteriors are scaled to sum to 1.
+    """
+
+    C: float = 1.0
+    platt_folds: int = 5
+
+    search_space: ClassVar[dict[str, list[Any]]] = {"C": [0.1, 1.0, 10.0, 100.0]}
+
+    def train(self, X: np.ndarray, classes: np.ndarray) -> Any:
+        check_positive(C=self.C)
+        check_counts(2, platt_folds=self.platt_folds)
+        if len(X) > MAX_ROWS:
+            raise Declined(
+                f"its kernel matrix would be {len(X):,} x {len(X):,}; the limit is {MAX_ROWS:,} rows"
+            )
+        gamma = 1 / (X.shape[1] * (X.var() or 1.0))
+        kernel = _rbf(X, X, gamma)
+        members = classes[:, None] == np.arange(classes.max() + 1)
+        parts = min(self.platt_folds, len(X))
+        part = stratify(members, np.arange(len(X)), parts, np.random.default_rng(self.random_state))
+        targets = members[:, :1] if members.shape[1] == 2 else members
+
+        margins = np.empty(targets.shape)
+        for held in (part == number for number in range(parts)):
+            weights, biases = _machines(kernel[~held][:, ~held], targets[~held], self.C)
+            margins[held] = kernel[held][:, ~held] @ weights + biases
+        slopes, offsets = np.transpose([platt(*pair) for pair in zip(margins.T, targets.T, strict=True)])
+        weights, biases = _machines(kernel, targets, self.C)
+        support = weights.any(axis=1)
+        return [X[support], gamma, weights[support] * slopes, biases * slopes + offsets]
+
+    def posteriors(self, classifier: Any, X: np.ndarray) -> np.ndarray:
+        support, gamma, weights, biases = classifier
+        blocks = np.array_split(X, len(X) // ROWS_AT_ONCE + 1)
+        logits = np.vstack([_rbf(block, support, gamma) @ weights for block in blocks]) + biases
+        chances = expit(np.hstack([logits, -logits]) if len(biases) == 1 else logits)
+        return chances / chances.sum(axis=1, keepdims=True)
+
+
+def _rbf(A: np.ndarray, B: np.ndarray, gamma: float) -> np.ndarray:
+    exponent = (2 * gamma * A) @ B.T
+    exponent -= gamma * np.vecdot(A, A)[:, None]
+    exponent -= gamma * np.vecdot(B, B)
+    return np.exp(exponent, out=exponent)
+
+
+def _machines(kernel: np.ndarray, targets: np.ndarray, C: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each column of targets, the weights and bias of f = kernel @ weights + bias."""
+    from sklearn import config_context
+    from sklearn.svm import SVC
+
+    weights, biases = np.zeros(targets.shape), np.where(targets[0], 1.0, -1.0)
+    kernel = np.ascontiguousarray(kernel)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for column in np.flatnonzero(targets.any(axis=0) & ~targets.all(axis=0)):
+            machine = SVC(C=C, kernel="precomputed", random_state=0).fit(kernel, targets[:, column])
+            weights[machine.support_, column], biases[column] = machine.dual_coef_[0], machine.intercept_[0]
+    return weights, biases
