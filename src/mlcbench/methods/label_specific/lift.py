@@ -69,12 +69,12 @@ class LIFT(Method):
         step = max(
             1, BLOCK_CELLS // max(1, len(self.features_) * self.origin_.any(), *map(len, self.weights_))
         )
+        unfilled = np.delete(np.arange(X.shape[1]), self.features_)
         for start in range(0, X.shape[0], step):
             block = X[start : start + step]
             known = block[:, self.features_]
-            unseen = np.maximum(squared_lengths(block) - squared_lengths(known), 0)
             known = np.asarray(known - self.origin_) if self.origin_.any() else compact(known)
-            lengths = squared_lengths(known) + unseen
+            lengths = squared_lengths(known) + squared_lengths(block[:, unfilled])
             for label, (centres, w) in enumerate(zip(self.centres_, self.weights_, strict=True)):
                 logits[start : start + step, label] += _distances(known, lengths, centres) @ w
         return np.exp(-np.logaddexp(0, -logits))
