@@ -1,0 +1,32 @@
+study: joint_embedding
+title: Joint embedding with focal loss and implicit space mapping
+description: >-
+  The method and its two baselines are reconstructed from the paper's prose. Its base-station experiment has
+  no public data, so a substitute protocol draws 8 and 16 labels from public data sets, ten times each.
+  The complete label sets carry the ablations.
+seed: 0
+claims: [joint_embedding]
+rank_by: micro_f1
+metrics: [micro_f1, jaccard, hamming_loss, lost_labels, macro_f1, average_precision]
+split: {kind: stratified, test_share: 0.25, repeats: 10}  # each repeat draws its own labels
+search: {budget: 6, test_share: 0.25, metric: micro_f1}  # six settings cover each method's whole grid
+
+datasets:
+  - {name: medical, variants: {labels: [all, 8, 16]}}
+  - {name: enron, variants: {labels: [all, 8, 16]}}
+  - {name: cal500, variants: {labels: [all, 8, 16]}}
+  # Ten repeats of all 159 labels would cost more than the rest of the study: they get one split.
+  - {name: bibtex, variants: {labels: [8, 16]}, ranked: false}
+  - {name: bibtex_complete, catalogue: bibtex, split: {kind: given}}
+
+methods:
+  - joint_embedding
+  - ml_elm
+  - rakel_correlated
+  - {name: rakel, ranked: false}  # the control: random subsets
+  - {name: joint_tuned_cut, method: joint_embedding, decision: {rule: tuned, metric: micro_f1}, ranked: false}
+  # Each ablation makes one change to the defaults, and is compared with those.
+  - {name: joint_defaults, method: joint_embedding, search: false, variants: [""], ranked: false}
+  - {name: joint_no_focus, method: joint_embedding, params: {alpha: 0}, search: false, variants: [""], ranked: false}
+  - {name: joint_no_mapping, method: joint_embedding, params: {mapping: none}, search: false, variants: [""], ranked: false}
+  - {name: joint_fixed_x, method: joint_embedding, params: {mapping: fixed}, search: false, variants: [""], ranked: false}
