@@ -19,7 +19,9 @@ FORMATS = {
     ".arff": "arff",
     ".mat": "matlab",
     **dict.fromkeys((".svm", ".libsvm", ".svmlight", ".xmc"), "libsvm"),
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".parquet"), "table"),
+    **dict.fromkeys(
+        (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet"), "table"
+    ),
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from mlcbench.data.files import read_bytes
-from mlcbench.data.readers.fields import shown
+from mlcbench.data.readers.fields import shown, unescape
 from mlcbench.errors import InputError
 
 QUOTED = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
@@ -15,7 +15,6 @@ _ATTRIBUTE = re.compile(rf"(?i)@attribute\s++({QUOTED}|[^\s{{'\"][^\s{{]*+)\s*+(
 _RELATION = re.compile(rf"(?i)@relation(?:\s++({QUOTED}|[^%]*+)|$)")
 _VALUE = re.compile(rf"{QUOTED}|[^ \t,{{}}'\"][^ \t,{{}}]*+")
 _NOMINAL = re.compile(rf"\{{((?:[ \t,]++|{_VALUE.pattern})*+)\}}\s*+(?:%.*)?")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": "string", "date": "date"}
 
 
@@ -64,14 +63,8 @@ def split_header(text: str, path: Path) -> tuple[Header, bytes]:
 
 def unquote(word: str) -> str:
     if len(word) > 1 and word[0] in "'\"" and word[-1] == word[0]:
-        word = word[1:-1]
-        if "\\" in word:
-            word = re.sub(r"\\(u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)", _unescape, word)
+        word = unescape(word[1:-1])
     return word.strip()
-
-
-def _unescape(escape: re.Match[str]) -> str:
-    return chr(int(escape[1][1:], 16)) if len(escape[1]) > 1 else _ESCAPES.get(escape[1], escape[1])
 
 
 def _parse_type(name: str, declaration: str) -> Type:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from mlcbench.data.features import Matrix
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.arff_header import QUOTED, Header, unquote
 from mlcbench.data.readers.fields import EVERY, Fields, blocks, shown
+from mlcbench.data.readers.layout import days_since_1970
 from mlcbench.errors import InputError
 
 _SEPARATORS = b" \t,{}"
@@ -162,10 +163,9 @@ def _code(coding: Coding, text: bytes) -> float | None:
         coding.strings.append(_word(text))
         return len(coding.strings) - 1
     try:
-        moment = datetime.fromisoformat(_word(text))
+        return days_since_1970(datetime.fromisoformat(_word(text)))
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400
 
 
 def _one_comma_apart(fields: Fields) -> bool:

@@ -1,5 +1,6 @@
 """Splitting lines of text into fields and converting them in bulk, without a Python object for each."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from mlcbench.errors import InputError
 BLOCK_BYTES = 2**18  # small enough for a block's arrays to stay in the processor's cache
 EVERY = slice(None)
 _MAX_DIGITS = 15
+_ESCAPE = re.compile(r"\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|(.))")
+_CONTROLS = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def blocks(text: bytes, first_line: int = 1) -> Iterator[tuple[bytes, int]]:
@@ -28,6 +31,11 @@ def shown(value: object) -> str:
     """A value from a file, quoted and short enough for a message."""
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def unescape(text: str) -> str:
+    """What stood between quotes, with its backslash escapes resolved."""
+    return _ESCAPE.sub(lambda it: chr(int(it[1], 16)) if it[1] else _CONTROLS.get(it[2], it[2]), text)
 
 
 class Fields:

@@ -1,8 +1,11 @@
 """What a reader took a file's columns for, and the rules for that which the formats share."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +21,7 @@ PARTS = {"path": TRAIN, "validation": VALIDATION, "test": TEST}
 # Pairs of words for (0, 1), in lower case.
 FLAGS = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"), ("f", "t"), ("negative", "positive"))
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uid|uuid|guid|identifier)$|^id[\W_]|^(index|key|#)$)|[a-z]I[dD]$"
+    r"(?i:(^|[\W_])(id|uid|uuid|guid|identifier)$|^id[\W_]|^(index|row|key|#|unnamed: 0)$)|[a-z]I[dD]$"
 )
 _ENOUGH_ROWS = 10  # among fewer, distinct values may well be categories
 
@@ -126,12 +129,16 @@ class Names:
         return matches[0] if len(matches) == 1 else None
 
     def find(self, wanted: object, what: str = "column") -> list[str]:
-        """The columns that an option names: none, one or a list."""
+        """The columns that an option names: none, one or a list. A * stands for any characters."""
         found = []
         for name in listed(wanted):
-            if (match := self.get(name)) is None:
+            match, pattern = self.get(name), folded(str(name)).replace("[", "[[]").replace("?", "[?]")
+            matches = (
+                [match] if match is not None else [n for n in self.names if fnmatchcase(folded(n), pattern)]
+            )
+            if not matches:
                 raise InputError(f"{self.where}: {unknown_name(what, name, self.names)}")
-            found.append(match)
+            found += matches
         return list(dict.fromkeys(found))
 
     def require(self, names: list[str], source: str) -> list[str]:
@@ -168,4 +175,8 @@ def listed(value: object) -> list[Any]:
 
 
 def folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
+
+
+def days_since_1970(moment: datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400
