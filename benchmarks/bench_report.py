@@ -3,7 +3,6 @@
 import multiprocessing
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
-from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -51,13 +50,12 @@ def our_tests(table: np.ndarray) -> None:
 
 
 def peer_tests(table: np.ndarray) -> None:
-    from scikit_posthocs import posthoc_nemenyi_friedman
-    from scipy.stats import friedmanchisquare, wilcoxon
-    from statsmodels.stats.multitest import multipletests
+    from scikit_posthocs import posthoc_nemenyi_friedman, posthoc_wilcoxon
+    from scipy.stats import friedmanchisquare
 
     friedmanchisquare(*table.T)
     posthoc_nemenyi_friedman(table)
-    multipletests([wilcoxon(a, b).pvalue for a, b in combinations(table.T, 2)], method="holm")
+    posthoc_wilcoxon(list(table.T), p_adjust="holm")
 
 
 def our_report(results: Results, folder: Path) -> None:

@@ -4,7 +4,7 @@ A `table` has a row for each data set and a column for each method, and in it mo
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -118,9 +118,10 @@ def nemenyi(table: np.ndarray) -> np.ndarray:
     return _range_tail(np.abs(means[:, None] - means) / np.sqrt(k * (k + 1) / (12 * n)), k)
 
 
-def _signed_rank_cdf(weights: np.ndarray) -> np.ndarray:
+@lru_cache(maxsize=64)
+def _signed_rank_cdf(weights: tuple[int, ...]) -> np.ndarray:
     """P(sum ≤ s) for s = 0, 1, ..., when each whole-number weight is included by a coin's toss."""
-    chances = np.zeros(int(weights.sum()) + 1)
+    chances = np.zeros(sum(weights) + 1)
     chances[0] = 1
     for weight in weights:
         chances = (chances + np.roll(chances, weight)) / 2
@@ -133,7 +134,7 @@ def wilcoxon(differences: ArrayLike) -> float:
     differences = differences[differences != 0]
     doubled = (2 * average_ranks(np.abs(differences))).astype(int)
     smaller = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
-    return min(1.0, 2 * float(_signed_rank_cdf(doubled)[smaller]))
+    return min(1.0, 2 * float(_signed_rank_cdf(tuple(sorted(doubled.tolist())))[smaller]))
 
 
 def hodges_lehmann(differences: ArrayLike) -> Effect:
@@ -141,7 +142,7 @@ def hodges_lehmann(differences: ArrayLike) -> Effect:
     differences = np.round(np.asarray(differences, dtype=float), DECIMALS)
     first, second = np.triu_indices(len(differences))
     averages = np.sort(differences[first] + differences[second]) / 2
-    cut = int(np.sum(_signed_rank_cdf(np.arange(1, len(differences) + 1)) <= ALPHA / 2))
+    cut = int(np.sum(_signed_rank_cdf(tuple(range(1, len(differences) + 1))) <= ALPHA / 2))
     interval = (float(averages[cut - 1]), float(averages[-cut])) if cut else None
     return Effect(float(np.median(averages)), interval)
 

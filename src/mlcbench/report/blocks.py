@@ -34,6 +34,14 @@ class Table:
     folded: bool = False  # closed at first in the page
     title: str = ""  # what a closed table is called; by default, its caption
     shown_rows: int = 300  # more rows than this go to the CSV file only
+    decimals: int | None = None  # for bare floats, which are much cheaper than a Cell each
+
+    def shown(self) -> list[list[Cell | str | int | float | None]]:
+        """The rows that a reader sees."""
+        rows, digits = self.rows[: self.shown_rows], self.decimals
+        if digits is None:
+            return rows
+        return [[Cell(e, digits=digits) if isinstance(e, float) else e for e in row] for row in rows]
 
     def without_empty_columns(self) -> "Table":
         kept = [i for i in range(len(self.columns)) if any(row[i] not in (None, "") for row in self.rows)]

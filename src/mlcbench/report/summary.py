@@ -62,6 +62,8 @@ def combine(parts: Sequence[Folds], weights: Iterable[float] | None = None) -> F
     """The weighted sum (by default the mean) of several series, on the folds that all of them have."""
     if not parts:
         return {}
+    if len(parts) == 1 and weights is None:
+        return dict(sorted(parts[0].items()))
     shares = [1 / len(parts)] * len(parts) if weights is None else list(weights)
     return {
         key: sum(share * part[key] for share, part in zip(shares, parts, strict=True))
@@ -103,6 +105,9 @@ class Summary:
         keys = [(dataset, key, name) for key in self.variants(dataset, variant) for name in listed(method)]
         return [run for key in keys for run in self.runs.get(key, [])]
 
+    def finished(self, dataset: str, method: Names, variant: str | None = None) -> bool:
+        return all(run["status"] == "ok" for run in self.runs_of(dataset, method, variant))
+
     def methods_on(self, dataset: str, variant: str | None = None) -> list[str]:
         """The methods that the study tried there."""
         return [method for method in self.methods if self.runs_of(dataset, method, variant)]
@@ -127,8 +132,7 @@ class Summary:
         mean = fmean(values)
         squares = sum((value - mean) ** 2 for value in values)
         spread = (squares / (len(values) - 1)) ** 0.5 if len(values) > 1 else None
-        complete = all(run["status"] == "ok" for run in self.runs_of(dataset, method, variant))
-        return Estimate(mean, spread, len(values), complete)
+        return Estimate(mean, spread, len(values), self.finished(dataset, method, variant))
 
     def mean(self, dataset: str, method: Names, metric: Names, variant: str | None = None) -> float | None:
         """The mean over folds; None unless every run finished, so that means are always comparable."""

@@ -34,7 +34,7 @@ def _entry(entry: Entry) -> str:
 
 def _grid(table: Table) -> Markup:
     """Built here, not in the template, which is several times slower for each cell."""
-    rows = table.rows[: table.shown_rows]
+    rows = table.shown()
     classes = [
         ' class="n"' if numeric else ' class="w"' if any(len(str(row[i])) > LONG_TEXT for row in rows) else ""
         for i, numeric in enumerate(numeric_columns(table))

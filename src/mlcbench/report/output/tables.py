@@ -69,7 +69,7 @@ def text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[lis
         figure, rest = map(escape, cell_parts(entry))
         return f"{bold % figure if isinstance(entry, Cell) and entry.best else figure} {rest}".strip()
 
-    return [list(map(text, table.columns)), *(list(map(text, row)) for row in table.rows[: table.shown_rows])]
+    return [list(map(text, table.columns)), *(list(map(text, row)) for row in table.shown())]
 
 
 def as_markdown(table: Table) -> str:
@@ -105,28 +105,33 @@ def as_latex(table: Table) -> str:
 
 def as_csv(table: Table) -> str:
     """Every row. A spread, an interval's ends and a caveat each get a column of their own."""
-    columns: list[list[Any]] = []
-    for place, title in enumerate(table.columns):
-        entries = [row[place] for row in table.rows]
-        columns.append([title, *(entry.value if isinstance(entry, Cell) else entry for entry in entries)])
-        extras = [
-            (e.spread, *(e.interval or (None, None)), e.note or None) if isinstance(e, Cell) else (None,) * 4
-            for e in entries
-        ]
-        for suffix, values in zip(("sd", "low", "high", "note"), zip(*extras, strict=True), strict=False):
-            if any(value is not None for value in values):
-                columns.append([f"{title} {suffix}", *values])
+    columns: list[list[str]] = []
+    for title, entries in zip(table.columns, zip(*table.rows, strict=True), strict=False):
+        # A long column repeats few values, so each is worked out once.
+        parts = {entry: _csv_parts(entry) for entry in set(entries)}
+        for place, suffix in enumerate(("", " sd", " low", " high", " note")):
+            if not place or any(part[place] is not None for part in parts.values()):
+                fields = {entry: _csv_field(part[place]) for entry, part in parts.items()}
+                columns.append([_csv_field(title + suffix), *map(fields.__getitem__, entries)])
     text = io.StringIO()
     # The default line ending also makes the writer quote a lone carriage return.
-    csv.writer(text).writerows(map(_csv_field, row) for row in zip(*columns, strict=True))
+    csv.writer(text).writerows(zip(*columns, strict=True))
     return text.getvalue()
 
 
-def _csv_field(entry: str | int | float | None) -> str | int | None:
+def _csv_parts(entry: Entry) -> tuple[Any, ...]:
+    if isinstance(entry, Cell):
+        return entry.value, entry.spread, *(entry.interval or (None, None)), entry.note or None
+    return entry, None, None, None, None
+
+
+def _csv_field(entry: str | int | float | None) -> str:
     if isinstance(entry, str):
         # A spreadsheet would run this as a formula; the apostrophe keeps it text.
         return f"'{entry}" if entry.lstrip().startswith(("=", "+", "-", "@")) else entry
-    return entry if entry is None or isinstance(entry, int) else f"{entry:.6g}"
+    if entry is None:
+        return ""
+    return f"{entry:z.0f}" if abs(entry) >= 1e6 else f"{entry:z.6g}"
 
 
 def as_terminal(table: Table) -> str:
