@@ -66,6 +66,8 @@ class Design:
             self.matrix = sparse.hstack([X, sparse.csr_matrix(np.ones((self.rows, 1)))], "csr", np.float32)
             self.shift = np.append(self.means, 0).astype(np.float32)
             squares = np.bincount(X.indices, X.data**2, X.shape[1]) - self.rows * self.means**2
+        if not squares.max(initial=0) < 1e32:
+            raise FloatingPointError("the features are too large for logistic regression; scale them")
         self.transposed = self.matrix.T
         self.variances = np.append(np.maximum(squares, 0) / self.rows, 1).astype(np.float32)
 

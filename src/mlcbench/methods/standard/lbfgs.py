@@ -80,8 +80,6 @@ def minimise(problems: Problems, start: np.ndarray, tolerance: float) -> np.ndar
     """
     point, solution = start, start.copy()
     value, gradient, diagonal = problems.evaluate(point)
-    if not (np.isfinite(gradient).all() and np.isfinite(diagonal).all()):
-        raise FloatingPointError("the features are too large for logistic regression; scale them")
     history = _History(*start.shape)
     places: np.ndarray = np.arange(len(start))
     running: np.ndarray = np.ones(len(start), bool)

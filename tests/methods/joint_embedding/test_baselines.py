@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from mlcbench import make_method
+from mlcbench.methods.joint_embedding.ml_elm import best_cuts
+from mlcbench.methods.joint_embedding.rakel_correlated import absolute_correlations
+
+
+def test_a_rows_cut_misclassifies_the_fewest_labels():
+    rng = np.random.default_rng(0)
+    outputs, Y = rng.normal(size=(200, 5)), (rng.random((200, 5)) < 0.5).astype(np.int8)
+    errors = ((outputs > best_cuts(outputs, Y)[:, None]) != Y).sum(axis=1)
+    candidates = np.vstack([outputs.T, np.full(200, -np.inf)])[:, :, None]
+    np.testing.assert_array_equal(errors, ((outputs > candidates) != Y).sum(axis=2).min(axis=0))
+
+
+@pytest.mark.parametrize("features", [5, 30])
+def test_the_elm_follows_its_equations(features):
+    rng = np.random.default_rng(1)
+    X = 3 * rng.normal(size=(80, features)) + 1
+    Y = (X[:, :4] > 4).astype(np.int8)
+    model = make_method("ml_elm", width=8, units=20, C=10, random_state=5).fit(X, Y)
+
+    def standardise(M):
+        return (M - M.mean(axis=0)) / M.std(axis=0)
+
+    def ridge(A, T, penalty):
+        A = np.column_stack([A, np.ones(len(A))])
+        return A @ np.linalg.solve(A.T @ A + np.diag([penalty] * (A.shape[1] - 1) + [0]), A.T @ T)
+
+    draws, layer = np.random.default_rng(5), standardise(X)
+    for _ in range(2):
+        r = draws.standard_normal(8)
+        R = np.linalg.qr(draws.standard_normal((max(8, layer.shape[1]), min(8, layer.shape[1]))))[0]
+        E = 1 / (1 + np.exp(-(layer @ (R if layer.shape[1] >= 8 else R.T) + r / np.linalg.norm(r))))
+        B = np.linalg.solve(E.T @ E + np.eye(8) / 10, E.T @ layer)
+        layer = standardise(np.tanh(standardise(layer @ B.T)))
+    hidden = 1 / (1 + np.exp(-(layer @ draws.standard_normal((8, 20)) / 8**0.5 + draws.standard_normal(20))))
+    outputs = ridge(hidden, 2 * Y - 1, 1 / 10)
+    np.testing.assert_allclose(model.decision_function(X), outputs, atol=1e-8)
+    above = outputs > ridge(outputs, best_cuts(outputs, Y), 1)[:, None]
+    assert not above.any(axis=1).all()
+    np.testing.assert_array_equal(model.predict(X), above | (outputs == outputs.max(axis=1, keepdims=True)))
+
+
+def test_phi_is_the_absolute_pearson_correlation_and_zero_for_a_constant_label():
+    Y = (np.random.default_rng(2).random((30, 4)) < 0.4).astype(np.int8)
+    phi = absolute_correlations(np.column_stack([Y, np.ones(30, np.int8)]))
+    np.testing.assert_allclose(phi, np.pad(abs(np.corrcoef(Y.T)), (0, 1)), atol=1e-12)
+
+
+def test_subsets_grow_by_correlation_and_a_repeat_takes_the_next_best():
+    a, b = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
+    Y = np.column_stack([a, b, 1 - a, b, a, 1 - b])  # two uncorrelated groups: 0, 2, 4 and 1, 3, 5
+    first_pass = [(0, 2, 4), (1, 3, 5), (0, 1, 2), (0, 1, 3), (0, 1, 4), (0, 1, 5)]
+    second_pass = [(0, 2, 3), (1, 2, 3), (0, 2, 5), (1, 3, 4), (0, 3, 4), (1, 2, 5)]
+    assert make_method("rakel_correlated").subsets(Y, 3) == first_pass + second_pass
+    assert make_method("rakel_correlated").subsets(Y[:, :3], 3) == [(0, 1, 2)]
