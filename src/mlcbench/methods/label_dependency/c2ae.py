@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from mlcbench.evaluate.label_sets import label_set_metrics
 from mlcbench.methods.base import Basis
-from mlcbench.methods.label_dependency.tabular import TabularNetwork, glorot
+from mlcbench.methods.label_dependency.tabular import TabularNetwork
 from mlcbench.methods.neural.batches import Batch
 from mlcbench.methods.neural.layers import FeatureLayer
 from mlcbench.methods.training import Training
@@ -27,10 +27,17 @@ class Coders(nn.Module):
     def __init__(self, features: int, hidden: int, code: int, labels: int) -> None:
         super().__init__()
         leaky = nn.LeakyReLU(SLOPE)
-        self.Fx = nn.Sequential(FeatureLayer(features, hidden), leaky, glorot(hidden, hidden), leaky)
-        self.Fx.append(glorot(hidden, code))
-        self.Fe = nn.Sequential(glorot(labels, hidden), leaky, glorot(hidden, code))
-        self.Fd = nn.Sequential(glorot(code, hidden), leaky, glorot(hidden, labels))
+        self.Fx = nn.Sequential(FeatureLayer(features, hidden), leaky, nn.Linear(hidden, hidden), leaky)
+        self.Fx.append(nn.Linear(hidden, code))
+        self.Fe = nn.Sequential(nn.Linear(labels, hidden), leaky, nn.Linear(hidden, code))
+        self.Fd = nn.Sequential(nn.Linear(code, hidden), leaky, nn.Linear(hidden, labels))
+        for coder in (self.Fx, self.Fe, self.Fd):  # the initial weights of the authors' code
+            *inner, last = coder[::2]
+            for layer in inner:
+                nn.init.uniform_(layer.weight, -0.01, 0.01)
+                nn.init.uniform_(layer.bias, 0, 0.1)
+            nn.init.xavier_uniform_(last.weight, gain=4)
+            nn.init.zeros_(last.bias)
 
     def matrices(self) -> list[Any]:
         return [weight for weight in self.parameters() if weight.ndim == 2]

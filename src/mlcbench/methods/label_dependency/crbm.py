@@ -77,7 +77,7 @@ class CRBM(TabularNetwork):
     hidden: int = 100
     sweeps: int = 5
     weight_decay: float = 1e-3  # δ
-    precision: str = "float32"
+    precision: str = "bfloat16"
 
     basis: ClassVar[Basis] = "reconstructed"
     source: ClassVar[str] = (

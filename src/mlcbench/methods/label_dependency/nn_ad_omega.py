@@ -17,7 +17,7 @@ from mlcbench.methods.label_dependency.omega import EPSILON, Omega, omega_among
 from mlcbench.methods.training import Training
 
 SHOWN_LABELS = 1000
-LABELS_PER_SKIPPED_STEP = 32
+LABELS_PER_SKIPPED_STEP = 64
 
 
 @dataclass(kw_only=True, eq=False)
@@ -31,7 +31,7 @@ class NNADOmega(NNAD):
 
     rho: float = 1e-3
     frozen: bool = False
-    refresh: int | None = None  # steps between products Ω⁻¹W₂; by default ⌈L/32⌉
+    refresh: int | None = None  # steps between products Ω⁻¹W₂; by default ⌈L/64⌉
 
     source: ClassVar[str] = (
         "Song and Jing, Multi-label classification exploring label dependencies with neural networks "
@@ -44,20 +44,20 @@ class NNADOmega(NNAD):
         network = super().network()
         if not self.frozen:
             network.omega = Omega(self.label_count_, self.hidden)
-            network.register_buffer("solved", torch.zeros(self.label_count_, self.hidden), persistent=False)
         return network
 
     def before_step(self, network: Any, step: int) -> None:
         every = self.refresh or ceil(self.label_count_ / LABELS_PER_SKIPPED_STEP)
         if not self.frozen and step % every == 0:
-            network.solved.copy_(network.omega.solve(network.second.weight))
+            network.omega.follow(network.second.weight, restart=step == 0)
 
     def adjust_gradients(self, network: Any) -> None:
         W2 = network.second.weight
         if self.frozen:
             W2.grad.add_(W2, alpha=self.rho)
         else:
-            W2.grad.add_(network.solved, alpha=self.rho / self.label_count_)
+            weight = self.rho / self.label_count_
+            W2.grad.add_(network.omega.coupling, alpha=weight).addcmul_(W2, network.omega.d, value=weight)
 
     def after_epoch(self, network: Any, epoch: int) -> None:
         if not self.frozen:

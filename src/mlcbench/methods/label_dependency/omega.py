@@ -16,44 +16,61 @@ FLOOR = EPSILON**0.5
 
 
 class Omega(nn.Module):
-    """Ω⁻¹ = shift·I + sign·B Bᵀ, starting at L·I. It is multiplied out unless L > 2F."""
+    """Ω⁻¹ = diag(d) + N, starting at L·I. If L > 2F, N = −B Bᵀ + diag(B Bᵀ) is kept as its factor B."""
 
-    shift: Tensor
+    d: Tensor
     matrix: Tensor
+    coupling: Tensor  # N W, for the W last followed
+    followed: Tensor
 
     def __init__(self, labels: int, hidden: int) -> None:
         super().__init__()
         self.factored = labels > 2 * hidden
-        self.register_buffer("shift", torch.tensor(float(labels)))
+        self.register_buffer("d", torch.full((labels, 1), float(labels)))
         self.register_buffer("matrix", torch.zeros(labels, hidden if self.factored else labels))
+        for name in ("coupling", "followed"):
+            self.register_buffer(name, torch.zeros(labels, hidden), persistent=False)
 
     def update(self, W: Tensor) -> None:
         """Ω ← the minimiser of tr(Ω⁻¹(W Wᵀ + εI)) among positive definite matrices of trace 1."""
         labels, hidden = W.shape
         a, vectors, tau = _spectrum(W)
+        # Ω⁻¹ = shift·I + sign·B Bᵀ
         if labels <= hidden:
             B, shift, sign = vectors * (tau / a).sqrt(), 0.0, 1
         else:
             # With U = W V / s, this is U √(τ (1/√ε − 1/a)) without the division by s, which may be 0.
-            B, shift, sign = (
-                W.double() @ (vectors * (tau / (FLOOR * a * (a + FLOOR))).sqrt()),
-                tau / FLOOR,
-                -1,
-            )
+            scales = (tau / (FLOOR * a * (a + FLOOR))).sqrt()
+            B, shift, sign = W.double() @ (vectors * scales), tau / FLOOR, -1
         B = B.to(self.matrix.dtype)
-        self.shift.fill_(shift)
-        self.matrix.copy_(B if self.factored else sign * _gram(B))
+        self.d.copy_(shift + sign * B.square().sum(dim=1, keepdim=True))
+        self.matrix.copy_(B if self.factored else _gram(B).mul_(sign).fill_diagonal_(0))
 
     def solve(self, W: Tensor) -> Tensor:
-        """Ω⁻¹W. W lies where Ω⁻¹ is smallest, so terms cancel, and bfloat16 would leave only noise."""
-        with torch.autocast(W.device.type, enabled=False):
-            product = -(self.matrix @ (self.matrix.T @ W)) if self.factored else self.matrix @ W
-            return product.addcmul_(W, self.shift)
+        """Ω⁻¹W."""
+        return self.d * W + self._off_diagonal_times(W)
+
+    def follow(self, W: Tensor, restart: bool) -> None:
+        """Bring `coupling` up to date.
+
+        W lies where Ω⁻¹ is smallest, so d W and N W nearly cancel, and bfloat16 would leave only noise.
+        It is fine for W's small moves after a restart.
+        """
+        if restart:
+            with torch.autocast(W.device.type, enabled=False):
+                self.coupling.copy_(self._off_diagonal_times(W))
+        else:
+            self.coupling += self._off_diagonal_times(W - self.followed)
+        self.followed.copy_(W)
 
     def trace_term(self, W: Tensor) -> float:
         """tr(Ω⁻¹(W Wᵀ + εI))."""
-        trace = -self.matrix.square().sum() if self.factored else self.matrix.trace()
-        return float((self.solve(W) * W).sum() + EPSILON * (trace + self.shift * len(W)))
+        return float((self.solve(W) * W).sum() + EPSILON * self.d.sum())
+
+    def _off_diagonal_times(self, M: Tensor) -> Tensor:
+        if not self.factored:
+            return self.matrix @ M
+        return self.matrix.square().sum(dim=1, keepdim=True) * M - self.matrix @ (self.matrix.T @ M)
 
 
 def omega_among(W: Tensor, labels: np.ndarray) -> np.ndarray:

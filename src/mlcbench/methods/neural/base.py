@@ -1,8 +1,9 @@
 """The base of every method that trains a PyTorch network."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -131,6 +132,11 @@ class NeuralMethod(Method):
         network.zero_grad()
         self._live = find_device(self.device), network
         self.finish(fitted, held or fitted)
+
+    @classmethod
+    def learn_each(cls, candidates: Sequence[Self], data: Training) -> Iterator[Self]:
+        # Nobody sees a search's histories, and the objective costs a further pass over the rows.
+        return super().learn_each([one.set_params(track_objective=False) for one in candidates], data)
 
     def train(self, network: nn.Module, fitted: Training, held: Training | None) -> None:
         progress = Trainer(self, network, fitted, held).run()
