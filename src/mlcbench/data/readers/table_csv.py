@@ -162,7 +162,7 @@ def _parse_regular(text: str, delimiter: str, width: int, quoting: int) -> list[
     table = pyarrow.csv.read_csv(
         pa.py_buffer(text.encode()),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
-        pyarrow.csv.ParseOptions(delimiter, quote_char=quoted and '"', newlines_in_values=quoted),
+        pyarrow.csv.ParseOptions(delimiter=delimiter, quote_char=quoted and '"', newlines_in_values=quoted),
         pyarrow.csv.ConvertOptions(
             check_utf8=False,
             column_types=dict.fromkeys(names, TEXT),
