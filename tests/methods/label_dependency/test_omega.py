@@ -33,12 +33,17 @@ def test_the_update_is_the_closed_form(labels, hidden, rank):
     np.testing.assert_allclose(omega_among(W.detach(), np.array([3, 1])), matrix[[3, 1]][:, [3, 1]])
 
 
-def test_the_product_keeps_float32_under_mixed_precision():
-    W, omega = torch.randn(12, 8, generator=torch.Generator().manual_seed(0)), Omega(12, 8)
+@pytest.mark.parametrize("labels", [12, 20], ids=["whole", "factored"])
+def test_the_followed_product_stays_accurate_under_mixed_precision(labels):
+    W, *moves = torch.randn(4, labels, 8, generator=torch.Generator().manual_seed(0))
+    omega = Omega(labels, 8)
     omega.update(W)
-    with torch.autocast("cpu", torch.bfloat16):
-        mixed = omega.solve(W)
-    assert torch.equal(mixed, omega.solve(W))
+    for step, move in enumerate(moves):
+        W = W + 0.003 * move
+        with torch.autocast("cpu", torch.bfloat16):
+            omega.follow(W, restart=step == 0)
+        exact = omega.solve(W)
+        assert (omega.d * W + omega.coupling - exact).norm() < 0.005 * exact.norm()
 
 
 @pytest.mark.parametrize("frozen", [False, True])
