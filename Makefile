@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 CORES ?= all
 STUDY ?= config/config.yaml
+ONLY ?= {}
+NAME = $(shell sed -n 's/^study: *\([^ ]*\).*/\1/p' $(STUDY))
+REFERENCE ?= results/reference/$(NAME)
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
@@ -20,8 +23,8 @@ lint: $(VENV)/.installed-test
 
 # Rerun a study and name each figure that differs from results/reference/.
 reproduce: $(VENV)/.installed
-	$(BIN)/mlcbench run $(STUDY) --cores $(CORES)
-	$(BIN)/mlcbench compare $(STUDY)
+	$(BIN)/mlcbench run $(STUDY) --cores $(CORES) --config 'only=$(ONLY)'
+	$(BIN)/mlcbench compare results/$(NAME) $(REFERENCE)
 
 test-wheel: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -q -m wheel
@@ -30,7 +33,7 @@ test-slurm: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -q -m slurm
 
 benchmark: $(VENV)/.installed-test
-	$(BIN)/python -m benchmarks $(ONLY)
+	$(BIN)/python -m benchmarks $(BENCHMARKS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

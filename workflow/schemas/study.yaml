@@ -30,6 +30,14 @@ properties:
   time_limit: {$ref: "#/$defs/seconds"}
   resources: {$ref: "#/$defs/resources"}
   save_models: {type: boolean}
+  only:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {$ref: "#/$defs/strings", minItems: 1}
+      methods: {$ref: "#/$defs/strings", minItems: 1}
+      variants: {$ref: "#/$defs/strings", minItems: 1}
+      folds: {$ref: "#/$defs/count"}
   datasets:
     type: array
     minItems: 1

@@ -65,7 +65,8 @@ def plan_dataset(entry: Settings, study: Settings, jobs: Jobs) -> PlannedData:
         context={"files": files},
         resources={"mem_mb": 8000},
     )
-    data.folds, data.seed = fold_numbers(split), derive_seed(study["seed"], name)
+    data.folds = fold_numbers(split)[: study["only"].get("folds")]
+    data.seed = derive_seed(study["seed"], name)
     for key, variant in variants.items():
         settings = {"name": name, "split": split, "variant": variant, "seed": data.seed}
         data.splits[key] = jobs.add(

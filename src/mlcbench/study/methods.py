@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mlcbench.data.catalogue import catalogue
+from mlcbench.errors import InputError, unknown_name
 from mlcbench.registry import METHODS, METRICS, RESAMPLERS, import_target, target_of
 from mlcbench.seeds import derive_seed
 from mlcbench.study.datasets import PlannedData, plan_download
@@ -67,6 +68,11 @@ def describe_method(entry: Settings, study: Settings, jobs: Jobs) -> PlannedMeth
         "budget": search.get("budget"),
         "seed": derive_seed(study["seed"], "search"),
     }
+    if metric := entry.get("decision", study["decision"]).get("metric"):
+        from mlcbench.evaluate.decisions import TUNABLE
+
+        if metric not in TUNABLE:
+            raise InputError(f"decision.metric: {unknown_name('metric', metric, TUNABLE)}")
     texts = _texts({key: entry.get(key) for key in ("params", "search")})
     named = [recipe["target"], *(text for _, text in texts if TARGET.fullmatch(text))]
     resamplers = [f"mlcbench.{target}" for target in RESAMPLERS.values()]

@@ -8,7 +8,7 @@ from mlcbench.study.datasets import PlannedData, plan_dataset
 from mlcbench.study.fingerprint import Fingerprints
 from mlcbench.study.jobs import Jobs
 from mlcbench.study.methods import describe_method, plan_model, plan_runs
-from mlcbench.study.settings import Settings, at
+from mlcbench.study.settings import Settings, at, expand_variants
 
 SHOWN = ("study", "title", "description", "seed", "rank_by", "metrics", "search", "decision")
 
@@ -19,14 +19,14 @@ def make_plan(study: Settings) -> Settings:
     jobs = Jobs(study["study"], fingerprints)
     datasets: dict[str, PlannedData] = {}
     methods, cells, models = {}, [], []
-    for index, entry in enumerate(study["datasets"]):
+    for index, entry in _selected(study, "datasets"):
         with at(f"{study['file']}: datasets[{index}]"):
             datasets[entry["name"]] = plan_dataset(entry, study, jobs)
-    for index, entry in enumerate(study["methods"]):
+    for index, entry in _selected(study, "methods"):
         with at(f"{study['file']}: methods[{index}]"):
             method = describe_method(entry, study, jobs)
             methods[entry["name"]] = method.shown
-            for data, variants in _chosen(entry, datasets):
+            for data, variants in _chosen(entry, study, datasets):
                 names = {"dataset": data.name, "method": entry["name"]}
                 cells += [names | {"variant": key} | plan_runs(method, data, key, jobs) for key in variants]
                 if study["save_models"] and variants:
@@ -59,18 +59,30 @@ def make_plan(study: Settings) -> Settings:
     return {"jobs": jobs.by_folder, "figures": figures, "spent": jobs.spent, "user_code": study["folder"]}
 
 
-def _chosen(entry: Settings, datasets: dict[str, PlannedData]) -> list[tuple[PlannedData, list[str]]]:
+def _selected(study: Settings, key: str) -> list[tuple[int, Settings]]:
+    """The entries that `only` leaves, with their places in the study."""
+    names = [entry["name"] for entry in study[key]]
+    wanted = study["only"].get(key, names)
+    for name in sorted(set(wanted) - set(names)):
+        raise InputError(f"{study['file']}: only.{key}: {unknown_name('name', name, names)}")
+    return [(index, entry) for index, entry in enumerate(study[key]) if entry["name"] in wanted]
+
+
+def _chosen(
+    entry: Settings, study: Settings, datasets: dict[str, PlannedData]
+) -> list[tuple[PlannedData, list[str]]]:
     """The data sets and variants that a method runs on."""
-    for name in entry.get("datasets", []):
-        if name not in datasets:
-            raise InputError(f"datasets: {unknown_name('data set', name, datasets)}")
-    chosen = [datasets[name] for name in entry.get("datasets", datasets)]
-    patterns = entry.get("variants", ["*"])
-    known = [key for data in chosen for key in data.shown["variants"]]
-    for pattern in patterns:
-        if known and not any(fnmatchcase(key, pattern) for key in known):
+    variants = {each["name"]: expand_variants(each.get("variants", {})) for each in study["datasets"]}
+    names = entry.get("datasets", list(variants))
+    for name in sorted(set(names) - set(variants)):
+        raise InputError(f"datasets: {unknown_name('data set', name, variants)}")
+    own, only = entry.get("variants", ["*"]), study["only"].get("variants", ["*"])
+    known = [key for keys in variants.values() for key in keys]
+    for pattern in own + only:
+        if not any(fnmatchcase(key, pattern) for key in known):
             raise InputError(f"variants: {unknown_name('variant', pattern, known)}")
-    return [
-        (data, [key for key in data.splits if any(fnmatchcase(key, pattern) for pattern in patterns)])
-        for data in chosen
-    ]
+
+    def wanted(key: str) -> bool:
+        return all(any(fnmatchcase(key, pattern) for pattern in patterns) for patterns in (own, only))
+
+    return [(data, list(filter(wanted, data.splits))) for name, data in datasets.items() if name in names]

@@ -1,8 +1,9 @@
 """A study file with its defaults filled in and its shorthand expanded."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import combinations
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -29,6 +30,7 @@ DEFAULTS: Settings = {
     "time_limit": None,
     "resources": {},
     "save_models": False,
+    "only": {},
 }
 SPLIT_KEYS = {"given": {"train_rows"}, "per_class": {"train", "test"}}
 
@@ -50,7 +52,9 @@ def read_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Settings:
         if not isinstance(document, dict):
             raise InputError(f"{file}: a study is a mapping with the keys study, datasets and methods")
         given |= document
-    given |= overrides
+    given |= {
+        key: _typed(value) if isinstance(value, dict | list) else value for key, value in overrides.items()
+    }
     with at(files[0].name):
         check(given, "study")
         study = DEFAULTS | given | {"file": files[0].name, "folder": str(files[0].absolute().parent)}
@@ -92,6 +96,17 @@ def expand_variants(variants: Settings) -> dict[str, Settings]:
                 for classes in combinations(value["pairs"], 2) if isinstance(value, dict) else [value]:
                     expanded[f"classes={'+'.join(classes)}"] = {kind: list(classes)}
     return expanded or {"": {}}
+
+
+def _typed(value: Any) -> Any:
+    """Snakemake's --config leaves the numbers inside a mapping or a list as text."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    with suppress(TypeError, ValueError):
+        return json.loads(value)
+    return value
 
 
 def _named_entries(study: Settings, key: str) -> list[Settings]:

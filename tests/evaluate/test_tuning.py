@@ -1,0 +1,81 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcbench.evaluate.tuning import out_of_fold_scores, search
+from mlcbench.methods.base import Method
+from mlcbench.methods.training import Training
+
+rng = np.random.default_rng(0)
+Y = (rng.random((90, 3)) < [0.5, 0.5, 0.15]).astype(np.int8)
+X = Y + 0.1 * rng.standard_normal(Y.shape)
+
+
+@dataclass(kw_only=True, eq=False)
+class Echo(Method):
+    sign: float = -1
+
+    def learn(self, data):
+        if self.sign == 0:
+            raise FloatingPointError
+
+    def scores(self, X):
+        return self.sign * X
+
+
+@dataclass(kw_only=True, eq=False)
+class Memory(Method):
+    """Scores 1 for a row whose first feature it has seen."""
+
+    scale: str = "none"
+
+    def learn(self, data):
+        self.seen_ = data.X[:, 0]
+
+    def scores(self, X):
+        return np.repeat(np.isin(X[:, :1], self.seen_), 3, axis=1).astype(float)
+
+
+def test_the_best_candidate_wins_and_a_diverging_one_loses():
+    candidates = [{}, {"sign": 0}, {"sign": 1}, {"sign": 2}]
+    for metric in "average_precision", "ranking_loss":
+        best, tried = search(
+            lambda params: Echo(**params), Training(X, Y), candidates, {"folds": 3}, [metric], 0
+        )
+        assert best == {"sign": 1}
+        assert tried["quality"][1] == -np.inf
+
+
+def test_inner_folds_scale_and_resample_their_own_training_part():
+    fitted, validated = [], []
+
+    class Spy(Echo):
+        def learn(self, data):
+            fitted.append((data.X[: data.originals].mean(axis=0), data.originals, len(data.origins)))
+
+        def scores(self, X):
+            validated.append(len(X))
+            return X
+
+    search(lambda params: Spy(resample="ml_ros"), Training(X, Y), [{}], {"folds": 3}, ["macro_auc"], 0)
+    assert sum(validated) == len(Y)
+    for (means, originals, added), held in zip(fitted, validated, strict=True):
+        np.testing.assert_allclose(means, 0, atol=1e-12)
+        assert originals + held == len(Y)
+        assert added > 0
+
+
+def test_no_row_is_scored_by_a_model_that_saw_its_group():
+    groups = np.arange(90) // 3
+    features = np.column_stack([groups, X])
+    assert not out_of_fold_scores(Memory, Training(features, Y, groups=groups), 0).any()
+    assert out_of_fold_scores(Memory, Training(features, Y), 0).any()
+
+
+def test_a_hold_out_drops_added_rows_that_were_made_from_it():
+    raw = Training(np.column_stack([np.arange(90), X]), Y)
+    data = raw.resampled(raw.resampling("ml_ros", 0))
+    fitted, held = data.hold_out(0.5, 0)
+    assert 0 < len(fitted.origins) < len(data.origins)
+    assert len(held.X) == 45
+    assert not np.isin(fitted.X[:, 0], held.X[:, 0]).any()
