@@ -92,7 +92,8 @@ def test_the_three_collections_go_from_a_server_to_the_report(tmp_path, served_c
     small = {key: value for key, value in DMLAN.quick.items() if key != "tokens"}
     words = {"name": "dmlan_label_words", "method": "dmlan", "datasets": ["rcv1"], "ranked": False}
     methods = [{"name": "dmlan", "params": small}, words | {"params": small | {"label_vectors": "words"}}]
-    workspace.study(**study | {"study": "s", "device": "cpu", "methods": methods})
+    study |= {"study": "s", "device": "cpu", "methods": methods}
+    (workspace.folder / "study.yaml").write_text(yaml.safe_dump(study))
     workspace.run(env={"no_proxy": "127.0.0.1"})
 
     runs = {

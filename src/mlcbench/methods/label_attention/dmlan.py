@@ -1,5 +1,6 @@
 """The deep modular label attention network."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -99,6 +100,7 @@ class DMLAN(TextNetwork):
     label_vectors: Literal["lvq", "words"] = "lvq"
     attention_width: int = 200  # d
     encoder: bool = False  # X + BiLSTM(X) in place of X: a variant, since the paper names no encoder
+    epochs: int | None = None  # type: ignore[assignment]  # by default 20, or 200 for over 1,000 labels
 
     basis = "reconstructed"
     source = (
@@ -132,6 +134,11 @@ class DMLAN(TextNetwork):
             C, self.named_labels_ = by_name(fitted, seed)
         network.C.copy_(torch.from_numpy(C))
         network.heads.bias.copy_(log_odds(fitted.labels))
+
+    def train(self, network: nn.Module, fitted: Training, held: Training | None) -> None:
+        settled = copy(self).set_params(epochs=self.epochs or (200 if self.label_count_ > 1000 else 20))
+        TextNetwork.train(settled, network, fitted, held)
+        self.history_, self.best_epoch_ = settled.history_, settled.best_epoch_
 
     def cells(self, n: int) -> int:
         rows = max(n, self.label_count_) if self.depth > 1 else n

@@ -1,0 +1,92 @@
+# The claims of label_attention.yaml, with Reuters-21578 in place of RCV1 and 2,000 abstracts in place of
+# AAPD. Nothing stands in for EUR-Lex. A verdict here does not settle the paper's claim.
+paper: label_attention
+title: Deep modular label attention network, on substitute data
+claims:
+  - id: best_on_rcv1_and_eurlex
+    says: The network is best on most metrics of RCV1 and EUR-Lex.
+    where: Tables 2 and 3
+    test: best_on_most
+    method: dmlan
+    than: &baselines [xml_cnn, dxml, sgm, attention_xml, exam, lsan]
+    datasets: [reuters]
+    substitute: true
+    metrics: &all [p@1, p@3, p@5, ndcg@3, ndcg@5]
+  - id: below_lsan_on_aapd
+    says: LSAN beats the network on most metrics of AAPD.
+    where: Tables 2 and 3
+    test: wins_most
+    method: lsan
+    than: [dmlan_depth2]
+    datasets: [aapd_small]
+    substitute: true
+    metrics: *all
+  - id: gain_grows_with_labels
+    says: The network's lead grows with the number of labels.
+    where: Tables 2 and 3
+    test: untestable
+    reason: The substitutes have 54 and 90 labels; the claim rests on EUR-Lex's 3,956.
+  - id: attention_xml_beats_no_attention
+    says: AttentionXML beats XML-CNN and DXML on RCV1 and AAPD.
+    where: Tables 2 and 3
+    test: wins_most
+    method: attention_xml
+    than: [xml_cnn, dxml]
+    datasets: [reuters, aapd_small]
+    substitute: true
+    metrics: *all
+  - id: lsan_beats_attention_xml
+    says: LSAN beats AttentionXML.
+    where: Tables 2 and 3
+    test: wins_most
+    method: lsan
+    than: [attention_xml]
+    datasets: [reuters, aapd_small]
+    substitute: true
+    metrics: *all
+  - id: lvq_beats_label_words
+    says: Label vectors by LVQ beat those from the labels' words on RCV1.
+    where: Table 4
+    test: wins_most
+    method: dmlan
+    than: [dmlan_label_words]
+    datasets: [reuters]
+    substitute: true
+    metrics: *all
+  - id: two_way_wins
+    says: Two-way attention mostly beats one-way attention on RCV1 and EUR-Lex.
+    where: Tables 5 and 6
+    test: wins_most
+    method: dmlan
+    than: [dmlan_one_way]
+    datasets: [reuters]
+    substitute: true
+    metrics: *all
+  - id: one_way_wins_on_aapd
+    says: One-way attention beats two-way attention on AAPD.
+    where: Tables 5 and 6
+    note: Both have one layer.
+    test: wins_most
+    method: dmlan_one_way
+    than: [dmlan]
+    datasets: [aapd_small]
+    substitute: true
+    metrics: *all
+  - id: deeper_is_worse
+    says: More layers are worse on RCV1 and EUR-Lex.
+    where: Table 7
+    test: wins_most
+    method: dmlan
+    than: [dmlan_depth2, dmlan_depth3, dmlan_depth4]
+    datasets: [reuters]
+    substitute: true
+    metrics: *all
+  - id: two_layers_best_on_aapd
+    says: Two layers are best on AAPD.
+    where: Table 7
+    test: best_on_most
+    method: dmlan_depth2
+    than: [dmlan, dmlan_depth3, dmlan_depth4]
+    datasets: [aapd_small]
+    substitute: true
+    metrics: *all

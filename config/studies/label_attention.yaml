@@ -1,0 +1,39 @@
+# This study needs a GPU and the three full collections; label_attention_small.yaml needs neither.
+study: label_attention
+title: Deep modular label attention for text
+description: >-
+  The deep modular label attention network against six baselines, on the paper's three collections, with
+  GloVe vectors and at most 500 words a document. dmlan trains for 20 epochs, or 200 on EUR-Lex, and the
+  paper's AAPD results are those of dmlan_depth2. eurlex trains on 11,585 documents as in the paper;
+  eurlex_full trains on the usual 15,449, and only that compares with published figures. Most of dmlan's
+  equations are reconstructed from the paper's text.
+seed: 0
+claims: [label_attention]
+rank_by: ndcg@5
+metrics: [p@1, p@3, p@5, ndcg@3, ndcg@5]
+device: cuda
+tokens: {max_tokens: 500, vectors: glove}
+
+datasets:
+  - rcv1
+  - aapd
+  - name: eurlex
+    split: {kind: given, train_rows: 11585}
+    note: Trained on 11,585 of the 15,449 training documents, as in the paper. The others validate.
+  - {name: eurlex_full, catalogue: eurlex, ranked: false}
+
+methods:
+  - dmlan
+  - xml_cnn
+  - dxml
+  - sgm
+  - attention_xml
+  - exam
+  - lsan
+  - {name: tfidf_linear, method: binary_relevance, search: {base_params__C: [10, 100]}}
+
+  - &ablation {name: dmlan_one_way, method: dmlan, params: {two_way: false}, datasets: [rcv1, aapd, eurlex], ranked: false}
+  - {<<: *ablation, name: dmlan_label_words, params: {label_vectors: words}, datasets: [rcv1]}
+  - {<<: *ablation, name: dmlan_depth2, params: {depth: 2}}
+  - {<<: *ablation, name: dmlan_depth3, params: {depth: 3}}
+  - {<<: *ablation, name: dmlan_depth4, params: {depth: 4}}
