@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mlcbench import __version__
 from mlcbench.errors import Declined, InputError
-from mlcbench.paths import WORKFLOW, add_user_code
+from mlcbench.paths import CONFIG, WORKFLOW, add_user_code
 
 # With any of these, the user or a profile has said how many cores to use.
 PARALLELISM = ("-c", "--cores", "-j", "--jobs", "--profile", "--executor", "--slurm")
@@ -78,11 +78,12 @@ def check(method: str) -> None:
     sys.exit(0 if report_on(method) else 1)
 
 
-def compare(results: Path, reference: Path) -> None:
+def compare(results: Path, reference: Path, tolerances: Path) -> None:
     """Compare a study's results with reference results, and name each figure that moved."""
     from mlcbench.report.reproduction import compare as moved_figures
+    from mlcbench.study.documents import read_yaml
 
-    moved = moved_figures(results, reference)
+    moved = moved_figures(results, reference, read_yaml(tolerances))
     print("\n".join(moved) or f"{results} reproduces {reference}")
     sys.exit(1 if moved else 0)
 
@@ -116,6 +117,7 @@ def make_parser() -> argparse.ArgumentParser:
         for path in paths:
             parsers[name].add_argument(path, type=Path)
     parsers["run"].add_argument("options", nargs=argparse.REMAINDER, help="such as --cores 2 or --dry-run")
+    parsers["compare"].add_argument("--tolerances", type=Path, default=CONFIG / "tolerances.yaml")
     parsers["check"].add_argument("method")
     option = parsers["predict"].add_argument
     option("-o", "--output", type=Path, required=True, help="a .csv or .parquet file")

@@ -21,7 +21,7 @@ from mlcbench.models.file import load_model, save_model
 Make: TypeAlias = Callable[[], Method]
 
 TRAIN, TEST = slice(90), slice(90, None)
-ROUNDING = {"rtol": 1e-3, "atol": 1e-4}
+ROUNDING: dict[str, Any] = {"rtol": 1e-3, "atol": 1e-4}
 
 
 def learns(make: Make, kind: Kind) -> None:

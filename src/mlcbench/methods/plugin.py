@@ -95,6 +95,7 @@ class Plugin(Method):
         margins = hasattr(self.estimator_, "decision_function") and not hasattr(
             self.estimator_, "predict_proba"
         )
+        assert scores is not None
         return scores, (scores > 0 if margins else scores >= self.cut).astype(np.int8)
 
     def _scores_if_any(self, X: Features) -> np.ndarray | None:

@@ -91,7 +91,7 @@ def _candidates(recipe: Params, space: dict[str, list[Any]], budget: int | None,
         if budget is None or budget > size
         else (draws.randrange(size) for _ in range(100 * budget))
     )
-    found = {_identity(build(recipe)): {}}
+    found: dict[str, Params] = {_identity(build(recipe)): {}}
     for index in order:
         if len(found) == budget:
             break

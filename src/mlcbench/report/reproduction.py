@@ -20,6 +20,7 @@ def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[st
     """One line for each mean figure or verdict that moved or is missing; none if the results reproduce.
 
     `tolerances` gives the largest absolute change of a mean, by metric; `default` serves for the others.
+    It is multiplied by `network_factor` for a method that has a `device` parameter.
     The results may be a slice of the reference. Means are then taken over the slice's folds on both sides,
     and a verdict is compared only if it rests on the same runs.
     """
@@ -69,6 +70,8 @@ def _moved_figures(
         elif now:
             mean, former_mean = fmean(now.values()), fmean(before.values())
             allowed = tolerances.get(key[-1], tolerances["default"])
+            if '"device":' in (runs[next(iter(now))].get("parameters") or ""):
+                allowed *= tolerances.get("network_factor", 1)
             if not abs(mean - former_mean) <= allowed:
                 change = f"moved by {mean - former_mean:+.2g}, tolerance {allowed:g}"
                 yield f"{name}: {mean:.4f}, was {former_mean:.4f} ({change})"

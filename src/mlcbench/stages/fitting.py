@@ -1,6 +1,9 @@
 """What the train stage's three kinds of job share: making the method, tuning it, and scoring rows."""
 
 import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,20 @@ from mlcbench.methods.base import Method
 from mlcbench.methods.recipe import Params, build
 from mlcbench.methods.training import Training
 from mlcbench.registry import import_target
+
+
+class Clock:
+    """Wall time by activity, and the CPU time of all of them."""
+
+    def __init__(self) -> None:
+        self.seconds = {f"{name}_seconds": 0.0 for name in ("fit", "search", "predict", "cpu")}
+
+    @contextmanager
+    def __call__(self, activity: str) -> Iterator[None]:
+        wall, cpu = time.perf_counter(), time.process_time()
+        yield
+        self.seconds[f"{activity}_seconds"] += time.perf_counter() - wall
+        self.seconds["cpu_seconds"] += time.process_time() - cpu
 
 
 def method_for(job: dict[str, Any], seed: int, chosen: Params | None = None) -> Method:

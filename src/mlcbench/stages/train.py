@@ -2,9 +2,7 @@
 
 import json
 import shutil
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ from typing import Any
 from mlcbench.data.features import take_rows
 from mlcbench.data.store import Blocks, write_rows, write_table
 from mlcbench.methods.recipe import build, parameters_of
-from mlcbench.stages.fitting import method_for, scored, tune
+from mlcbench.stages.fitting import Clock, method_for, scored, tune
 from mlcbench.stages.folds import Folds, fit_seed, fold_file
 from mlcbench.stages.resample import read_resampling
 from mlcbench.stages.supervisor import Record, supervise
@@ -29,7 +27,8 @@ def fit(job: dict[str, Any], folds: Folds, folder: Path, repeat: int, fold: int)
     default = method_for(job, seed)
     default.check_kind(folds.features.notes["kind"])
     clock = Clock()
-    chosen, artefacts = {}, {}
+    chosen: dict[str, Any] = {}
+    artefacts = {}
     if job["search"]:
         raw = folds.raw(repeat, fold)
         with clock("search"):
@@ -73,17 +72,3 @@ def fit(job: dict[str, Any], folds: Folds, folder: Path, repeat: int, fold: int)
         "rows_dropped": len(change.dropped) if change else 0,
         "hidden_share": rows.hidden_share,
     }
-
-
-class Clock:
-    """Wall time by activity, and the CPU time of all of them."""
-
-    def __init__(self) -> None:
-        self.seconds = {f"{name}_seconds": 0.0 for name in ("fit", "search", "predict", "cpu")}
-
-    @contextmanager
-    def __call__(self, activity: str) -> Iterator[None]:
-        wall, cpu = time.perf_counter(), time.process_time()
-        yield
-        self.seconds[f"{activity}_seconds"] += time.perf_counter() - wall
-        self.seconds["cpu_seconds"] += time.process_time() - cpu

@@ -8,7 +8,7 @@ from typing import Any
 from mlcbench.data.store import write_rows
 from mlcbench.errors import Declined
 from mlcbench.evaluate.tuning import out_of_fold_scores
-from mlcbench.stages.fitting import method_for
+from mlcbench.stages.fitting import Clock, method_for
 from mlcbench.stages.folds import Folds, fit_seed, fold_file
 from mlcbench.stages.supervisor import Record, read_run, supervise
 
@@ -23,6 +23,8 @@ def validate(job: dict[str, Any], folds: Folds, folder: Path, repeat: int, fold:
         raise Declined("there is no fit to tune a threshold for")
     seed = fit_seed(job, repeat, fold)
     make = partial(method_for, job, seed, json.loads(trained["chosen"]))
-    scores = out_of_fold_scores(make, folds.raw(repeat, fold), seed)
+    raw, clock = folds.raw(repeat, fold), Clock()
+    with clock("fit"):
+        scores = out_of_fold_scores(make, raw, seed)
     write_rows(fold_file(folder, "scores", repeat, fold), [{"scores": scores}])
-    return {}
+    return clock.seconds

@@ -30,7 +30,8 @@ def plan_dataset(entry: Settings, study: Settings, jobs: Jobs) -> PlannedData:
     name = entry["name"]
     options = {key: value for key, value in entry.items() if key not in STUDY_KEYS}
     own_files = "path" in options or "views" in options
-    listed = {} if own_files else _listed(entry.get("catalogue", name), options)
+    listed_as = entry.get("catalogue") or name
+    listed = {} if own_files else _listed(listed_as, options)
     split = complete_split(entry.get("split") or study["split"] or listed.get("split") or {})
     variants = expand_variants(entry.get("variants", {}))
     defaults = {"credit": "", "note": "", "nature": "real", "ranked": True}
@@ -41,10 +42,9 @@ def plan_dataset(entry: Settings, study: Settings, jobs: Jobs) -> PlannedData:
         source = resolve(options, Path(study["folder"]))
         files = {role: str(path) for role, path in source.files.items()}
         content = {role: [path.name, jobs.fingerprints.file(path)] for role, path in source.files.items()}
-        reading = {"format": source.format, "options": source.options, "content": content}
+        reading: Settings = {"format": source.format, "options": source.options, "content": content}
         data.has_text, download = bool(source.options.get("text")), None
     else:
-        listed_as = entry.get("catalogue", name)
         absent = [file["name"] for file in listed.get("files", {}).values() if not find_local(file)]
         if entry.get("optional") and absent:
             place = f"resources/{listed_as}/ or in a folder of MLCBENCH_DATA"

@@ -36,7 +36,7 @@ class Loader(yaml.CSafeLoader):
 
 
 Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), None)
-Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_scalar)
+Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def read_yaml(path: Path) -> Any:

@@ -85,7 +85,7 @@ class Fingerprints:
                     [f"mlcbench.{target.partition(':')[0]}" for target in METHODS.values()],
                 )
             else:
-                self.modules[name] = location and self._source(name, location.joinpath(*rest))
+                self.modules[name] = self._source(name, location.joinpath(*rest)) if location else None
         return self.modules[name]
 
     def _source(self, name: str, stem: Path) -> tuple[str, list[str]] | None:

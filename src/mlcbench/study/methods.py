@@ -53,7 +53,7 @@ class PlannedMethod:
 
 
 def describe_method(entry: Settings, study: Settings, jobs: Jobs) -> PlannedMethod:
-    name = entry.get("method", entry["name"])
+    name = entry.get("method") or entry["name"]
     search = study["search"] or {}
     recipe = {
         "method": name,
@@ -68,7 +68,7 @@ def describe_method(entry: Settings, study: Settings, jobs: Jobs) -> PlannedMeth
         "budget": search.get("budget"),
         "seed": derive_seed(study["seed"], "search"),
     }
-    if metric := entry.get("decision", study["decision"]).get("metric"):
+    if metric := (entry.get("decision") or study["decision"]).get("metric"):
         from mlcbench.evaluate.decisions import TUNABLE
 
         if metric not in TUNABLE:

@@ -69,7 +69,7 @@ def read_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Settings:
 
 def complete_split(split: Settings) -> Settings:
     split = {"kind": "stratified", "repeats": 1} | split
-    kind = split["kind"]
+    kind = str(split["kind"])
     for key in sorted(split.keys() - {"kind", "repeats"} - SPLIT_KEYS.get(kind, {"folds", "test_share"})):
         raise InputError(f"split: {key!r} does not apply to a {kind} split")
     if kind == "per_class" and not split.keys() >= SPLIT_KEYS[kind]:
