@@ -153,7 +153,7 @@ def test_a_row_carries_the_effect_its_interval_and_what_it_rests_on(summary):
     assert folds["data"] == "substitute protocol; synthetic: d0"
     assert (single["verdict"], single["effect"], single["interval"]) == (OPEN, pytest.approx(0.3), None)
     assert (absent["verdict"], absent["effect"]) == (NOT_RUN, None)
-    assert "Put absent.csv" in absent["detail"]
+    assert absent["detail"] == "the files of absent were not supplied"
 
 
 def test_a_trend_is_the_change_from_first_step_to_last(summary):

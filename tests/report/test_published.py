@@ -14,16 +14,16 @@ def shown(dataset, method, labels, train_rows=80, **entry):
     runs = pa.Table.from_pylist([run | {"train_rows": train_rows} for run in results.runs.to_pylist()])
     results.datasets[dataset] |= entry | {"profile": {"labels": labels}}
     results = results_of(random_cells([dataset], [method]), labels=2, runs=runs, datasets=results.datasets)
-    return {row[6] for table in section(results).blocks for row in table.rows}
+    return {row[6] for table in section(results).blocks[:2] for row in table.rows}
 
 
-@pytest.mark.parametrize("train_rows, expected", [(15449, {"matches"}), (11585, set())])
+@pytest.mark.parametrize("train_rows, expected", [(15449, {"same split"}), (11585, set())])
 def test_eurlex_figures_need_the_full_training_part(train_rows, expected):
     assert shown("eurlex_full", "xml_cnn", 3956, train_rows, split={"kind": "given"}) == expected
 
 
 def test_another_split_is_only_indicative():
-    assert shown("science", "llsf", 40) == {"matches"}
+    assert shown("science", "llsf", 40) == {"same split"}
     assert shown("science", "llsf", 40, split={"kind": "random", "test_share": 0.2}) == {"indicative"}
 
 

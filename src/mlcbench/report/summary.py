@@ -28,7 +28,10 @@ Folds: TypeAlias = dict[tuple[int, int], float]  # by (repeat, fold)
 Names: TypeAlias = str | Sequence[str]
 
 RANK_BY = ["average_precision", "map"]
-MARKED_BASES = ("reconstructed", "stand-in")
+MARKED_BASES = {
+    "reconstructed": "was rebuilt from an incomplete description",
+    "stand-in": "takes the place of one that could not be rebuilt",
+}
 # Okabe and Ito's colours, then Paul Tol's: both sets are safe for colour-blind readers.
 COLOURS = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288"),

@@ -63,7 +63,7 @@ class Case:
         if entry is None:
             raise NotRun(f"{dataset} is not in this study")
         if entry.get("not_run"):
-            raise NotRun(f"{dataset}: {entry['not_run']}")
+            raise NotRun(f"the files of {dataset} were not supplied")
         return entry
 
     def require_runs(self, dataset: str, method: Names, variant: str | None) -> None:
@@ -73,6 +73,8 @@ class Case:
         if not keys:
             raise NotRun(f"{dataset} has no variant {variant!r} in this study")
         for name in listed(method):
+            if name not in self.summary.methods:
+                raise NotRun(f"{name} is not in this study")
             for key in keys:
                 place = self.summary.dataset_label(dataset, key)
                 runs = self.summary.runs_of(dataset, name, key)

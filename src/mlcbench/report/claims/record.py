@@ -1,6 +1,6 @@
 """Judged claims as rows, with what each verdict rests on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
@@ -35,17 +35,17 @@ def footing(checks: Sequence[Check]) -> dict[str, str]:
     results = cases[0].summary.results
     methods = {name: results.methods[name] for case in cases for name in case.methods()}
     datasets = {name: results.datasets.get(name, {}) for case in cases for name in case.datasets}
-    tried = sorted({method.get("candidates") or 1 for method in methods.values()})
-    budget = "no search" if tried == [1] else " to ".join(map(str, dict.fromkeys(tried[:1] + tried[-1:])))
+    tried = [method.get("candidates") or 1 for method in methods.values()]
+    span = " to ".join(map(str, sorted({min(tried, default=1), max(tried, default=1)})))
     data = _grouped(datasets, "nature", ("synthetic", "substitute"))
     return {
-        "budget": f"{budget} settings" if budget[:1].isdigit() else budget,
+        "budget": "" if not tried else "no search" if span == "1" else f"{span} settings",
         "basis": "; ".join(_grouped(methods, "basis", MARKED_BASES)),
         "data": "; ".join(["substitute protocol"] * cases[0].claim.get("substitute", False) + data),
     }
 
 
-def _grouped(entries: dict[str, Record], key: str, marks: Sequence[str]) -> list[str]:
+def _grouped(entries: dict[str, Record], key: str, marks: Iterable[str]) -> list[str]:
     groups = {mark: [name for name, entry in entries.items() if entry.get(key) == mark] for mark in marks}
     return [f"{mark}: {', '.join(names)}" for mark, names in groups.items() if names]
 

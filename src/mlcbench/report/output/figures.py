@@ -74,7 +74,7 @@ def _plain_log_ticks(canvas: Canvas) -> None:
             if isinstance(axis.get_major_formatter(), LogFormatter):
                 axis.set_major_formatter(StrMethodFormatter("{x:g}"))
                 low, high = sorted(axis.get_view_interval())
-                if axis.get_scale() == "log" and high < 30 * low:
+                if axis.get_scale() == "log" and high < 200 * low:
                     axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             if isinstance(axis.get_minor_formatter(), LogFormatter):
                 axis.set_minor_formatter(NullFormatter())

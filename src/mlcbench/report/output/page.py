@@ -9,13 +9,13 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from mlcbench.report.blocks import Badge, Cell, Section, Table
+from mlcbench.report.blocks import Badge, Cell, Figure, Section, Table
 from mlcbench.report.output.tables import LONG_TEXT, Entry, cell_parts, numeric_columns, shown_caption
 from mlcbench.report.results import Record
 
 WIDEST = 125  # characters
 MARK = re.compile(r"\((?:synthetic|substitute|reconstructed|stand-in)\)")
-TONES = {"holds": "good", "matches": "good", "inconclusive": "open", "indicative": "open"}
+TONES = {"holds": "good", "same split": "good", "inconclusive": "open", "indicative": "open"}
 TONES |= dict.fromkeys(("not run", "declined"), "absent")
 
 
@@ -51,6 +51,14 @@ def _grid(table: Table) -> Markup:
     return Markup(f"{opening}<thead>{line('th', table.columns)}</thead><tbody>\n{body}\n</tbody></table>")
 
 
+def _words(block: Table | Figure) -> tuple[str, str]:
+    """A block's heading and its caption. A closed block without a title opens from its first sentence."""
+    title, caption = (block.title, shown_caption(block)) if isinstance(block, Table) else ("", block.caption)
+    if block.folded and not title:
+        title, _, caption = caption.partition(". ")
+    return title.removesuffix("."), caption
+
+
 def render_page(study: Record, facts: str, sections: Sequence[Section], images: Mapping[str, bytes]) -> str:
     """`images` holds each figure's SVG, by name."""
     templates = Environment(
@@ -63,7 +71,7 @@ def render_page(study: Record, facts: str, sections: Sequence[Section], images: 
     templates.filters |= {
         "grid": _grid,
         "marked": _marked,
-        "caption": shown_caption,
+        "words": _words,
         "kind": lambda block: type(block).__name__,
         "image": lambda figure: b64encode(images[figure.name]).decode(),
     }

@@ -14,8 +14,10 @@ Entry: TypeAlias = Cell | str | int | float | None
 MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 LATEX_MATH = {
     **{"±": "pm", "×": "times", "↑": "uparrow", "↓": "downarrow", "≥": "geq", "≤": "leq", "∞": "infty"},
-    **{"α": "alpha", "β": "beta", "γ": "gamma", "λ": "lambda", "μ": "mu", "ρ": "rho", "χ": "chi"},
-    **{"Ω": "Omega", "→": "to", "√": "surd"},
+    **{"→": "to", "←": "leftarrow", "√": "surd", "≈": "approx", "≠": "neq", "‖": "Vert", "·": "cdot"},
+    **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "η": "eta", "θ": "theta"},
+    **{"λ": "lambda", "μ": "mu", "ρ": "rho", "σ": "sigma", "τ": "tau", "χ": "chi", "ω": "omega"},
+    **{"Δ": "Delta", "Σ": "Sigma", "Ω": "Omega"},
 }
 LATEX_SIGNS = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -59,7 +61,7 @@ def numeric_columns(table: Table) -> list[bool]:
 def shown_caption(table: Table) -> str:
     """The caption, which says so when rows are cut."""
     cut = f" The first {table.shown_rows:,} of {len(table.rows):,} rows; the CSV file has them all."
-    return table.caption + (cut if len(table.rows) > table.shown_rows else "")
+    return f"{table.caption.removesuffix('.')}.{cut}" if len(table.rows) > table.shown_rows else table.caption
 
 
 def text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
@@ -95,10 +97,11 @@ def as_latex(table: Table) -> str:
     heading, *body = (" & ".join(row) + r" \\" for row in rows)
     return "\n".join(
         [
-            r"% Needs \usepackage{booktabs}",
+            r"% Needs \usepackage{booktabs,graphicx}",
             *(r"\begin{table}", r"\centering", f"\\caption{{{escape(_plain(shown_caption(table)))}}}"),
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",  # shrink only if too wide
             *(f"\\begin{{tabular}}{{{layout}}}", r"\toprule", heading, r"\midrule", *body, r"\bottomrule"),
-            *(r"\end{tabular}", r"\end{table}", ""),
+            *(r"\end{tabular}}", r"\end{table}", ""),
         ]
     )
 

@@ -3,14 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 
-from mlcbench.report.blocks import Cell, Note, Table
 from mlcbench.report.claims.judge import judge
 from mlcbench.report.output.tables import as_terminal
 from mlcbench.report.results import Results
 from mlcbench.report.sections.holes import hole_rows, not_run_notes
 from mlcbench.report.sections.ranking import ranking_table
 from mlcbench.report.standings import Standings, rankings
-from mlcbench.report.summary import Summary, summarise
+from mlcbench.report.summary import Summary, counted, summarise
 
 MOST_HOLES = 8
 MOST_DATASETS = 3  # with more, the table gives ranks and overall means alone
@@ -31,23 +30,19 @@ def terminal_summary(results: Results) -> str:
 
 def _holes(summary: Summary) -> str:
     holes = [
-        f"{status}: {method} on {where} ({count} runs): {' '.join(str(reason).split())[:300]}"
+        f"{status}: {method} on {where} ({counted(count, 'run')}): {' '.join(str(reason).split())[:300]}"
         for status, method, where, count, reason in hole_rows(summary)
     ]
     if len(holes) > MOST_HOLES:
         holes[MOST_HOLES:] = [f"and {len(holes) - MOST_HOLES} more, listed in the report"]
-    notes: list[Note] = not_run_notes(summary)
-    return "\n".join(holes + [note.text for note in notes])
+    return "\n".join(holes + [note.text for note in not_run_notes(summary)])
 
 
 def _ranking(summary: Summary, standings: Standings) -> str:
-    table: Table = ranking_table(summary, standings)
+    table = ranking_table(summary, standings)
     if len(standings.datasets) > MOST_DATASETS:
         kept = len(table.columns) - len(standings.datasets)
-        rows = [
-            [replace(e, best=False) if isinstance(e, Cell) else e for e in row[:kept]] for row in table.rows
-        ]
-        table = replace(table, columns=table.columns[:kept], rows=rows)
+        table = replace(table, columns=table.columns[:kept], rows=[row[:kept] for row in table.rows])
     names = ", ".join(map(summary.dataset_label, standings.datasets))
     lines = [f"Ranking by {standings.metric} on {names}", as_terminal(table), standings.left_out(summary)]
     return "\n".join(filter(None, lines))

@@ -1,7 +1,7 @@
 """The methods: what each rests on, how it was set up, and what its search chose."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Any
 
 from mlcbench.report.blocks import Block, Note, Section, Table
@@ -65,17 +65,16 @@ def _chosen(summary: Summary) -> Table:
     rows: list[list[Any]] = []
     for method in summary.methods:
         for dataset in summary.datasets:
-            chosen: dict[str, Counter[str]] = defaultdict(Counter)
-            for run in summary.runs_of(dataset, method):
-                for key, value in (json.loads(run.get("chosen") or "{}") or {}).items():
-                    chosen[key][_value(value)] += 1
-            words = [
-                f"{key} = " + ", ".join(f"{value} (×{times})" for value, times in values.most_common())
-                for key, values in sorted(chosen.items())
-            ]
-            if words:
-                rows.append([summary.method_label(method), summary.dataset_label(dataset), "; ".join(words)])
-    caption = "What the searches chose, and on how many folds. A fold that kept the defaults may add nothing."
+            runs = [run for run in summary.runs_of(dataset, method) if run["status"] == "ok"]
+            choices = [json.loads(run.get("chosen") or "{}") for run in runs]
+            words = []
+            for key in sorted({key for choice in choices for key in choice}):
+                values = Counter(_value(choice.get(key, "default")) for choice in choices).most_common()
+                words.append(f"{key} = " + ", ".join(f"{value} (×{times})" for value, times in values))
+            if words or (runs and (summary.results.methods[method].get("candidates") or 1) > 1):
+                names = [summary.method_label(method), summary.dataset_label(dataset)]
+                rows.append([*names, "; ".join(words) or "the defaults"])
+    caption = "What the searches chose, and on how many folds."
     return Table(
         "chosen_parameters", caption, ["Method", "Data set", "Chosen"], rows, True, "Chosen parameters"
     )

@@ -4,27 +4,18 @@ import csv
 from typing import Any
 
 from mlcbench.paths import CONFIG
-from mlcbench.report.blocks import Badge, Cell, Section, Table
+from mlcbench.report.blocks import Badge, Block, Cell, Section, Table
 from mlcbench.report.generic import cells
 from mlcbench.report.results import Record, Results
 from mlcbench.report.standings import ranked
 from mlcbench.report.summary import Summary, summarise
 
 CAPTIONS = {
-    "matches": "Figures whose split matches this study's. Tuning and preprocessing may still differ.",
-    "indicative": "Figures that are only indicative, because their split is another or is not stated.",
+    "same split": "Figures whose split matches this study's. Tuning and preprocessing may still differ.",
+    "indicative": "Figures that are only indicative. Their split is another, or is not stated.",
 }
-COLUMNS = [
-    "Data set",
-    "Metric",
-    "Published method",
-    "Published",
-    "Our method",
-    "Ours",
-    "Protocol",
-    "Their split",
-    "Source",
-]
+COLUMNS = ["Data set", "Metric", "Published method", "Published", "Our method", "Ours", "Protocol", "Source"]
+MOST_OPEN = 30  # rows
 
 
 def published_figures() -> list[Record]:
@@ -39,26 +30,24 @@ def section(results: Results) -> Section:
     summary = summarise(results)
     rows: dict[str, list[list[Any]]] = {fit: [] for fit in CAPTIONS}
     figures = published_figures()
+    sources: dict[tuple[str, str], int] = {}
     for dataset in summary.datasets:
         for figure in figures:
             if (fit := _fit(summary, dataset, figure)) and (ours := _ours(summary, dataset, figure)):
                 theirs = Cell(float(figure["value"]), float(figure["spread"]) if figure["spread"] else None)
                 protocol = "; ".join(filter(None, (figure["protocol"], figure["note"])))
+                source = sources.setdefault((protocol, figure["source"]), len(sources) + 1)
                 row = [dataset, figure["metric"], figure["published_as"], theirs, *ours]
-                rows[fit].append([*row, Badge(fit), protocol, figure["source"]])
-    return Section(
-        "Published figures",
-        [
-            Table(
-                f"published_{fit}",
-                caption,
-                COLUMNS,
-                rows[fit],
-                folded=fit != "matches" or len(rows[fit]) > 20,
-            )
-            for fit, caption in CAPTIONS.items()
-        ],
-    )
+                rows[fit].append([*row, Badge(fit), source])
+    tables: list[Block] = [
+        Table(
+            f"published_{fit}", caption, COLUMNS, rows[fit], fit == "indicative" or len(rows[fit]) > MOST_OPEN
+        )
+        for fit, caption in CAPTIONS.items()
+    ]
+    cited: list[list[Any]] = [[number, *source] for source, number in sources.items()]
+    tables.append(Table("published_sources", "Sources", ["Source", "Protocol", "Publication"], cited, True))
+    return Section("Published figures", tables)
 
 
 def _fit(summary: Summary, dataset: str, figure: Record) -> str | None:
@@ -73,8 +62,8 @@ def _fit(summary: Summary, dataset: str, figure: Record) -> str | None:
     if figure["train_rows"]:
         runs = summary.runs_of(dataset, summary.methods)
         sizes = {run["train_rows"] for run in runs if run["status"] == "ok"}
-        return "matches" if split.get("kind") == "given" and sizes == {int(figure["train_rows"])} else None
-    return "matches" if figure["folds"] and split.get("folds") == int(figure["folds"]) else "indicative"
+        return "same split" if split.get("kind") == "given" and sizes == {int(figure["train_rows"])} else None
+    return "same split" if figure["folds"] and split.get("folds") == int(figure["folds"]) else "indicative"
 
 
 def _ours(summary: Summary, dataset: str, figure: Record) -> list[Any] | None:
@@ -89,4 +78,4 @@ def _ours(summary: Summary, dataset: str, figure: Record) -> list[Any] | None:
         return None
     name, cell = found[0] if figure["method"] else max(found, key=lambda pair: pair[1].best)
     label = summary.method_label(name) + ("" if figure["method"] else ", the best here")
-    return [label, Cell(cell.value, cell.spread)]
+    return [label, Cell(cell.value, cell.spread, digits=cell.digits)]

@@ -3,11 +3,12 @@
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
+from mlcbench.evaluate.significance import DECIMALS
 from mlcbench.report.blocks import Block, Cell, Figure, Note, Section, Table
 from mlcbench.report.generic import cells, digits_for, metric_label, panels
 from mlcbench.report.results import Results
 from mlcbench.report.standings import Standings, rankings
-from mlcbench.report.summary import MARKED_BASES, Summary, counted, direction, summarise
+from mlcbench.report.summary import MARKED_BASES, Summary, direction, summarise
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -26,38 +27,44 @@ def section(results: Results) -> Section:
             blocks.append(_figure(summary, standings))
     if not blocks:
         blocks.append(Note("There is no ranking: no ranked method finished a ranked data set.", warning=True))
-    elif any(method.get("basis") in MARKED_BASES for method in results.methods.values()):
-        blocks.append(
-            Note(
-                "A method marked (reconstructed) was rebuilt from an incomplete description, and one marked "
-                "(stand-in) takes the original's place. Do not cite their results as the original's."
-            )
-        )
+    bases = {method.get("basis") for method in results.methods.values()}
+    if marks := [
+        f"A method marked ({basis}) {words}." for basis, words in MARKED_BASES.items() if basis in bases
+    ]:
+        blocks.append(Note(" ".join([*marks, "Do not cite its results as the original's."])))
     return Section("Ranking", blocks)
 
 
 def _headline(summary: Summary, standings: Standings) -> str:
     metric, datasets = standings.metric, standings.datasets
+    names = list(map(summary.method_label, standings.methods))
     scope = f"by {metric} on {summary.dataset_label(datasets[0])}"
     if len(datasets) > 1:
-        scope = f"by mean rank in {metric} over {counted(len(datasets), 'data set')}"
-    if len(standings.methods) == 1:
-        return f"{summary.method_label(standings.methods[0])} is the only method to rank {scope}."
-    first, second = map(summary.method_label, standings.methods[:2])
-    level = standings.mean_ranks[0] == standings.mean_ranks[1]
-    opening = f"{first} and {second} are level at the top" if level else f"{first} comes first"
-    leads = [summary.difference(name, *standings.methods[:2], metric) for name in datasets]  # type: ignore[call-arg, arg-type]
-    signs = [lead.sign for lead in leads if lead and lead.interval]
+        scope = f"by mean rank in {metric} over {len(datasets)} data sets"
+    if len(names) == 1:
+        return f"{names[0]} is the only method to rank {scope}."
+    if standings.mean_ranks[0] == standings.mean_ranks[1]:
+        sentences = [f"{names[0]} is level with {names[1]} at the top, {scope}."]
+    else:
+        sentences = [f"{names[0]} comes first {scope}."]
+    sentences.append(_against_second(summary, standings))
+    if best_mean := int(standings.merits.mean(axis=0).round(DECIMALS).argmax()):
+        sentences.append(f"{names[best_mean]} has the best mean.")
+    return " ".join(sentences)
+
+
+def _against_second(summary: Summary, standings: Standings) -> str:
+    first, second = standings.methods[:2]
+    leads = [summary.difference(name, first, second, standings.metric) for name in standings.datasets]
+    signs, rival = [lead.sign for lead in leads if lead and lead.interval], summary.method_label(second)
     if not signs:
-        return f"{opening} {scope}. A single split gives no interval, so the order may be chance."
+        return "A single split gives no interval, so the order may be chance."
     if not any(signs):
-        return f"{opening} {scope}, but no paired interval separates {first} from {second}."
-    if len(datasets) == 1:
-        return f"{opening} {scope}, and the paired interval separates it from {second}."
-    return (
-        f"{opening} {scope}. By paired intervals, {first} is clearly ahead of {second} on "
-        f"{counted(signs.count(1), 'data set')} and clearly behind on {signs.count(-1) or 'none'}."
-    )
+        return f"No paired interval separates it from {rival}."
+    if len(leads) == 1:
+        return f"The paired interval separates it from {rival}."
+    ahead, behind = (signs.count(sign) or "none" for sign in (1, -1))
+    return f"By paired intervals, it is clearly ahead of {rival} on {ahead} of them and behind on {behind}."
 
 
 def ranking_table(summary: Summary, standings: Standings) -> Table:
@@ -81,7 +88,7 @@ def ranking_table(summary: Summary, standings: Standings) -> Table:
 
 def _figure(summary: Summary, standings: Standings) -> Figure:
     methods, count = standings.methods, len(standings.datasets)
-    across = ceil(count / ceil(count / 4))
+    across = ceil(count / ceil(count / 5))
     colours = [summary.colour(method) for method in methods]
 
     def draw(canvas: "Canvas") -> None:
@@ -100,6 +107,6 @@ def _figure(summary: Summary, standings: Standings) -> Figure:
             axes.locator_params(axis="x", nbins=4)
         canvas.supxlabel(metric_label(standings.metric), fontsize="medium")
 
-    size = (1.9 + max(3.6, 1.9 * across), ceil(count / across) * (0.6 + 0.19 * len(methods)) + 0.3)
+    size = (1.9 + max(3.6, 1.7 * across), ceil(count / across) * (0.6 + 0.19 * len(methods)) + 0.3)
     caption = "Large dots are means, and small ones single folds."
     return Figure(f"ranking_{standings.metric}", caption, draw, size)
