@@ -3,7 +3,6 @@
 import ast
 import os
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import util
@@ -22,6 +21,19 @@ FORMATS = {
     **dict.fromkeys(
         (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet"), "table"
     ),
+}
+_KINDS: dict[str, tuple[Any, str]] = {
+    **dict.fromkeys(
+        ("labels", "features"), (str | int | list | tuple, "a name, a list of names or a number")
+    ),
+    **dict.fromkeys(
+        ("text", "categorical", "ignore"), (str | int | list | tuple, "a name or a list of names")
+    ),
+    **dict.fromkeys(("id", "group", "sheet"), (str | int, "one name")),
+    **dict.fromkeys(
+        ("encoding", "delimiter", "separator", "decimal", "date_format"), (str, "text in quotes")
+    ),
+    **dict.fromkeys(("unknown", "first_index", "first_label"), (int, "a whole number")),
 }
 
 
@@ -68,11 +80,13 @@ def format_of(path: Path) -> str:
     return "table"
 
 
-def check_options(format_: str, options: Iterable[str]) -> None:
+def check_options(format_: str, options: dict[str, Any]) -> None:
     valid = options_of(format_)
-    for key in options:
+    for key, value in options.items():
         if valid is not None and key not in valid:
             raise unknown_name(f"option for {format_} data", key, [*valid, *ROLES, "format"])
+        if format_ in FORMATS.values() and key in _KINDS and not isinstance(value, _KINDS[key][0]):
+            raise InputError(f"`{key}` must be {_KINDS[key][1]}, not {value!r}")
 
 
 @cache

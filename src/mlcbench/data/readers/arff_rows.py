@@ -49,8 +49,7 @@ class Rows:
         """Blocks of rows, with each row's line number. A block with any sparse row is a CSR matrix."""
         rows = 0
         for block, first_line in blocks(text, self.header.data_line):
-            fields = self._split(block, first_line)
-            is_sparse = _sparse_lines(fields)
+            fields, is_sparse = self._split(block, first_line)
             lines = np.flatnonzero(is_sparse | (fields.counts > 0))
             if (wrong := ~is_sparse[lines] & (fields.counts[lines] != self.width)).any():
                 line = lines[wrong.argmax()]
@@ -63,14 +62,16 @@ class Rows:
                 values = self._values(fields, EVERY, np.tile(np.arange(self.width), len(lines)))
                 yield values.reshape(len(lines), self.width), first_line + lines
 
-    def _split(self, block: bytes, first_line: int) -> Fields:
+    def _split(self, block: bytes, first_line: int) -> tuple[Fields, np.ndarray]:
         split = partial(Fields, separators=_SEPARATORS, path=self.header.path, first_line=first_line)
         if b"'" in block or b'"' in block or b"%" in block:
             block = _QUOTED_OR_COMMENT.sub(partial(self._hide, first_line), block)
         fields = split(block)
-        if b"{" not in block and not _one_comma_apart(fields):
-            fields = split(_EMPTY_CELL.sub(b"?", block))
-        return fields
+        is_sparse = _sparse_lines(fields)
+        if fields.counts[~is_sparse].any() if is_sparse.any() else not _one_comma_apart(fields):
+            lines = (line if b"{" in line else _EMPTY_CELL.sub(b"?", line) for line in block.split(b"\n"))
+            fields = split(b"\n".join(lines))
+        return fields, is_sparse
 
     def _hide(self, first_line: int, match: re.Match[bytes]) -> bytes:
         if match[2]:

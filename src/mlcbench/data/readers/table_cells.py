@@ -33,7 +33,7 @@ class Table:
 
     def error(self, name: str, row: Any, cause: str) -> InputError:
         value = self.columns[name][int(row)].as_py()
-        cell = "the empty cell" if value is None else shown(value)
+        cell = "the empty cell" if value is None else shown(text_of(value))
         return InputError(f"{self.place(int(row))}: {cell} in column {shown(name)} {cause}")
 
     def words(self, name: str) -> list[str]:

@@ -64,7 +64,7 @@ def _read_workbook(
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
         titles = visible if sheet is None else Names(book.sheet_names, path).find(sheet, "sheet")
-        sheets = {title: book.get_sheet_by_name(title) for title in titles}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
         samples = {
             title: _as_text(cells.to_python(nrows=SAMPLE_ROWS))
             for title, cells in sheets.items()
