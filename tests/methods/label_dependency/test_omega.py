@@ -84,7 +84,10 @@ def test_a_stale_product_trains_like_the_every_batch_form(twins):
 
 def test_omega_pairs_the_labels_that_go_together(twins):
     model = NNADOmega(rho=0.01, validation_share=0, **QUICK).fit(twins.X, twins.Y)
-    pairs = model.artefacts(twins.X)["omega"]
+    tables = model.artefacts(twins.X)
+    pairs = tables["omega"]
+    ranks = [pairs[measure].argsort().argsort() for measure in ("correlation", "cooccurrence")]
+    assert tables["omega_agreement"]["rank_correlation"] == pytest.approx([np.corrcoef(ranks)[0, 1]])
     closest = np.argsort(-pairs["correlation"])[:4]
     assert (pairs["other"] - pairs["label"])[closest].tolist() == [4] * 4
     expected = np.corrcoef(twins.Y.T)[pairs["label"], pairs["other"]]

@@ -81,18 +81,19 @@ class NNADOmega(NNAD):
         return omega_among(torch.tensor(self.weights_["second.weight"]), chosen)
 
     def artefacts(self, X: Features) -> Artefacts:
-        """`omega` pairs the most frequent labels: their correlation under Ω, and in the training rows."""
+        """`omega` pairs the commonest labels: their correlation under Ω, and in the training rows."""
+        from scipy.stats import spearmanr
+
         together = self.together_.toarray().astype(float)
         pairs = np.triu_indices(len(together), 1)
-        table = {
-            "label": self.shown_[pairs[0]].astype(np.int32),
-            "other": self.shown_[pairs[1]].astype(np.int32),
-            "correlation": _correlations(self.omega(self.shown_))[pairs],
-            "cooccurrence": _correlations(together - np.outer(together.diagonal(), together.diagonal()))[
-                pairs
-            ],
-        }
-        return super().artefacts(X) | {"omega": table}
+        learned = _correlations(self.omega(self.shown_))[pairs]
+        observed = _correlations(together - np.outer(together.diagonal(), together.diagonal()))[pairs]
+        first, second = (self.shown_[side].astype(np.int32) for side in pairs)
+        tables = super().artefacts(X)
+        tables["omega"] = {"label": first, "other": second, "correlation": learned, "cooccurrence": observed}
+        if len(first) and np.ptp(learned) and np.ptp(observed):
+            tables["omega_agreement"] = {"rank_correlation": [float(spearmanr(learned, observed).statistic)]}
+        return tables
 
 
 def _correlations(covariance: np.ndarray) -> np.ndarray:

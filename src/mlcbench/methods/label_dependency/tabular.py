@@ -1,7 +1,7 @@
 """What this family's networks share."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import nn
@@ -16,13 +16,16 @@ class TabularNetwork(NeuralMethod):
 
     learning_rate: float = 0.01
 
+    heavy: ClassVar[bool] = False  # on most tables, a fit takes less time than starting PyTorch
+
     def set_up(self, fitted: Training) -> None:
         self.feature_count_ = fitted.X.shape[1]
 
     def optimiser(self, network: Any) -> torch.optim.Optimizer:
-        # Only the newest PyTorch fuses AdaGrad on CUDA; None picks its multi-tensor form there.
-        fused = self.device == "cpu" or None
-        return torch.optim.Adagrad(network.parameters(), self.learning_rate, eps=1e-8, fused=fused)
+        # Not every supported PyTorch fuses AdaGrad on CUDA, and the multi-tensor form there keeps few
+        # of a GPU's cores busy on weights of this size.
+        form: Any = {"fused": True} if self.device == "cpu" else {"foreach": False}
+        return torch.optim.Adagrad(network.parameters(), self.learning_rate, eps=1e-8, **form)
 
 
 def glorot(inputs: int, outputs: int) -> nn.Linear:

@@ -76,10 +76,10 @@ class Trainer:
                     self.replay(self._step, parts)
                 else:
                     self._step(parts)
-            loss = self.total_loss.item() / batching.rows
             # The last step's damage shows in the weights, not yet in a loss.
-            weights = torch.stack([weight.detach().sum() for weight in self.network.parameters()])
-            if not np.isfinite(loss + weights.sum().item()):
+            sums = [weight.detach().sum().double() for weight in self.network.parameters()]
+            loss, *checks = torch.stack([self.total_loss / batching.rows, *sums]).tolist()
+            if not np.isfinite([loss, *checks]).all():
                 raise FloatingPointError(f"training diverged in epoch {epoch}; lower learning_rate")
             with torch.no_grad():
                 method.after_epoch(self.network, epoch)

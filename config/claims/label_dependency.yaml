@@ -1,0 +1,145 @@
+paper: label_dependency
+title: Label dependencies in neural networks
+claims:
+  - id: label_counts
+    says: The data sets have from 23 to 983 labels.
+    where: Table 1
+    test: profile
+    field: labels
+    datasets: &all [msrc, sun, delicious, cal500]
+    at_least: 23
+    at_most: 983
+  - id: cardinalities
+    says: Their label cardinality runs from 2.508 to 26.044.
+    where: Table 1
+    test: profile
+    field: cardinality
+    datasets: *all
+    at_least: 2.5075
+    at_most: 26.0445
+
+  - id: objective_falls
+    says: NN_AD_Omega's objective falls.
+    where: Figure 2
+    test: artefact
+    method: nn_ad_omega
+    datasets: [sun, delicious]
+    artefact: history
+    column: objective
+    statistic: fall
+    at_least: 0
+  - id: objective_flattens
+    says: The objective then flattens.
+    where: Figure 2
+    note: >-
+      Flat is taken to mean that the last quarter of the epochs brings at most a tenth of the fall. Training
+      ends when validation stops improving, not when the objective does.
+    test: artefact
+    method: nn_ad_omega
+    datasets: [sun, delicious]
+    artefact: history
+    column: objective
+    statistic: late_fall
+    at_most: 0.1
+
+  - id: wins_most_cells
+    says: NN_AD_Omega beats each of NN_AD, CRBM and C2AE on most data sets and metrics.
+    where: Table 2
+    note: This counts cells by their means, however small the lead, and only on the data sets that ran.
+    test: wins_most
+    across: true
+    method: nn_ad_omega
+    than: [nn_ad, crbm, c2ae]
+    datasets: *all
+    metrics: &nine
+      - one_error
+      - coverage
+      - ranking_loss
+      - average_precision
+      - example_auc
+      - example_precision
+      - example_recall
+      - example_f1
+      - jaccard
+  - &beats
+    id: beats_nn_ad
+    says: NN_AD_Omega beats NN_AD by more than the variation between splits.
+    where: Table 2
+    test: better
+    require: most
+    method: nn_ad_omega
+    than: [nn_ad]
+    datasets: *all
+    metrics: *nine
+  - <<: *beats
+    id: beats_crbm
+    says: NN_AD_Omega beats CRBM by more than the variation between splits.
+    than: [crbm]
+  - <<: *beats
+    id: beats_c2ae
+    says: NN_AD_Omega beats C2AE by more than the variation between splits.
+    than: [c2ae]
+  - <<: *beats
+    id: beats_weight_decay
+    says: Learning Ω does more than the weight decay that it starts from.
+    note: The paper credits its gains to the learned dependencies, but has no such control.
+    than: [frozen_omega]
+
+  - &related
+    id: closest_labels_related
+    says: The labels that Ω puts closest on MSRC are related in meaning.
+    where: Table 3
+    note: Related is taken to mean that Ω's correlations rank pairs of labels as their co-occurrence does.
+    test: artefact
+    method: nn_ad_omega
+    datasets: [msrc]
+    artefact: omega_agreement
+    column: rank_correlation
+    statistic: mean
+    at_least: 0
+  - <<: *related
+    id: closest_labels_related_elsewhere
+    says: The labels that Ω puts closest are related on the other data sets too.
+    substitute: true
+    datasets: [sun, delicious, cal500]
+
+  - &degrades
+    id: nn_ad_omega_degrades
+    says: NN_AD_Omega gets worse as more labels are hidden.
+    where: Figure 3
+    test: trend
+    require: most
+    gets: worse
+    method: nn_ad_omega
+    datasets: [cal500]
+    metrics: *nine
+    along:
+      variants:
+        - missing=0.1
+        - missing=0.2
+        - missing=0.3
+        - missing=0.4
+        - missing=0.5
+        - missing=0.6
+        - missing=0.7
+        - missing=0.8
+        - missing=0.9
+  - <<: *degrades
+    id: nn_ad_degrades
+    says: NN_AD gets worse as more labels are hidden.
+    method: nn_ad
+  - <<: *degrades
+    id: crbm_degrades
+    says: CRBM gets worse as more labels are hidden.
+    method: crbm
+  - id: best_with_missing_labels
+    says: With labels hidden, NN_AD_Omega is the best of the three overall.
+    where: Figure 3
+    note: Each metric is averaged over the nine shares within each split.
+    test: best
+    require: most
+    method: nn_ad_omega
+    than: [nn_ad, crbm]
+    datasets: [cal500]
+    variant: missing=*
+    metrics: *nine
