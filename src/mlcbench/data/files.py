@@ -56,7 +56,7 @@ def decode(raw: bytes, where: object, encoding: str | None = None) -> str:
     matches = from_bytes(raw, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
     # They come likeliest first, but nothing is valid UTF-8 by chance.
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match):
+    if match is None or str(match).count("\0", 0, 200) > 3:
         raise InputError(f"{where}: not text in {', '.join(encodings)}; save it as UTF-8 or set `encoding`")
     return str(match)
 

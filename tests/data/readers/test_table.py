@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -197,6 +198,13 @@ def test_vectors_and_nested_labels(tmp_path, suffix):
     data = mlcbench.load(path, labels="y.*")
     assert (data.X.tolist(), data.label_names) == ([[1.5, 2], [3, 4]], ["y.a", "y.b"])
     assert load_like(path, data.layout).X.tolist() == data.X.tolist()
+
+
+@pytest.mark.parametrize("late", [[], [["late", "x", "n/a", "red", True, None, "bug"]]])
+def test_long_json_files_read_like_short_ones_whether_or_not_types_change(tmp_path, late):
+    data = mlcbench.load(write(tmp_path / "long.jsonl", NAMES, ROWS * 80 + late), labels="tags")
+    assert len(data.Y) == 240 + len(late)
+    check_tickets(replace(data, X=data.X[237:240], Y=data.Y[237:240], ids=data.ids[237:240]))
 
 
 def test_a_quote_in_a_tab_separated_file_may_be_just_a_character(load):

@@ -175,7 +175,9 @@ def listed(value: object) -> list[Any]:
 
 
 def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
+    """What remains of a name however it is typed: in any case, width or spacing, with or without a full stop."""
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return text.removesuffix(".") or text
 
 
 def days_since_1970(moment: datetime) -> float:

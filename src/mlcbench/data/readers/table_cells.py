@@ -69,7 +69,8 @@ def spellings(words: Iterable[str], counts: Iterable[int]) -> list[str]:
     tally: Counter[str] = Counter()
     for word, count in zip(words, counts, strict=True):
         tally[unicodedata.normalize("NFC", " ".join(word.split()))] += count
-    best = {folded(word): word for word in sorted(tally, key=lambda word: (tally[word], word))}
+    ranked = sorted(tally, key=lambda word: (tally[word], word.isascii(), -len(word), word))
+    best = {folded(word): word for word in ranked}
     return [best[key] for key in sorted(best, key=lambda key: (len(key) if key.isdecimal() else np.inf, key))]
 
 
@@ -112,6 +113,13 @@ def normalised(cells: Cells) -> Cells:
     return cells if pa.types.is_integer(kind) else cells.cast(TEXT)
 
 
+def flattened(table: Any) -> Any:
+    """An Arrow table in which each field of a nested record is a column, such as `labels.spam`."""
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
 def find_header(rows: list[list[str]], expected: Sequence[str]) -> int:
     """The row that names the columns: below any title, and holding most of the names `expected`."""
     extents = [extent(row) for row in rows]
@@ -128,7 +136,9 @@ def find_header(rows: list[list[str]], expected: Sequence[str]) -> int:
 
 
 def count_expected(row: list[str], expected: Sequence[str]) -> int:
-    return len({folded(cell) for cell in row if len(cell) < 200} & set(map(folded, expected[:20])))
+    cells, wanted = [cell for cell in row if len(cell) < 200], set(map(folded, expected[:20]))
+    line = folded("\0".join(cells))  # one search rules out nearly every row
+    return len(wanted & set(map(folded, cells))) if any(name in line for name in wanted) else 0
 
 
 def extent(row: Sequence[str]) -> int:
@@ -185,5 +195,6 @@ def tidy(path: Path, header: list[str] | None, columns: list[Cells], line_of: Ca
 
 
 def _blank_rows(cells: Cells) -> np.ndarray:
-    blank = pc.equal(strings(cells), "").fill_null(True) if is_text(cells) else cells.is_null()
-    return blank.to_numpy(zero_copy_only=False)
+    """Cells that hold nothing, or the dashes that people put for nothing."""
+    blank = pc.match_substring_regex(cells, r"^[-–—\s\pZ]*$") if is_text(cells) else cells.is_null()
+    return blank.fill_null(True).to_numpy(zero_copy_only=False)

@@ -30,7 +30,6 @@ from mlcbench.errors import InputError
 
 DELIMITERS = "\t;|,"
 _SAMPLE_CHARACTERS = 2**16
-_BLOCK_BYTES = 2**24
 _LINE = re.compile(r".*\n|.+")
 _QUOTED = r'"(?:[^"]++|"")*+"'
 
@@ -70,26 +69,20 @@ def read_delimited(
         names, start, width = rows[at], sample[at][1], len(rows[at])
         if header is None:
             check_header(names, expected, f"{path}, line {sample[at][0]}")
-    body, line = text[start:], line + text.count("\n", 0, start)
+    line += text.count("\n", 0, start)
     check_size(path, 0, width)
 
-    regular = _is_regular(body, delimiter)
-    quoting: Any = csv.QUOTE_MINIMAL
-    if (
-        not regular
-        and delimiter == "\t"
-        and all(row.count("\t") == width - 1 for row in body.split("\n") if row)
-    ):
+    regular, quoting, columns = _is_regular(text, start, delimiter), csv.QUOTE_MINIMAL, None
+    if not regular and delimiter == "\t" and _has_tabs(text[start:], width - 1):
         quoting = csv.QUOTE_NONE  # in many tab-separated files a quotation mark is just a character
-    columns = None
     if regular or quoting == csv.QUOTE_NONE:
         with suppress(pa.ArrowInvalid):
-            columns = _parse_regular(body, delimiter, width, quoting)
+            columns = _parse_regular(text, start, delimiter, width, regular)
     if columns is None:
-        columns = _parse_irregular(body, delimiter, line, width, extent(names or ()) or width, path)
+        columns = _parse_irregular(text[start:], delimiter, line, width, extent(names or ()) or width, path)
 
     def line_of(row: int) -> str:
-        records = (record for record in _records(body, delimiter, line, quoting) if record[2])
+        records = (record for record in _records(text[start:], delimiter, line, quoting) if record[2])
         return f"line {next(islice(records, row, None), (line,))[0]}"
 
     table = tidy(path, names, columns, line_of)
@@ -150,18 +143,22 @@ def _record_on(sample: list[Record], line: int, path: Path) -> int:
     raise InputError(f"{path}: `header` is {line}, but no row starts on that line")
 
 
-def _is_regular(text: str, delimiter: str) -> bool:
+def _is_regular(text: str, start: int, delimiter: str) -> bool:
     """Whether every quotation mark opens a cell, closes one, or is doubled inside one."""
     edge = f"[^{re.escape(delimiter)}\\n]"
-    return '"' not in text or bool(re.fullmatch(rf'(?:[^"]*+(?<!{edge}){_QUOTED}(?!{edge}))*+[^"]*+', text))
+    quoted_cells = re.compile(rf'(?:[^"]*+(?<!{edge}){_QUOTED}(?!{edge}))*+[^"]*+')
+    return '"' not in text or bool(quoted_cells.fullmatch(text, start))
 
 
-def _parse_regular(text: str, delimiter: str, width: int, quoting: int) -> list[Cells]:
-    names = list(map(str, range(width)))
-    quoted = quoting != csv.QUOTE_NONE and '"' in text
+def _has_tabs(text: str, count: int) -> bool:
+    return all(line.count("\t") == count for line in text.split("\n") if line)
+
+
+def _parse_regular(text: str, start: int, delimiter: str, width: int, quoted: bool) -> list[Cells]:
+    names, quoted = list(map(str, range(width))), quoted and '"' in text
     table = pyarrow.csv.read_csv(
-        pa.py_buffer(text.encode()),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        pa.py_buffer(text.encode()).slice(len(text[:start].encode())),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=max(2**22, width << 12)),
         pyarrow.csv.ParseOptions(delimiter=delimiter, quote_char=quoted and '"', newlines_in_values=quoted),
         pyarrow.csv.ConvertOptions(
             check_utf8=False,

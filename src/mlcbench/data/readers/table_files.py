@@ -1,31 +1,31 @@
 """Opening a table in any format: delimited text, Excel, JSON Lines or Parquet."""
 
 import io
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from mlcbench.data.files import open_zip, plain_name, read_bytes, read_text
+from mlcbench.data.files import open_zip, plain_name, read_bytes
 from mlcbench.data.limits import MAX_SHEET_CELLS, check_size, check_unpacked
 from mlcbench.data.readers.layout import Names
 from mlcbench.data.readers.table_cells import (
     SAMPLE_ROWS,
-    Cells,
     Table,
     check_header,
     count_expected,
     find_header,
+    flattened,
     from_python,
     normalised,
     text_of,
     tidy,
 )
 from mlcbench.data.readers.table_csv import read_delimited
+from mlcbench.data.readers.table_json import read_json
 from mlcbench.errors import InputError
 
 
@@ -44,7 +44,7 @@ def open_table(
     if suffix in (".xlsx", ".xlsm"):
         table = _read_workbook(path, expected, sheet, header)
     elif suffix in (".jsonl", ".ndjson", ".json"):
-        table = _read_json(path, encoding)
+        table = read_json(path, encoding)
     elif suffix == ".parquet":
         table = _read_parquet(path)
     else:
@@ -123,49 +123,6 @@ def _check_workbook(path: Path, content: bytes) -> None:
                     )
 
 
-def _read_json(path: Path, encoding: str | None) -> Table:
-    """An object a line, or one array of objects. A nested object's keys become columns such as `labels.spam`."""
-    text = read_text(path, encoding)
-    is_array = re.match(r"\s*\[", text)
-    records, lines = [], []
-    for number, line in enumerate([text] if is_array else text.split("\n"), 1):
-        if line and not line.isspace():
-            try:
-                records.append(json.loads(line))
-            except (ValueError, RecursionError) as error:
-                at = number + getattr(error, "lineno", 1) - 1
-                raise InputError(
-                    f"{path}, line {at}: not valid JSON ({getattr(error, 'msg', error)})"
-                ) from None
-            lines.append(number)
-    records = records[0] if is_array else records
-
-    def line_of(row: int) -> str:
-        return f"item {row + 1}" if is_array else f"line {lines[row]}"
-
-    for row, record in enumerate(records):
-        if not isinstance(record, dict):
-            raise InputError(
-                f'{path}, {line_of(row)}: expected an object such as {{"text": ..., "tags": ...}}'
-            )
-    try:
-        named = list(_json_columns(path, records, ""))
-        return tidy(path, [name for name, _ in named], [cells for _, cells in named], line_of)
-    except (UnicodeError, RecursionError) as error:
-        raise InputError(f"{path}: it holds a value that cannot be read ({error})") from None
-
-
-def _json_columns(path: Path, records: list[dict[str, Any]], prefix: str) -> Iterator[tuple[str, Cells]]:
-    keys = dict.fromkeys(key for layout in dict.fromkeys(map(tuple, records)) for key in layout)
-    check_unpacked(path, 8 * len(records) * len(keys), path.stat().st_size)
-    for key in keys:
-        values = [record.get(key) for record in records]
-        if set(map(type, values)) - {type(None)} == {dict}:
-            yield from _json_columns(path, [value or {} for value in values], f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}".encode().decode(), from_python(values)
-
-
 def _read_parquet(path: Path) -> Table:
     import pyarrow.parquet as pq
 
@@ -179,8 +136,7 @@ def _read_parquet(path: Path) -> Table:
         check_unpacked(path, unpacked, path.stat().st_size)
         table = file.read(use_threads=False)
         table.validate(full=True)
-        while any(pa.types.is_struct(kind) for kind in table.schema.types):
-            table = table.flatten()
+        table = flattened(table)
     except MemoryError:
         raise
     except (pa.ArrowException, OSError, UnicodeError) as error:

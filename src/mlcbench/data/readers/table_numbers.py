@@ -87,6 +87,8 @@ class Written:
         """Without currency and per cent signs, and without spaces between groups of digits."""
         cells = self.trimmed
         if (~self.missing & matches(cells, r"[^-+.,\deE]|-$")).any():
+            cells = pc.replace_substring_regex(cells, r"[²³¹⁰-₉]", "^")  # else 10³ would become 103
+            cells = pc.utf8_normalize(cells, "NFKC")
             for pattern, replacement in _DECORATION:
                 cells = pc.replace_substring_regex(cells, pattern, replacement)
         return cells
@@ -114,9 +116,9 @@ class Written:
         """Whether it is meant as numbers. Codes such as 007 are not; numbers with a typing error are."""
         if self.flags is not None:
             return True
-        if np.count_nonzero(matches(self.trimmed, r"^\PL*\d\PL*([eE][+-]?\d+)?$")) * 2 <= np.count_nonzero(
-            ~self.missing
-        ):
+        if np.count_nonzero(
+            matches(self.trimmed, r"^\PL*\p{Nd}\PL*([eE][+-]?\d+)?$")
+        ) * 2 <= np.count_nonzero(~self.missing):
             return False
         numbers = np.count_nonzero(self.fits["."] | self.fits[","])
         return numbers * 2 > np.count_nonzero(~self.missing) and not is_padded(self.trimmed)
@@ -137,7 +139,7 @@ class Written:
             raise self.table.error(self.name, marked.argmax(), cause)
         cells = pc.replace_substring(self.bare, "," if mark == "." else ".", "")
         cells = pc.utf8_ltrim(pc.replace_substring(cells, ",", "."), "+")
-        per_cent = pc.ends_with(self.trimmed, "%").to_numpy(zero_copy_only=False)
+        per_cent = matches(self.trimmed, "[%％]$")
         values = pc.if_else(self.missing, None, cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
         return np.where(per_cent, values / 100, values)
 
