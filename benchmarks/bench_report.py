@@ -12,7 +12,7 @@ from benchmarks.harness import Comparison, Unavailable, cpu_seconds
 from mlcbench.report.results import Results
 
 # Data sets, methods and labels.
-SIZES = {"small": (1, 8, 14), "usual": (7, 9, 100), "large": (12, 20, 4000)}
+SIZES = ((1, 8, 14), (7, 9, 100), (12, 20, 4000))
 PEER = "pandas, scikit-posthocs and seaborn"
 
 
@@ -24,13 +24,16 @@ def run() -> Iterator[Comparison]:
         ours, peer = (cpu_seconds(lambda: f(table)) for f in (our_tests, peer_tests))  # noqa: B023
         what = f"Friedman, Nemenyi and Wilcoxon-Holm, {methods} methods x {datasets} data sets"
         yield Comparison(what, ours, peer, "scikit-posthocs and scipy.stats", target=2)
-    for datasets, methods, labels in SIZES.values():
-        seconds = []
-        for report in (our_report, peer_report):
-            with multiprocessing.get_context("spawn").Pool(1) as fresh:
-                seconds.append(fresh.apply(timed, (report, datasets, methods, labels)))
-        what = f"report with imports, {methods} methods x {datasets} data sets x {labels:,} labels"
-        yield Comparison(what, *seconds, PEER, target=2, note="the script writes fewer tables")  # type: ignore[call-arg, arg-type, misc]
+    for size in SIZES:
+        ours, peer = (in_fresh_processes(report, size) for report in (our_report, peer_report))
+        what = "report with imports, {1} methods x {0} data sets x {2:,} labels".format(*size)
+        note = "the script writes fewer tables, and its import of pandas is not counted"
+        yield Comparison(what, ours, peer, PEER, target=2, note=note)
+
+
+def in_fresh_processes(report: Callable[[Results, Path], None], size: tuple[int, int, int]) -> float:
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
+        return min(fresh.apply(timed, (report, *size)) for _ in range(2))
 
 
 def timed(report: Callable[[Results, Path], None], datasets: int, methods: int, labels: int) -> float:

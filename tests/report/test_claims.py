@@ -1,3 +1,5 @@
+from fnmatch import fnmatchcase
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -5,10 +7,12 @@ import pytest
 from benchmarks.synthetic_results import results_of
 from mlcbench.errors import InputError
 from mlcbench.paths import CONFIG, WORKFLOW
+from mlcbench.registry import METRICS
 from mlcbench.report.claims.judge import TESTS, judge_claim
 from mlcbench.report.claims.record import claims_table
-from mlcbench.report.summary import Summary
+from mlcbench.report.summary import Summary, listed
 from mlcbench.study.documents import check, read_yaml
+from mlcbench.study.settings import expand_variants, read_study
 
 HOLDS, AGAINST, OPEN, NOT_RUN = "holds", "contradicted", "inconclusive", "not run"
 NOISE = np.array([0.01, -0.01, 0.02, -0.02, 0.0])
@@ -181,10 +185,19 @@ def test_a_mistake_in_a_claims_file_is_named(summary, test, keys, message):
         judged(summary, test, **keys)
 
 
-@pytest.mark.parametrize("path", sorted((CONFIG / "claims").glob("*.yaml")), ids=lambda path: path.stem)
-def test_shipped_claims_are_valid_and_not_run_without_their_results(summary, path):
-    paper = read_yaml(path)
-    check(paper, "claims")
-    assert len({claim["id"] for claim in paper["claims"]}) == len(paper["claims"])
-    needing_runs = [claim for claim in paper["claims"] if claim["test"] != "profile"]
-    assert {judge_claim(summary, paper, claim).verdict for claim in needing_runs} == {NOT_RUN}
+@pytest.mark.parametrize("path", sorted((CONFIG / "studies").glob("*.yaml")), ids=lambda path: path.stem)
+def test_a_papers_claims_name_only_what_its_study_has(summary, path):
+    """A misspelt name would otherwise read as an honest "not run"."""
+    study = read_study([path], {})
+    methods = {entry["name"] for entry in study["methods"]}
+    variants = {entry["name"]: expand_variants(entry.get("variants", {})) for entry in study["datasets"]}
+    for paper in study["claims"]:
+        assert len({claim["id"] for claim in paper["claims"]}) == len(paper["claims"])
+        for claim in paper["claims"]:
+            assert {name for metric in claim.get("metrics", []) for name in listed(metric)} <= set(METRICS)
+            for one in judge_claim(summary, paper, claim).checks:
+                assert set(one.case.methods()) <= methods, claim["id"]
+            for dataset in claim.get("datasets", []):
+                assert any(fnmatchcase(key, claim.get("variant", "*")) for key in variants[dataset]), claim[
+                    "id"
+                ]

@@ -11,6 +11,7 @@ from mlcbench.report.blocks import Cell, Table
 
 Entry: TypeAlias = Cell | str | int | float | None
 
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 LATEX_MATH = {
     **{"±": "pm", "×": "times", "↑": "uparrow", "↓": "downarrow", "≥": "geq", "≤": "leq", "∞": "infty"},
@@ -43,9 +44,14 @@ def cell_parts(entry: Entry) -> tuple[str, str]:
     return f"{entry.value:{number}}", " ".join(rest)
 
 
+def one_line(text: str) -> str:
+    """Without line breaks, and without the control characters that a terminal or TeX would act on."""
+    return " ".join(CONTROLS.sub(" ", text).split())
+
+
 def _plain(entry: str | int | float | None) -> str:
     if entry is None or isinstance(entry, str):
-        return "–" if entry is None else " ".join(entry.split())
+        return "–" if entry is None else one_line(entry)
     if not isfinite(entry):
         return "∞" if entry > 0 else "–"
     return f"{entry:,.0f}" if isinstance(entry, int) or abs(entry) >= 1000 else f"{entry:.4g}"
@@ -81,7 +87,7 @@ def as_markdown(table: Table) -> str:
     heading, *body = text_rows(table, escape, "**%s**")
     rule = ["--:" if numeric else ":--" for numeric in numeric_columns(table)]
     lines = [f"| {' | '.join(row)} |" for row in (heading, rule, *body)]
-    return "\n".join([escape(_plain(shown_caption(table))), "", *lines, ""])
+    return "\n".join([escape(one_line(shown_caption(table))), "", *lines, ""])
 
 
 def as_latex(table: Table) -> str:
@@ -98,7 +104,7 @@ def as_latex(table: Table) -> str:
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs,graphicx}",
-            *(r"\begin{table}", r"\centering", f"\\caption{{{escape(_plain(shown_caption(table)))}}}"),
+            *(r"\begin{table}", r"\centering", f"\\caption{{{escape(one_line(shown_caption(table)))}}}"),
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",  # shrink only if too wide
             *(f"\\begin{{tabular}}{{{layout}}}", r"\toprule", heading, r"\midrule", *body, r"\bottomrule"),
             *(r"\end{tabular}}", r"\end{table}", ""),
@@ -138,10 +144,7 @@ def _csv_field(entry: str | int | float | None) -> str:
 
 
 def as_terminal(table: Table) -> str:
-    def escape(text: str) -> str:
-        return "".join(filter(str.isprintable, text))
-
-    rows = text_rows(table, escape, "%s")
+    rows = text_rows(table, str, "%s")
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     aligns = [">" if numeric else "<" for numeric in numeric_columns(table)]
     lines = [

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from mlcbench.report.claims.judge import judge
-from mlcbench.report.output.tables import as_terminal
+from mlcbench.report.output.tables import as_terminal, one_line
 from mlcbench.report.results import Results
 from mlcbench.report.sections.holes import hole_rows, not_run_notes
 from mlcbench.report.sections.ranking import ranking_table
@@ -24,18 +24,17 @@ def terminal_summary(results: Results) -> str:
         parts.append(
             "Claims: " + ", ".join(f"{verdict} {count}" for verdict, count in verdicts.most_common())
         )
-    lines = "\n\n".join(filter(None, parts)).split("\n")
-    return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+    return "\n\n".join(filter(None, parts))
 
 
 def _holes(summary: Summary) -> str:
     holes = [
-        f"{status}: {method} on {where} ({counted(count, 'run')}): {' '.join(str(reason).split())[:300]}"
+        f"{status}: {method} on {where} ({counted(count, 'run')}): {reason[:300]}"
         for status, method, where, count, reason in hole_rows(summary)
     ]
     if len(holes) > MOST_HOLES:
         holes[MOST_HOLES:] = [f"and {len(holes) - MOST_HOLES} more, listed in the report"]
-    return "\n".join(holes + [note.text for note in not_run_notes(summary)])
+    return "\n".join(map(one_line, holes + [note.text for note in not_run_notes(summary)]))
 
 
 def _ranking(summary: Summary, standings: Standings) -> str:
@@ -44,5 +43,6 @@ def _ranking(summary: Summary, standings: Standings) -> str:
         kept = len(table.columns) - len(standings.datasets)
         table = replace(table, columns=table.columns[:kept], rows=[row[:kept] for row in table.rows])
     names = ", ".join(map(summary.dataset_label, standings.datasets))
-    lines = [f"Ranking by {standings.metric} on {names}", as_terminal(table), standings.left_out(summary)]
+    heading = one_line(f"Ranking by {standings.metric} on {names}")
+    lines = [heading, as_terminal(table), one_line(standings.left_out(summary))]
     return "\n".join(filter(None, lines))

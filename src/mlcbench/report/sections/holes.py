@@ -57,4 +57,5 @@ def section(results: Results) -> Section:
     for nature, words in NATURES.items():
         if names := [name for name in summary.datasets if results.datasets[name].get("nature") == nature]:
             blocks.append(Note(f"{words}: {', '.join(names)}.", warning=True))
-    return Section("Failures and gaps" if holes else "Before you read on", blocks)
+    failed = any(row[0] != "declined" for row in holes)
+    return Section("Failures and gaps" if failed else "Gaps and caveats", blocks)
