@@ -32,7 +32,8 @@ def split(name: str) -> tuple[Any, np.ndarray, Any, np.ndarray]:
     X = Preparation("auto", None, "tfidf", None).fit_transform(data.X)
     test = np.arange(len(data.Y)) % 5 == 0
     varies = data.Y[~test].std(axis=0) > 0  # scikit-learn's chains refuse a constant label
-    return X[~test], data.Y[~test][:, varies], X[test], data.Y[test][:, varies]
+    Y = data.Y[:, varies].astype(int)  # OneVsRestClassifier scrambles int8 columns past the 127th
+    return X[~test], Y[~test], X[test], Y[test]
 
 
 def compare(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
 
 from mlcbench import make_method
-from mlcbench.methods.standard.trees import LEAF, grow, make_table
+from mlcbench.methods.standard.trees import LEAF, _sort, grow, make_table
 
 
 def squared_error(Y, weights):
@@ -45,6 +45,15 @@ def test_every_split_is_the_best_and_every_leaf_is_its_rows_mean(seed, rows, fil
             left = X[members, split_on[node]] <= threshold[node]
             assert error(members, left) == pytest.approx(min(error(members, cut) for cut in cuts))
             waiting += zip(link[node], (members[left], members[~left]), strict=True)
+
+
+@pytest.mark.parametrize("count", [0, 3, 9, 200])
+def test_entries_are_sorted_either_way(count):
+    entries = (700 + np.random.default_rng(0).permutation(5000)[:count]).astype(np.uint32)
+    expected, bits = np.sort(entries), np.zeros(80, np.int64)
+    _sort(entries, 700, 5700, bits)
+    np.testing.assert_array_equal(entries, expected)
+    assert not bits.any()
 
 
 def test_neighbouring_floats_are_told_apart():

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy import sparse
 
 from mlcbench.data.features import Matrix
 
 LEAF = -1
 # Scanning a sorted column costs this many times less, per entry, than looking up and sorting a node's rows.
-SCAN_ADVANTAGE = 12
+SCAN_ADVANTAGE = 8
 SMALL_NODE = 16  # up to this many rows, it pays to mark the features that they hold
 # The steps allocate nothing, and counting references to their arrays would cost more than their work.
 WITHOUT_ALLOCATION: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
@@ -41,6 +42,7 @@ class Work(NamedTuple):
     weights: np.ndarray
     order: np.ndarray
     place: np.ndarray  # each row's position in order
+    bits: np.ndarray  # all zero between sorts
     pool: np.ndarray  # the features, shuffled as they are drawn
     random: np.ndarray
     marks: np.ndarray  # the last small node that held each feature
@@ -66,12 +68,32 @@ def make_table(X: Matrix, Y: np.ndarray) -> Table:
 
 
 @step
+def _sort(entries: np.ndarray, first: int, last: int, bits: np.ndarray) -> None:
+    """Sort distinct numbers of the range first..last: a few by insertion, and more as the bits of a map."""
+    words = (last - first) // 64 + 1
+    if len(entries) ** 2 <= words:
+        for i in range(1, len(entries)):
+            while i and entries[i - 1] > entries[i]:
+                entries[i - 1], entries[i] = entries[i], entries[i - 1]
+                i -= 1
+        return
+    for entry in entries:
+        bits[(entry - first) >> 6] |= 1 << ((entry - first) & 63)
+    count = 0
+    for word in range(words):
+        left, bits[word] = bits[word], 0
+        while left:
+            entries[np.uint32(count)] = first + 64 * word + trailing_zeros(left)  # type: ignore[call-arg]
+            left, count = left & (left - 1), count + 1
+
+
+@step
 def _gather(table: Table, work: Work, feature: int, start: int, end: int) -> int:
     """List the node's entries of a feature by rising value, and count them."""
     found, count = work.found, 0
-    first, last = table.feature_starts[feature], table.feature_starts[feature + 1]
+    first, last = np.int64(table.feature_starts[feature]), np.int64(table.feature_starts[feature + 1])
     if last - first <= SCAN_ADVANTAGE * (end - start):
-        for entry in range(first, last):
+        for entry in range(np.uint32(first), np.uint32(last)):
             found[np.uint32(count)] = entry
             count += int(np.uint32(work.place[table.rows[entry]] - start) < np.uint32(end - start))
         return count
@@ -85,15 +107,7 @@ def _gather(table: Table, work: Work, feature: int, start: int, end: int) -> int
         if size:
             found[np.uint32(count)] = table.entries[low]
             count += table.features[low] == feature
-    gap = count
-    while gap > 1:  # Shell's sort
-        gap = gap * 3 // 10 if gap > 16 else 1
-        for i in range(gap, count):
-            entry, j = found[i], i
-            while j >= gap and found[np.uint32(j - gap)] > entry:
-                found[np.uint32(j)] = found[np.uint32(j - gap)]
-                j -= gap
-            found[j] = entry
+    _sort(found[:count], first, last, work.bits)
     return count
 
 
@@ -244,9 +258,10 @@ def grow(
     features, room, pairs = len(table.feature_starts) - 1, 2 * len(order), len(table.labels)
     drawing = np.arange(features), np.array([seed], np.uint64), np.full(features, -1, np.int32)
     lists = *np.zeros((2, len(order) + 1), np.uint32), *np.zeros((2, labels), np.int32)
+    bits = np.zeros(len(weights) // 64 + 1, np.int64)
     nodes = np.full(room, LEAF, np.int32), np.zeros(room), np.zeros((room, 2), np.uint32)
     leaves = np.empty(pairs, np.uint32), np.empty(pairs)
-    work = Work(weights, order, place, *drawing, *lists)
+    work = Work(weights, order, place, bits, *drawing, *lists)
     used, written = _grow(table, work, (*nodes, *leaves), tries, leaf_rows)
     return [part[:used].copy() for part in nodes] + [part[:written].copy() for part in leaves]
 
