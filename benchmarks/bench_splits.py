@@ -26,7 +26,7 @@ def _theirs(Y: np.ndarray) -> list[np.ndarray]:
 def _balance(Y: np.ndarray, tests: list[np.ndarray]) -> tuple[float, int]:
     """The mean distance of a label's count in a fold from an even share, and how many counts are 0."""
     counts = np.array([Y[test].sum(axis=0) for test in tests])
-    return float(np.abs(counts - counts.mean(axis=0)).mean()), int((counts == 0).sum())
+    return float(np.abs(FOLDS * counts - counts.sum(axis=0)).mean()) / FOLDS, int((counts == 0).sum())
 
 
 def run() -> Iterator[Comparison]:

@@ -89,7 +89,7 @@ def best_threshold(Y: np.ndarray, scores: np.ndarray, metric: str = "micro_f1") 
 
 def label_thresholds(Y: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The threshold of best F1 for each label. One without validation positives gets the global one."""
-    seen = (Y > 0).any(axis=0)
+    seen = Y.max(axis=0) > 0
     thresholds = np.full(Y.shape[1], 0.0 if seen.all() else best_threshold(Y, scores))
     for label, (truth, column) in enumerate(zip(columns_of(Y), columns_of(scores), strict=True)):
         if seen[label]:

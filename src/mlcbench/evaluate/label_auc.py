@@ -26,7 +26,7 @@ def label_auc_metrics(Y: np.ndarray, scores: np.ndarray) -> dict[str, float]:
 
 def columns_of(matrix: np.ndarray) -> Iterator[np.ndarray]:
     """Each column as a contiguous array, without transposing the whole matrix."""
-    for columns in row_blocks(*matrix.T.shape, at_least=COLUMNS_AT_ONCE):
+    for columns in row_blocks(matrix.shape[1], len(matrix), at_least=COLUMNS_AT_ONCE):
         part = matrix[:, columns]
         transposed = np.empty(part.T.shape, part.dtype)
         for rows in row_blocks(len(part), 8 * part.shape[1]):

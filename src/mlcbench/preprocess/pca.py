@@ -59,6 +59,9 @@ class PCA:
 class _Centred:
     """C = X - means, as `tall - outer(left, right)`: transposed if need be, so that it is never wide."""
 
+    left: np.ndarray
+    right: np.ndarray
+
     def __init__(self, X: Matrix, means: np.ndarray) -> None:
         self.shape = rows, columns = X.shape
         if not sparse.issparse(X) or X.nnz > DENSE_ABOVE * rows * columns:

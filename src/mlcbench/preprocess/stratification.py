@@ -1,6 +1,6 @@
 """Iterative stratification: parts of equal size in which every label is about equally frequent.
 
-As in Sechidis, Tsoumakas and Vlahavas (2011), rows are placed one by one, those with the rarest labels
+As in Sechidis, Tsoumakas and Vlahavas (2011), rows are placed one by one, those with rare labels
 first. Here a row goes where it adds least to Σ_label Σ_part count² / total, so that all of its labels have
 a say, not only the rarest. Costs are integers, so a seed gives the same parts on every machine.
 """
@@ -10,6 +10,8 @@ import numpy as np
 WEIGHT_SCALE = 1 << 30
 # Rows of one label set, for each part, that are placed one by one. Any more are simply dealt out.
 PLACED_SINGLY = 20
+# A label with fewer rows than this for each part could miss a part altogether, so it weighs more.
+FEW_A_PART = 4
 
 
 def stratify(Y: np.ndarray, groups: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
@@ -59,16 +61,13 @@ def _place(
     group, label = np.divmod(cells, labels + 1)
     bounds = np.searchsorted(group, np.arange(len(sizes) + 1))
     weights = WEIGHT_SCALE // np.append(np.maximum(totals, 1), rows)
+    weights[:-1] *= np.maximum(1, FEW_A_PART * parts // np.maximum(totals, parts))
     weights[-1] *= 1 + len(row) // rows
     costs = amounts * weights[label]
 
-    single = len(sizes) == rows
-    if single:
-        rarity = np.append(rng.permutation(labels) + totals * labels, np.iinfo(np.int64).max)
-        order = np.lexsort((rng.random(rows), np.minimum.reduceat(rarity[label], bounds[:-1])))
-    else:  # the groups that weigh most go first; chance in the order makes repeats differ
-        weight = np.add.reduceat(amounts * costs, bounds[:-1])
-        order = np.argsort(-weight * rng.uniform(1, 4, len(sizes)), kind="stable")
+    # Chance in the order makes repeats differ.
+    heaviest_first = -np.add.reduceat(amounts * costs, bounds[:-1]) * rng.uniform(1, 2, len(sizes))
+    order = np.argsort(heaviest_first, kind="stable")
 
     # An even share is the most that a part may hold; a few take one more row. Whole groups may overshoot.
     share, larger = divmod(rows, parts)

@@ -23,7 +23,7 @@ def apply_variant(
     columns = np.arange(Y.shape[1])
     if "classes" in variant:
         columns = np.asarray(variant["classes"])
-        fold = _rows_of_classes(fold, (Y[:, columns] > 0).any(axis=1))
+        fold = _rows_of_classes(fold, Y[:, columns].max(axis=1) > 0)
     if "labels" in variant:
         rng = np.random.default_rng(derive_seed(seed, "labels"))
         columns = columns[_draw_labels(Y[fold.train][:, columns], variant["labels"], rng)]
