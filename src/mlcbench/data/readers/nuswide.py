@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 from scipy import sparse
@@ -46,7 +46,7 @@ def read_nuswide(
     tag_files = [(files["tags"], f"{part}_Tags1k.dat") for part in PARTS]
     image_files = [(files[f"image_{part.lower()}"], None) for part in PARTS]
 
-    tagged = np.fromiter((b"1" in line for _, _, line in _lines(tag_files, sizes)), bool)
+    tagged = np.fromiter((b"1" in line for _, _, line in _lines(tag_files, sizes)), np.bool_)
     rows, columns = choose_documents(truth, tagged, names, concepts, count, pool)
     tags = sparse.vstack([sparse.csr_matrix(block == 1) for block in _parsed(tag_files, sizes, rows, TAGS)])
     histograms = np.vstack(list(_parsed(image_files, sizes, rows, VISUAL_WORDS)))
@@ -112,12 +112,12 @@ def _is_one(content: bytes) -> np.ndarray:
 File = tuple[Path, str | None]  # a file, or a zip archive and the name of one in it
 
 
-def _lines(files: list[File], sizes: list[int]) -> Iterator[tuple[str, int, bytes]]:
+def _lines(files: Sequence[File], sizes: list[int]) -> Iterator[tuple[str, int, bytes]]:
     """Where each row is, and its text. Every file must have as many rows as the ground truth."""
     for (path, member), size in zip(files, sizes, strict=True):
         where, rows = f"{path}, {member}" if member else str(path), 0
         with _open_member(path, member) if member else open_binary(path) as stream:
-            for number, line in enumerate(io.BufferedReader(stream, 2**20), 1):
+            for number, line in enumerate(stream, 1):
                 if not line.isspace():
                     rows += 1
                     yield where, number, line
@@ -132,10 +132,10 @@ def _open_member(path: Path, member: str) -> Iterator[IO[bytes]]:
         if not names:
             raise InputError(f"{path}: it holds no file {member}")
         with archive.open(names[0]) as stream:
-            yield stream
+            yield io.BufferedReader(cast(io.RawIOBase, stream), 2**20)  # a zip's own readline is slow
 
 
-def _parsed(files: list[File], sizes: list[int], rows: np.ndarray, width: int) -> Iterator[np.ndarray]:
+def _parsed(files: Sequence[File], sizes: list[int], rows: np.ndarray, width: int) -> Iterator[np.ndarray]:
     """The wanted rows as numbers, in blocks."""
     wanted, block = set(rows.tolist()), []
     for row, (where, number, line) in enumerate(_lines(files, sizes)):

@@ -31,7 +31,7 @@ def read_wikipedia(files: dict[str, Path]) -> Dataset:
         view: np.vstack([file[name] for name in pair], dtype=np.float64) for view, pair in VARIABLES.items()
     }
     ids, classes = zip(*lists[0], *lists[1], strict=True)
-    parts = np.repeat(np.int8([TRAIN, TEST]), [len(documents) for documents in lists])
+    parts = np.repeat(np.array([TRAIN, TEST], np.int8), [len(documents) for documents in lists])
     return Dataset(
         Views(views), np.eye(len(names), dtype=np.int8)[list(classes)], names, parts=parts, ids=list(ids)
     )

@@ -34,7 +34,7 @@ def newton(
         gradient = np.vstack(gradients)
         # Solve roughly while far from the optimum, and never more finely than the tolerance needs.
         enough = max(min(0.1, np.sqrt(norm)) * norm, tolerance / 2)
-        direction = _conjugate_gradients(*_hessian(risk, margins, squares), -gradient, enough)
+        direction = _conjugate_gradients(*hessian(risk, margins, squares), -gradient, enough)
         moves = _by_view(risk, direction)
         shifts, step = risk.margins(moves), 1.0
         while step >= SHORTEST_STEP:
@@ -59,7 +59,7 @@ def _by_view(risk: Risk, stacked: np.ndarray) -> Pair:
     return stacked[:split], stacked[split:]
 
 
-def _hessian(
+def hessian(
     risk: Risk, margins: Pair, squares: Pair
 ) -> tuple[Callable[[np.ndarray], np.ndarray], np.ndarray]:
     """Its product with stacked weights, and its diagonal."""

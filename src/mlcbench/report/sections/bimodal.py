@@ -198,9 +198,10 @@ def _curves(summary: Summary, part: Part, methods: list[str], folded: bool) -> I
         label = summary.dataset_label(part.dataset)
         canvas.legend(handles.values(), handles, loc="outside upper center", ncols=3, title=label)
 
+    scope = "by class subset (as the paper's Figures 1–4)" if part.pattern else "all classes"
     caption = (
-        f"{summary.dataset_label(part.dataset)}: interpolated precision against recall, averaged over queries "
-        f"and splits; {'by class subset (as the paper’s Figures 1–4)' if part.pattern else 'all classes'}."
+        f"{summary.dataset_label(part.dataset)}: interpolated precision by recall, averaged over queries "
+        f"and splits; {scope}."
     )
     size = (3.0 * len(curves) + 0.3, 6.4) if len(curves) > 1 else (7.5, 3.9)
     yield Figure(f"bimodal_curves_{part.name}", caption, draw, size, folded)
