@@ -153,7 +153,7 @@ def test_a_row_carries_the_effect_its_interval_and_what_it_rests_on(summary):
     claim = judged(summary, "better", than=["poor"], datasets=["d0", "single", "absent"], substitute=True)
     folds, single, absent = claims_table([claim]).to_pylist()
     assert folds["interval"][0] < folds["effect"] == pytest.approx(0.2)
-    assert (folds["budget"], folds["basis"]) == ("1 to 10 settings", "stand-in: poor")
+    assert (folds["budget"], folds["basis"]) == ("search of 1 to 10 settings", "stand-in: poor")
     assert folds["data"] == "substitute protocol; synthetic: d0"
     assert (single["verdict"], single["effect"], single["interval"]) == (OPEN, pytest.approx(0.3), None)
     assert (absent["verdict"], absent["effect"]) == (NOT_RUN, None)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -68,8 +67,8 @@ def _sections(results: Results) -> Iterator[Section]:
         taken.add((type(block), name.casefold()))
         return replace(block, name=name)
 
-    for module in (f"mlcbench.report.sections.{name}" for name in SECTIONS):
-        if find_spec(module) and (section := import_module(module).section(results)):
+    for module in SECTIONS:
+        if section := import_module(f"mlcbench.report.sections.{module}").section(results):
             blocks = [
                 renamed(block) for block in section.blocks if not isinstance(block, Table) or block.rows
             ]

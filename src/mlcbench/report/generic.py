@@ -57,7 +57,7 @@ def cells(summary: Summary, place: Place, methods: Sequence[str], metric: Names)
             statuses = {run["status"] for run in summary.runs_of(dataset, method, variant)}
             column.append(Badge(", ".join(sorted(statuses - {"ok"}))) or None)
         else:
-            best = len(rivals) > 1 and merit == max(rivals)
+            best = len(set(rivals)) > 1 and merit == max(rivals)
             note = "" if estimate.complete else "some folds only"
             column.append(Cell(estimate.mean, estimate.spread, best, digits_for(metric), note))
     return column

@@ -39,7 +39,7 @@ def footing(checks: Sequence[Check]) -> dict[str, str]:
     span = " to ".join(map(str, sorted({min(tried, default=1), max(tried, default=1)})))
     data = _grouped(datasets, "nature", ("synthetic", "substitute"))
     return {
-        "budget": "" if not tried else "no search" if span == "1" else f"{span} settings",
+        "budget": "" if not tried else "no search" if span == "1" else f"search of {span} settings",
         "basis": "; ".join(_grouped(methods, "basis", MARKED_BASES)),
         "data": "; ".join(["substitute protocol"] * cases[0].claim.get("substitute", False) + data),
     }

@@ -6,6 +6,7 @@ from dataclasses import replace
 from mlcbench.report.claims.judge import judge
 from mlcbench.report.output.tables import as_terminal, one_line
 from mlcbench.report.results import Results
+from mlcbench.report.sections.claims import tally_words
 from mlcbench.report.sections.holes import hole_rows, not_run_notes
 from mlcbench.report.sections.ranking import ranking_table
 from mlcbench.report.standings import Standings, rankings
@@ -21,9 +22,7 @@ def terminal_summary(results: Results) -> str:
     if len(parts) == 1:
         parts.append("There is no ranking: no ranked method finished a ranked data set.")
     if verdicts := Counter(judgement.verdict for judgement in judge(results)):
-        parts.append(
-            "Claims: " + ", ".join(f"{verdict} {count}" for verdict, count in verdicts.most_common())
-        )
+        parts.append(f"Claims: {tally_words(verdicts)}")
     return "\n\n".join(filter(None, parts))
 
 

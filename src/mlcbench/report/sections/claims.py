@@ -1,8 +1,10 @@
 """Each paper's claims, with their verdicts."""
 
-from typing import Any
+from collections import Counter
+from typing import Any, get_args
 
 from mlcbench.report.blocks import Badge, Block, Note, Section, Table
+from mlcbench.report.claims.case import Verdict
 from mlcbench.report.claims.judge import Judgement, judge
 from mlcbench.report.claims.record import check_row, footing
 from mlcbench.report.generic import effect_cell, effect_text
@@ -23,7 +25,9 @@ def section(results: Results) -> Section:
     blocks: list[Block] = []
     for paper in results.claims:
         judged = [judgement for judgement in judge(results) if judgement.paper is paper]
-        name, title = paper["paper"], paper.get("title") or paper["paper"]
+        judged.sort(key=lambda judgement: judgement.verdict == "not run")
+        name, tally = paper["paper"], Counter(judgement.verdict for judgement in judged)
+        title = f"{paper.get('title') or name}: {tally_words(tally)}"
         columns = ["Claim", "Verdict", "What was found", "Rests on"]
         rows = [_claim_row(judgement) for judgement in judged]
         blocks.append(Table(f"claims_{name}", CAPTION, columns, rows, title=title))
@@ -46,14 +50,20 @@ def _found(judgement: Judgement) -> str:
     if judgement.verdict == "not run":
         reasons = list(dict.fromkeys(finding.detail for finding in findings))
         return "; ".join(reasons[:3]) + (f"; and {len(reasons) - 3} more" if len(reasons) > 3 else "")
+    cases = [c.case for c in judgement.checks if c.finding.verdict != "not run" and not c.across]
+    names = dict.fromkeys(case.summary.dataset_label(case.datasets[0]) for case in cases)
+    place = f"On {', '.join(names)}: " if names else ""
     if len(findings) == 1:
-        return "; ".join(filter(None, (effect_text(findings[0].effect), findings[0].detail)))
-    tally = judgement.tally
-    found = ", ".join(f"{count} {verdict.replace('holds', 'hold')}" for verdict, count in tally.most_common())
-    rule = " (most must hold)" if judgement.claim.get("require") == "most" else ""
-    found = f"Of {len(findings)} checks{rule}: {found}"
+        return place + "; ".join(filter(None, (effect_text(findings[0].effect), findings[0].detail)))
+    rule = ", most of which must hold" if judgement.claim.get("require") == "most" else ""
+    found = f"{place}{len(findings)} checks{rule}; {tally_words(judgement.tally)}"
     effects = [finding.effect.value for finding in findings if finding.effect]
-    return f"{found}. Effects from {min(effects):+z.3g} to {max(effects):+z.3g}" if effects else found
+    return f"{found}. Effects from {min(effects):+z.4f} to {max(effects):+z.4f}" if effects else found
+
+
+def tally_words(tally: Counter[Verdict]) -> str:
+    words = [f"{tally[verdict]} {verdict}" for verdict in get_args(Verdict) if tally[verdict]]
+    return ", ".join(words) if tally["holds"] == 1 else ", ".join(words).replace("holds", "hold")
 
 
 def _checks_table(name: str, judged: list[Judgement]) -> Table:

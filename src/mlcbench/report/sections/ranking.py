@@ -105,7 +105,8 @@ def _figure(summary: Summary, standings: Standings) -> Figure:
             axes.set_yticks(range(len(labels)), labels)
             axes.set(ylim=(len(methods) - 0.4, -0.6), title=summary.dataset_label(dataset))
             axes.locator_params(axis="x", nbins=4)
-        canvas.supxlabel(metric_label(standings.metric), fontsize="medium")
+            if place + across >= count:
+                axes.set_xlabel(metric_label(standings.metric))
 
     size = (1.9 + max(3.6, 1.7 * across), ceil(count / across) * (0.6 + 0.19 * len(methods)) + 0.3)
     caption = "Large dots are means, and small ones single folds."
