@@ -19,7 +19,7 @@ metrics:
   - example_f1
   - jaccard
 split: {kind: random, test_share: 0.2, repeats: 5}
-# Three settings cover NN_AD's and C2AE's grids. Twelve cover NN_AD_Omega's learning rates x ρ as well.
+# Three settings cover the rivals' grids, but only a quarter of NN_AD_Omega's learning rates x ρ.
 search: {budget: 3, test_share: 0.1, metric: average_precision}
 device: cpu  # or cuda
 

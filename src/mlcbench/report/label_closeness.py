@@ -70,7 +70,8 @@ def heat_map(name: str, found: Closeness) -> Figure:
         from scipy.cluster.hierarchy import leaves_list, linkage
 
         shown = {key: matrix[:count, :count] for key, matrix in found.matrices.items()}
-        distances = 1 - np.nan_to_num(shown["correlation"][np.triu_indices(count, 1)])
+        # Clustering by Ω itself would draw a band along its diagonal even from noise.
+        distances = 1 - np.nan_to_num(shown["cooccurrence"][np.triu_indices(count, 1)])
         order = leaves_list(linkage(distances.clip(min=0), "average", optimal_ordering=True))
         names = [found.names[label][:28] for label in order]
         colours = colormaps["RdBu_r"].with_extremes(bad="0.8")
@@ -85,7 +86,7 @@ def heat_map(name: str, found: Closeness) -> Figure:
             canvas.colorbar(image, ax=axes, fraction=0.04)
         canvas.suptitle(found.title)
 
-    caption = f"The {count} commonest labels, clustered by Ω. The two panels have their own colour scales."
+    caption = f"The {count} commonest labels, clustered by the right panel. Each has its own colour scale."
     return Figure(name, caption, draw, (9.5, 5.2))
 
 

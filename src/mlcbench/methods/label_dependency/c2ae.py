@@ -32,7 +32,8 @@ class Coders(nn.Module):
         self.Fe = nn.Sequential(nn.Linear(labels, hidden), leaky, nn.Linear(hidden, code))
         self.Fd = nn.Sequential(nn.Linear(code, hidden), leaky, nn.Linear(hidden, labels))
         for coder in (self.Fx, self.Fe, self.Fd):  # the initial weights of the authors' code
-            *inner, last = coder[::2]
+            layers: list[Any] = list(coder)[::2]
+            *inner, last = layers
             for layer in inner:
                 nn.init.uniform_(layer.weight, -0.01, 0.01)
                 nn.init.uniform_(layer.bias, 0, 0.1)

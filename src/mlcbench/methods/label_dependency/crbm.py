@@ -85,7 +85,7 @@ class CRBM(TabularNetwork):
         "incomplete labels, AISTATS 2015"
     )
     recordable: ClassVar[bool] = True
-    search_space: ClassVar[dict[str, list[Any]]] = {"weight_decay": [1e-5, 1e-4, 1e-3, 1e-2, 1e-1]}
+    search_space: ClassVar[dict[str, list[Any]]] = {"weight_decay": [1e-5, 1e-3, 1e-1]}
     ranges: ClassVar = TabularNetwork.ranges | {
         "hidden": (Integral, 1, np.inf),
         "sweeps": (Integral, 1, np.inf),

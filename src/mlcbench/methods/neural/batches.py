@@ -1,5 +1,6 @@
 """How rows are grouped and put on the device."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -44,6 +45,10 @@ class Batching:
     def inputs(self, rows: np.ndarray, index: Tensor) -> Any:
         """What the network reads for these rows. `index` holds the same numbers, on the device."""
         raise NotImplementedError
+
+    def shape(self, rows: np.ndarray) -> Hashable:
+        """Equal for steps that one CUDA graph can serve; None for a step that is not worth recording."""
+        return len(rows)
 
     def indices(self, groups: list[np.ndarray]) -> tuple[Tensor, ...]:
         """Groups of row numbers on the device, sent in one copy."""

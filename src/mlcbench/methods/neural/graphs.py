@@ -1,6 +1,6 @@
 """Replaying a small network's step as a CUDA graph, since launching its kernels costs more than they do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 import torch
@@ -10,23 +10,27 @@ Parts = list[tuple[np.ndarray, Tensor]]
 
 
 class Replay:
-    """Runs a step plainly the first time that it sees a batch size, and from a recording after that."""
+    """Runs a step plainly the first time that it sees a shape, and from a recording after that."""
 
-    def __init__(self) -> None:
-        self.slots: dict[int, Tensor] = {}
-        self.graphs: dict[int, torch.cuda.CUDAGraph] = {}
+    def __init__(self, shape_of: Callable[[np.ndarray], Hashable], device: torch.device) -> None:
+        self.shape_of = shape_of
+        self.slots: dict[Hashable, Tensor] = {}
+        self.graphs: dict[Hashable, torch.cuda.CUDAGraph] = {}
+        # Steps run one at a time and leave nothing behind, so all recordings share their memory.
+        self.pool, self.stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream(device)
 
     def __call__(self, step: Callable[[Parts], None], parts: Parts) -> None:
-        ((rows, index),) = parts
-        size = len(rows)
-        if size not in self.slots:
-            self.slots[size] = index.clone()
+        rows, index = parts[0]
+        shape = self.shape_of(rows) if len(parts) == 1 else None
+        if shape not in self.slots:
+            if shape is not None:
+                self.slots[shape] = index.clone()
             step(parts)
             return
-        self.slots[size].copy_(index)
+        self.slots[shape].copy_(index)
         with torch.cuda.device(index.device):
-            if size not in self.graphs:
-                self.graphs[size] = torch.cuda.CUDAGraph()
-                with torch.cuda.graph(self.graphs[size], stream=torch.cuda.Stream()):
-                    step([(rows, self.slots[size])])
-            self.graphs[size].replay()
+            if shape not in self.graphs:
+                self.graphs[shape] = torch.cuda.CUDAGraph()
+                with torch.cuda.graph(self.graphs[shape], self.pool, self.stream):
+                    step([(rows, self.slots[shape])])
+            self.graphs[shape].replay()

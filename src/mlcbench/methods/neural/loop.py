@@ -31,14 +31,15 @@ class Trainer:
         self.held_rows = None if held is None else method.batching(held.X, self.device)
         self.total_loss = torch.zeros((), dtype=torch.float64, device=self.device)
         recordable = method.recordable and method.decay == 1 and self.feed.batching.resident
-        self.replay = Replay() if recordable and self.device.type == "cuda" else None
+        recordable = recordable and self.device.type == "cuda"
+        self.replay = Replay(self.feed.batching.shape, self.device) if recordable else None
 
     def run(self) -> Progress:
         """Leave the network with the weights of its best epoch, or of its last if no rows are held out."""
         checkpoint = self._checkpoint()
         progress = checkpoint.restore() if checkpoint else Progress()
         for epoch in range(len(progress.history["epoch"]) + 1, self.method.epochs + 1):
-            record = {"epoch": epoch, "loss": self.epoch(epoch)}
+            record: dict[str, float | None] = {"epoch": epoch, "loss": self.epoch(epoch)}
             if self.method.track_objective:
                 record["objective"] = self._objective(epoch)
             if self.held is not None:
