@@ -1,4 +1,4 @@
-"""The resamplers beside plain loops, since no maintained Python package has them, and the neighbour search."""
+"""The resamplers beside plain loops, and the neighbour search beside scikit-learn's."""
 
 from collections import defaultdict
 from collections.abc import Iterator

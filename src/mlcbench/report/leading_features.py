@@ -99,7 +99,7 @@ def _details(
     if not features:
         return [table]
     grid = np.array([[effects[i].get(label, np.nan) for i in features] for label in labels])
-    grid /= np.nanmax(np.abs(grid), axis=1, keepdims=True, initial=1e-300)
+    grid /= [[max(abs(each.get(label, 0)) for each in effects.values()) or 1] for label in labels]
 
     def draw(canvas: "Canvas") -> None:
         axes = canvas.add_subplot()
@@ -109,7 +109,7 @@ def _details(
         axes.axvline(len(common) - 0.5, color="0.2", linewidth=1)
         axes.grid(False)
         axes.set_title(f"{subject}: common features | specific features")
-        canvas.colorbar(image, label="effect, relative to the row's largest", shrink=0.7)
+        canvas.colorbar(image, label="effect, relative to the label's largest", shrink=0.7)
 
     caption = (
         f"Leading features of {subject}, for the {len(labels)} commonest labels. Left of the line are the "

@@ -65,11 +65,15 @@ def sweep_blocks(
             row[0].set_ylabel(metric_label(metric))
             for axes, dataset in zip(row, datasets, strict=True):
                 _draw_sweep(axes, summary, dataset, metric, steps, control)
+        canvas.align_ylabels(grid[:, 0])
         for top, bottom, dataset in zip(grid[0], grid[-1], datasets, strict=True):
             top.set_title(summary.dataset_label(dataset))
             bottom.set(xlabel="MLSMOTE's neighbours, k", xticks=[*steps][:: 1 + len(steps) // 12])
 
-    caption = "Each metric against MLSMOTE's number of neighbours."
+    caption = (
+        "Each metric against MLSMOTE's number of neighbours. The line is flat where k is past the number of "
+        "rows that the minority labels have."
+    )
     if control:
         caption += (
             f" The dashed line is {summary.method_label(control)}, without resampling. The band is the "

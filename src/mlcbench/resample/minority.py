@@ -12,15 +12,17 @@ class Minority:
     """The labels whose IRLbl, on the rows so far, is above the MeanIR of the original rows."""
 
     def __init__(self, Y: np.ndarray) -> None:
-        self.counts = np.count_nonzero(Y == 1, axis=0)
+        self.counts = (Y == 1).sum(axis=0, dtype=np.int32)
         present = self.counts[self.counts > 0]
         self.mean_ir = float(np.mean(irlbl(present))) if present.size else 1.0
 
     def __contains__(self, label: int) -> bool:
-        return bool(self.counts[label] and self.counts.max() / self.counts[label] > self.mean_ir)
+        count, largest = self.counts.item(label), self.counts.item(self.counts.argmax())
+        return count > 0 and largest / count > self.mean_ir
 
     def add(self, Y: np.ndarray) -> None:
-        self.counts += (Y == 1).sum(axis=0)
+        """Count one row, or a matrix of rows."""
+        self.counts += Y == 1 if Y.ndim == 1 else (Y == 1).sum(axis=0)
 
 
 def check_count(what: str, value: object) -> None:

@@ -29,7 +29,7 @@ class MLROS(Resampler):
             if label in minority:
                 row = carriers[int(rng.random() * len(carriers))]
                 cloned.append(row)
-                minority.add(Y[row : row + 1])
+                minority.add(Y[row])
                 turns.append((label, carriers))
         rows = np.array(cloned, dtype=np.intp)
         return Resampling(rows[:0], X[rows], Y[rows], list(rows[:, None]))
