@@ -1,0 +1,1 @@
+"""`auto`: several kinds of model under one calibrated last layer."""

@@ -1,0 +1,98 @@
+"""`auto`: the method to try first."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcbench.data.features import Features, Views, kind_of, take_rows
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.evaluate.decisions import TUNABLE, best_threshold
+from mlcbench.methods.auto.embeddings import embed
+from mlcbench.methods.auto.stack import Stack
+from mlcbench.methods.auto.task import OutOfTime, Task
+from mlcbench.methods.base import Method
+from mlcbench.methods.ranges import check_counts, check_positive
+from mlcbench.methods.training import Training
+
+FIRST_SAMPLE = 64
+
+
+@dataclass(kw_only=True, eq=False)
+class Auto(Method):
+    """P(label | x) = σ(last layer(forest, boosted trees, kernel ridge, neighbours, linear SVM)).
+
+    The last layer minimises the log loss on scores that each member gave to rows it was not fitted on
+    (stacking: Wolpert, 1992). The same rows set the threshold that is best for the metric `decide_for`.
+    """
+
+    time_budget: float | None = None  # seconds on the clock for one fit
+    embeddings: str | None = None  # a sentence-transformers model, by name or folder
+    decide_for: str = "micro_f1"
+    trees: int = 250
+    rounds: int = 50
+    landmarks: int = 2048
+    scale: str = "none"  # each member scales the features in its own way
+
+    basis = "ours"
+    text_as = "raw"
+    masks_unknown = True
+    quick: ClassVar[dict[str, Any]] = {"trees": 20, "rounds": 8, "landmarks": 64}
+
+    def learn(self, data: Training) -> None:
+        self._check()
+        deadline = time.monotonic() + (self.time_budget or np.inf)
+        X, rows = self._with_vectors(data.X), len(data.labels)
+        # A row that a resampler made goes with the row that it came from.
+        units = np.arange(data.originals) if data.groups is None else data.groups
+        units = np.append(units, units[[origins[0] for origins in data.origins]])
+        order = np.random.default_rng(self.random_state).permutation(rows)
+
+        def fit_on(size: int, deadline: float) -> None:
+            chosen = np.sort(order[:size])
+            task = Task(
+                data.labels[chosen], units[chosen], chosen < data.originals, self.random_state, deadline
+            )
+            stack = Stack(self.trees, self.rounds, self.landmarks)
+            held = stack.fit(X if size == rows else take_rows(X, chosen), task)
+            self.threshold_ = best_threshold(task.labels[task.held], held, self.decide_for)
+            self.stack_, self.rows_used_ = stack, size
+
+        if self.time_budget is None:
+            return fit_on(rows, deadline)
+        # Ever larger samples, each sized by the last one's time. The first always finishes.
+        fit_on(min(rows, FIRST_SAMPLE), np.inf)
+        size = min(rows, 4 * FIRST_SAMPLE)
+        while size > self.rows_used_ and (start := time.monotonic()) < deadline:
+            try:
+                fit_on(size, deadline)
+            except OutOfTime:
+                return
+            now = time.monotonic()
+            growth = min(5, (0.8 * max(deadline - now, 0) / (now - start)) ** 0.6)
+            size = min(rows, int(size * growth))
+
+    def scores(self, X: Features) -> np.ndarray:
+        return self.stack_.probabilities(self._with_vectors(X))
+
+    def decide(self, X: Features, scores: np.ndarray) -> np.ndarray:
+        return scores >= self.threshold_
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.decision_function(X)
+
+    def _with_vectors(self, X: Features) -> Features:
+        if not self.embeddings or kind_of(X) not in ("text", "mixed"):
+            return X
+        named = X.named if isinstance(X, Views) else {"text": X}
+        return Views(named | {"vectors": embed(named["text"], self.embeddings)})
+
+    def _check(self) -> None:
+        if self.decide_for not in TUNABLE:
+            raise unknown_name("metric for decide_for", self.decide_for, TUNABLE)
+        check_counts(trees=self.trees, rounds=self.rounds, landmarks=self.landmarks)
+        if self.time_budget is not None:
+            check_positive(time_budget=self.time_budget)
+        if self.embeddings is not None and not isinstance(self.embeddings, str):
+            raise InputError(f"embeddings must be a model's name or folder, not {self.embeddings!r}")

@@ -1,0 +1,25 @@
+"""Frozen sentence embeddings: the one part of `auto` that uses a pretrained model."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from mlcbench.errors import InputError
+
+
+def embed(texts: list[str], model: str) -> np.ndarray:
+    """A vector of length 1 for each text. `model` is a name on the Hugging Face Hub, or a folder."""
+    return _encoder(model).encode(texts, normalize_embeddings=True, show_progress_bar=False)
+
+
+@lru_cache(maxsize=1)
+def _encoder(model: str) -> Any:
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ModuleNotFoundError:
+        raise InputError("embeddings need an extra package: pip install 'mlcbench[embeddings]'") from None
+    try:
+        return SentenceTransformer(model, device="cpu", model_kwargs={"use_safetensors": True})
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot load the embedding model {model!r}: {error}") from None

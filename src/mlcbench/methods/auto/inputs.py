@@ -1,0 +1,82 @@
+"""The forms in which the members see the features, whatever kind of data they came from."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.data.features import Features, Matrix, Views, to_dense
+from mlcbench.methods.auto.bins import Bins
+from mlcbench.preprocess.scaling import Scaler, unit_rows
+from mlcbench.preprocess.tfidf import idf
+
+TABLE_WEIGHT = 0.5  # of numbers beside text, whose rows have length 1
+OUTLIER = 1e4  # standard deviations; farther values would overflow single precision when squared
+
+
+class Inputs:
+    """Gives a dict with `bins` for the trees, and:
+
+    dense numbers    `standard` scores, `ranks`, and `centred` values in their own units
+    sparse numbers   `unit` rows, also as `terms`, and their square roots weighted by `rarity`
+    text             `terms` for the linear member and, without pairs of words, `rarity`
+
+    Numbers beside text are appended to the text's forms. `vectors` (embeddings) pass through.
+    """
+
+    def fit_transform(self, X: Features) -> dict[str, Any]:
+        return self._forms(X, fitting=True)
+
+    def transform(self, X: Features) -> dict[str, Any]:
+        return self._forms(X, fitting=False)
+
+    def _forms(self, X: Features, fitting: bool) -> dict[str, Any]:
+        named = X.named if isinstance(X, Views) else {"text" if isinstance(X, list) else "table": X}
+        table = named.get("table")
+        if fitting and table is not None:
+            self.scaler = Scaler("auto").fit(table)
+        forms = self._of_text(named["text"], table, fitting) if "text" in named else {"bins": table}
+        if fitting:
+            self.bins = Bins(forms["bins"])
+        forms["bins"] = self.bins.transform(forms["bins"])
+        if "text" in named:
+            return forms | ({"vectors": named["vectors"]} if "vectors" in named else {})
+        if self.scaler.mostly_zero_:
+            return forms | self._of_sparse(table, fitting)
+        return forms | self._of_dense(table, forms["bins"].codes.T, fitting)
+
+    def _of_text(self, texts: list[str], table: Matrix | None, fitting: bool) -> dict[str, Matrix]:
+        from mlcbench.methods.auto.terms import Terms
+
+        if fitting:
+            self.terms = Terms()
+        matrices = self.terms.fit_transform(texts) if fitting else self.terms.transform(texts)
+        forms = dict(zip(("terms", "rarity", "bins"), matrices, strict=True))
+        if table is None:
+            return forms
+        length = 1 if self.scaler.mostly_zero_ else np.sqrt(table.shape[1])
+        scaled = sparse.csr_matrix(self._scaled(table)) * (TABLE_WEIGHT / length)
+        beside = {"terms": scaled, "rarity": scaled, "bins": sparse.csr_matrix(table)}
+        return {name: sparse.hstack([beside[name], form], "csr") for name, form in forms.items()}
+
+    def _of_sparse(self, table: Matrix, fitting: bool) -> dict[str, Matrix]:
+        unit = sparse.csr_matrix(self._scaled(table))
+        unit.eliminate_zeros()
+        if fitting:
+            self.idf = idf(unit.getnnz(axis=0), unit.shape[0]).astype(np.float32)
+        rarity = unit.copy()
+        rarity.data = np.sign(unit.data) * np.sqrt(np.abs(unit.data)) * self.idf[unit.indices]
+        return {"unit": unit, "terms": unit, "rarity": unit_rows(rarity)}
+
+    def _of_dense(self, table: Matrix, codes: np.ndarray, fitting: bool) -> dict[str, Matrix]:
+        standard, ranks = to_dense(self._scaled(table)), codes.astype(np.float32, order="C")
+        if fitting:
+            self.rank_means, self.rank_spreads = ranks.mean(axis=0), np.maximum(ranks.std(axis=0), 1e-3)
+        ranks -= self.rank_means
+        ranks /= self.rank_spreads
+        units = (self.scaler.spreads_ / self.scaler.spreads_.max()).astype(np.float32)
+        return {"standard": standard, "ranks": ranks, "centred": standard * units}
+
+    def _scaled(self, table: Matrix) -> Matrix:
+        scaled = self.scaler.transform(table)
+        return (scaled if sparse.issparse(scaled) else scaled.clip(-OUTLIER, OUTLIER)).astype(np.float32)

@@ -1,0 +1,79 @@
+"""What every member is given: the labels, the rows to score out of sample, and the deadline."""
+
+import time
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from mlcbench.data.dataset import UNKNOWN
+from mlcbench.data.features import Matrix
+
+FOLDS = 5
+HELD_ROWS = 16_000  # more rows than this teach the last layer little
+HELD_CELLS = 16_000_000
+
+
+class OutOfTime(Exception):
+    """The time budget ended during a fit."""
+
+
+class Member(Protocol):
+    """One of the models under the last layer. Both methods give a list of rows x labels arrays."""
+
+    forms: tuple[str, ...]  # what each array holds: a "share", an "estimate", a "logit" or a "margin"
+
+    def fit(self, X: Any, task: "Task") -> list[np.ndarray]:
+        """Learn, and score each of `task.held` without the help of that row's unit."""
+
+    def scores(self, X: Any) -> list[np.ndarray]: ...
+
+
+class Task:
+    """Rows of one unit, such as one patient's, are always left out together.
+
+    Small data is cut into five folds that are all held out in turn. Of large data only enough folds are
+    held out to fill HELD_ROWS, so a member that is fitted once for each fold is fitted once in all.
+    """
+
+    def __init__(
+        self, labels: np.ndarray, units: np.ndarray, real: np.ndarray, seed: int, deadline: float = np.inf
+    ) -> None:
+        self.labels, self.deadline = labels, deadline
+        self.Y = np.maximum(labels, 0)
+        self.rng = np.random.default_rng(seed)
+        rows = len(labels)
+        self.units = np.unique(units, return_inverse=True)[1]
+        if self.units.max() == 0:  # a single unit cannot be left out
+            self.units = np.arange(rows)
+        wanted = min(HELD_ROWS, max(1000, HELD_CELLS // labels.shape[1]))
+        count = min(self.units.max() + 1, max(FOLDS, rows // wanted))
+        self.fold = self.rng.permutation(self.units.max() + 1)[self.units] % count
+        self.folds = int(np.clip(round(count * wanted / rows), 1, count))
+        held = np.flatnonzero((self.fold < self.folds) & real)
+        held = held if len(held) else np.flatnonzero(self.fold < self.folds)
+        self.held = np.sort(self.rng.permutation(held)[: 2 * wanted])
+
+    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each held fold, which rows to fit on, and which of `held` to score."""
+        return [(self.fold != fold, self.fold[self.held] == fold) for fold in range(self.folds)]
+
+    def blank(self) -> np.ndarray:
+        return np.zeros((len(self.held), self.labels.shape[1]), np.float32)
+
+    @cached_property
+    def known_share(self) -> np.ndarray:
+        return (np.maximum((self.labels != UNKNOWN).sum(axis=0), 1) / len(self.labels)).astype(np.float32)
+
+    @cached_property
+    def prior(self) -> np.ndarray:
+        return self.Y.mean(axis=0, dtype=np.float32) / self.known_share
+
+    def check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+
+def unsigned(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
+    """A CSR matrix's row starts and columns. Compiled loops run faster on indices that cannot be negative."""
+    return X.indptr.astype(np.uint64), X.indices.astype(np.uint32)
