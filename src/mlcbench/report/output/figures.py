@@ -11,7 +11,7 @@ from matplotlib import font_manager, rc_context, rcParamsDefault
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import LogFormatter, LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogFormatter, LogLocator, NullLocator, StrMethodFormatter
 from PIL import Image
 
 from mlcbench.report.blocks import Figure
@@ -77,4 +77,4 @@ def _plain_log_ticks(canvas: Canvas) -> None:
                 if axis.get_scale() == "log" and high < 200 * low:
                     axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             if isinstance(axis.get_minor_formatter(), LogFormatter):
-                axis.set_minor_formatter(NullFormatter())
+                axis.set_minor_locator(NullLocator())  # minor ticks would double the time to draw
