@@ -77,4 +77,4 @@ def _plain_log_ticks(canvas: Canvas) -> None:
                 if axis.get_scale() == "log" and high < 200 * low:
                     axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             if isinstance(axis.get_minor_formatter(), LogFormatter):
-                axis.set_minor_locator(NullLocator())  # minor ticks would double the time to draw
+                axis.set_minor_locator(NullLocator())  # minor ticks are slow to draw
