@@ -152,7 +152,7 @@ def test_only_the_named_members_leave_an_archive(server, tmp_path, kind):
 
 def test_loading_by_name_fetches_into_the_cache_once_and_checks_the_shape(server, tmp_path, monkeypatch):
     server.replies["/a"] = [CONTENT]
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache" / name)
+    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache" / name)
     toy = entry(server, "/a") | {"format": "table", "options": {"labels": "a"}, "shape": {"rows": 100}}
     monkeypatch.setitem(catalogue.catalogue(), "toy", toy)
     assert mlcbench.load("toy").Y.sum() == 50

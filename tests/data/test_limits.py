@@ -18,6 +18,7 @@ from scipy.io import savemat
 
 from mlcbench.data.limits import check_size
 
+SHEET = "xl/worksheets/sheet1.xml"
 CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (2 * 2**30, 2 * 2**30))
@@ -42,6 +43,17 @@ def edited_workbook(member, old, new):
                 name, source.read(name).replace(old, new) if name == member else source.read(name)
             )
     return edited.getvalue()
+
+
+def sharing_workbook(strings, cells):
+    """Excel keeps text in a list of shared strings, to which any number of cells may point."""
+    cell = b'<c t="s"><v>0</v></c>'
+    buffer = io.BytesIO(
+        edited_workbook(SHEET, b"</sheetData>", b"<row>%s</row></sheetData>" % (cell * cells))
+    )
+    with zipfile.ZipFile(buffer, "a") as archive:
+        archive.writestr("xl/sharedStrings.xml", strings)
+    return buffer.getvalue()
 
 
 def lying_zip():
@@ -78,7 +90,8 @@ def parquet(rows, columns):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the address-space limit")
 def test_files_past_the_limits_are_refused_within_two_gigabytes(tmp_path):
-    sheet = "xl/worksheets/sheet1.xml"
+    formatted = b'<row r="1048576"><c r="XFD1048576" s="0"/></row></sheetData>'
+    long_string = b"<sst><si><t>%s</t></si></sst>" % (b"a" * 2**20)
     cases = {
         "rows.xmc": (b"99999999999999 5 5\n0 1:1\n", "rows exceed the limit"),
         "features.xmc": (b"1 99999999999 5\n0 1:1\n", "features exceed the limit"),
@@ -91,8 +104,11 @@ def test_files_past_the_limits_are_refused_within_two_gigabytes(tmp_path):
         "rows.mat": (classic_matlab(2**31 - 1), "rows exceed the limit"),
         "cells.mat": (classic_matlab(10**6), "unpacks to more than the limit"),
         "hdf5.mat": (hdf5_matlab(), "unpacks to more than the limit"),
-        "corner-table.xlsx": (edited_workbook(sheet, b'r="B3"', b'r="XFD1048576"'), "nearly all empty"),
-        "dimension-table.xlsx": (edited_workbook(sheet, b"A1:B3", b"A1:XFD1048576"), "(2, 1)"),
+        "corner-table.xlsx": (edited_workbook(SHEET, b'r="B3"', b'r="XFD1048576"'), "nearly all empty"),
+        "dimension-table.xlsx": (edited_workbook(SHEET, b"A1:B3", b"A1:XFD1048576"), "(2, 1)"),
+        "formatted-table.xlsx": (edited_workbook(SHEET, b"</sheetData>", formatted), "(2, 1)"),
+        "count-table.xlsx": (sharing_workbook(b'<sst uniqueCount="4000000000"/>', 0), "more strings than"),
+        "shared-table.xlsx": (sharing_workbook(long_string, 10_000), "unpacks to more than the limit"),
         "rows-table.parquet": (parquet(21_000_000, 1), "rows exceed the limit"),
         "fine-table.csv": (b"x,a\n1.5,1\n", "(1, 1)"),
         "wide.svm": (b"0 1:1 19999999:1\n", "(1, 1)"),

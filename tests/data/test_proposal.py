@@ -6,7 +6,7 @@ from mlcbench.data.proposal import propose_study
 from mlcbench.errors import InputError
 
 TICKETS = "ticket_id,customer_id,body,hours,team,vip,tags\n" + "".join(
-    f"T{n},{n % 4},the printer on floor {n} is on fire,{n / 2},{'ab'[n % 2]},yes,{['bug;ui', 'bug', 'ui'][n % 3]}\n"
+    f"T{n},{n % 4},no ink on floor {n},{n / 2},{'ab'[n % 2]},yes,{['bug;ui', 'bug', 'ui'][n % 3]}\n"
     for n in range(12)
 )
 

@@ -20,7 +20,7 @@ def mirror_folders() -> list[Path]:
 @cache
 def catalogue() -> dict[str, dict[str, Any]]:
     """Every entry of config/catalogue/. Each file's record also names its `dataset`."""
-    entries = {}
+    entries: dict[str, dict[str, Any]] = {}
     for path in sorted((CONFIG / "catalogue").glob("*.yaml")):
         entries |= yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     for name, entry in entries.items():

@@ -37,9 +37,9 @@ def locate(name: str, entry: dict[str, Any]) -> dict[str, Path]:
     found = {role: next(_verified(file, []), None) for role, file in files.items()}
     paths = {role: path for role, path in found.items() if path}
     if absent := {role: file for role, file in files.items() if role not in paths}:
-        from platformdirs import user_cache_path
+        import pooch
 
-        paths |= fetch(name, {"files": absent}, user_cache_path("mlcbench") / name)
+        paths |= fetch(name, {"files": absent}, pooch.os_cache("mlcbench") / name)
     return {role: paths[role] for role in files}
 
 
@@ -72,7 +72,7 @@ def _obtain(file: File, folder: Path, scratch: Path) -> Path:
 
 
 def _candidates(file: File, scratch: Path, tried: list[str]) -> Iterator[Path]:
-    """Verified copies in `scratch`: out of a mirror's archive, from its addresses, out of a fetched archive."""
+    """Verified copies in `scratch`: out of a mirror's archive, downloaded, or out of a fetched archive."""
     archive = file.get("archive") or {}
     names = [archive["name"]] if "name" in archive else [_name_in(url) for url, _ in _addresses(archive)]
     for name in dict.fromkeys(names):

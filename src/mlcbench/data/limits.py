@@ -7,14 +7,14 @@ MAX_FEATURES = 20_000_000
 MAX_LABELS = 200_000
 MAX_LABEL_CELLS = 4_000_000_000  # rows x labels, a byte each
 MAX_DENSE_CELLS = 1_000_000_000  # rows x dense features, eight bytes each
-MAX_SHEET_CELLS = 20_000_000  # that a nearly empty spreadsheet may span
+MAX_SHEET_CELLS = 5_000_000  # that a nearly empty spreadsheet may span
 MAX_FILE_BYTES = 16 * 2**30  # once unpacked
 # Packed data may grow to this allowance plus so many times its own size.
 UNPACK_ALLOWANCE = 256 * 2**20
 UNPACK_RATIO = 200
 
 
-def check_size(where: object, rows: int, features: int = 0, labels: int = 0, dense: bool = False) -> None:
+def check_size(where: object, rows: int, features: int = 0, labels: int = 0, *, dense: bool = False) -> None:
     """Refuse these dimensions before anything of their size is allocated."""
     rows, features, labels = int(rows), int(features), int(labels)  # NumPy's integers would wrap around
     for count, limit, what in (

@@ -23,7 +23,7 @@ def profile(data: Dataset) -> dict[str, Any]:
     """
     rows, labels = data.Y.shape
     step = max(1, _BLOCK_CELLS // max(labels, 1))
-    cells, label_sets, unknown = [], set(), 0
+    cells, label_sets, unknown = [], set[bytes](), 0
     for start in range(0, rows, step):
         block = data.Y[start : start + step]
         positive = block == 1

@@ -42,7 +42,9 @@ def propose_study(path: str | Path) -> str:
         spec |= {key: value for key, value in (("text", layout.text), ("id", layout.id)) if value}
 
     name = re.sub(r"[^\w-]+", "_", Path(path).name.partition(".")[0]).strip("_-")[:60] or "mine"
-    folds = f"{{kind: stratified, folds: {max(2, min(5, len(data.Y) // 2))}}}"
+    split = f"{{kind: stratified, folds: {max(2, min(5, len(data.Y) // 2))}}}"
+    if data.parts is not None:
+        split = "{kind: given}  # the file's own training and test parts"
     lines = [
         *_comments(data, layout, spec, columns),
         f"study: {_yaml(name)}",
@@ -51,7 +53,7 @@ def propose_study(path: str | Path) -> str:
         f"  - name: {_yaml(name)}",
         *(f"    {key}: {_yaml(value)}" for key, value in spec.items()),
         "methods: [auto, binary_relevance, prior]  # `mlcbench list` names the others",
-        f"split: {folds if data.parts is None else '{kind: given}  # the training and test parts of the file'}",
+        f"split: {split}",
     ]
     return "\n".join(lines) + "\n"
 

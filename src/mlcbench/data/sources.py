@@ -54,11 +54,17 @@ def resolve(spec: dict[str, Any], base: Path) -> Source:
     elif "path" not in files:
         raise InputError("a data set of your own needs 'path', or 'views' that maps two names to files")
     format_ = str(options.pop("format", None) or ("two_views" if views else format_of(files["path"])))
+    if format_ != "two_views" and any(role.startswith("view:") for role in files):
+        raise InputError(f"files under 'views' are read as tables; leave out `format: {format_}`")
     check_options(format_, options)
     if "xml" in files and format_ != "arff":
         raise InputError(f"'xml' lists the labels of an ARFF file, but this data set's format is {format_}")
-    if format_ == "arff" and "labels" not in options and "xml" not in files:
-        files |= {"xml": xml for xml in _label_lists(files["path"])[:1]}
+    if (
+        format_ == "arff"
+        and "labels" not in options
+        and (xml := files.get("xml") or _label_list(files["path"]))
+    ):
+        files["xml"] = xml
     return Source(format_, files, options)
 
 
@@ -114,15 +120,15 @@ def _existing(role: str, name: object, base: Path) -> Path:
     return path
 
 
-def _label_lists(path: Path) -> list[Path]:
-    """Mulan's XML for an ARFF file, best first: Corel5k.xml also serves Corel5k-train-sparse.arff."""
+def _label_list(path: Path) -> Path | None:
+    """Mulan's XML for an ARFF file: Corel5k.xml also serves Corel5k-train-sparse.arff."""
     stem = plain_name(path).stem
     common = re.sub(r"(?i)([-_.](train|test|tra|tst|val|validation|sparse|dense|fold)?\d*)+$", "", stem)
     names = _names_beside(path)
     exact = [
         name for wanted in (stem, common) for name in names if name in (f"{wanted}.xml", f"{wanted}.XML")
     ]
-    return [path.with_name(name) for name in exact]
+    return path.with_name(exact[0]) if exact else None
 
 
 def _names_beside(path: Path) -> list[str]:

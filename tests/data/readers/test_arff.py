@@ -16,7 +16,13 @@ from mlcbench.data.readers import arff, fields
 from mlcbench.errors import InputError
 
 NAN = np.nan
-HEAD = "@relation 'toy: -C -2'\n@attribute x numeric\n@attribute z real\n@attribute a {0,1}\n@attribute b {0,1}\n@data\n"
+HEAD = """@relation 'toy: -C -2'
+@attribute x numeric
+@attribute z real
+@attribute a {0,1}
+@attribute b {0,1}
+@data
+"""
 
 
 @pytest.fixture
@@ -156,6 +162,10 @@ def test_a_bad_row_is_named_with_its_line(load, monkeypatch, row, cause, block):
         (HEAD.replace("b {0,1}", "b {A,B,C}"), "the label 'b' has the values 'A, B, C'"),
         (HEAD.replace("-C -2", "-C 2") + "1,7,0,0\n", "line 7: the label 'z' is 7"),
         (HEAD.replace("-C -2", "-C 99999999999"), "of its 4 columns cannot be the labels"),
+        (
+            HEAD.replace("-2", "-2-weka.filters.unsupervised.attribute.Remove-R1"),
+            "may no longer mean the labels",
+        ),
         (HEAD.replace("-C -2", ""), "nothing says which attributes are labels"),
     ],
 )

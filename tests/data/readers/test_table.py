@@ -183,6 +183,32 @@ def test_one_column_shows_the_decimal_mark_of_the_others(load):
     assert load('x,z,a\n"1,234",0.5,1\n', labels="a").X.tolist() == [[1234, 0.5]]
 
 
+def test_units_and_full_width_digits_are_numbers_and_variant_spellings_one_category(load):
+    data = load(
+        "w,n,c,base,a\n1.5 kg,１２,blue,N,1\n-,-,-,-,-\n2 kg,1 200,Ｂlue.,T,0\n,3,blue,T,1\n", labels="a"
+    )
+    np.testing.assert_array_equal(data.X, [[1.5, 12, 0, 0], [2, 1200, 0, 1], [NAN, 3, 0, 1]])
+    assert data.X.categories == {2: ["blue"], 3: ["N", "T"]}
+
+
+def test_training_settles_what_a_short_new_file_leaves_open(load, tmp_path):
+    layout = load("x;day;on;a\n0,5;13/01/1970;yes;1\n", labels="a").layout
+    (tmp_path / "new.csv").write_text("x;day;on\n1.234;02/01/1970;maybe\n")
+    np.testing.assert_array_equal(load_like(tmp_path / "new.csv", layout).X, [[1234, 1, NAN]])
+
+
+def test_new_rows_of_two_views_come_from_one_file_or_two(tmp_path):
+    text = write(tmp_path / "text.csv", ["t", "a"], [[1.5, 1], [2.5, 0]])
+    image = write(tmp_path / "image.csv", ["i"], [[3.5], [4.5]])
+    layout = mlcbench.load(views={"text": text, "image": image}, labels="a").layout
+    both = write(tmp_path / "both.jsonl", ["i", "t"], [[3.5, 1.5], [4.5, 2.5]])
+    for path in both, {"text": text, "image": image}:
+        X = load_like(path, layout).X
+        assert (X["text"].tolist(), X["image"].tolist()) == ([[1.5], [2.5]], [[3.5], [4.5]])
+    with pytest.raises(InputError, match="each needs its own file"):
+        load_like(both, mlcbench.load(views={"text": text, "image": text}, labels="a").layout)
+
+
 def test_a_pair_of_files_may_differ_in_format_and_order(load, tmp_path):
     test = write(tmp_path / "test.jsonl", NAMES[::-1], [row[::-1] for row in ROWS[2:]])
     data = mlcbench.load(write(tmp_path / "train.csv", NAMES, ROWS[:2]), test=test, labels="tags")

@@ -1,5 +1,6 @@
 """ARFF files in the conventions of Mulan (an XML list of labels) and MEKA (`-C n` in the relation's name)."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -81,7 +82,7 @@ def read_like(path: Path, layout: Layout, encoding: str | None = None) -> Datase
 
 
 def _label_names(header: Header, names: Names, labels: int | Columns, xml: Path | None) -> Columns:
-    """The study's word comes first, then the XML list, then MEKA's count, which filters often leave stale."""
+    """The study's word comes first, then the XML list, then MEKA's count, which may be stale."""
     if labels is not None:
         return names.counted(labels) if isinstance(labels, int) else labels
     if xml:
@@ -90,10 +91,16 @@ def _label_names(header: Header, names: Names, labels: int | Columns, xml: Path 
             if name not in header.types:
                 raise InputError(f"{xml}: the label {shown(name)} is no attribute of {header.path.name}")
         return listed
-    if (count := meka_count(header.relation)) is None:
+    count = meka_count(header.relation)
+    if count is None or re.search(r"weka\.filters\.\w+\.attribute\.Re(move|order)-", header.relation):
+        cause = "nothing says which attributes are labels"
+        if count is not None:
+            cause = (
+                f"a filter has removed or moved attributes, so its -C {count} may no longer mean the labels"
+            )
         raise InputError(
-            f"{header.path}: nothing says which attributes are labels. Put Mulan's XML list beside it or name "
-            "it under `xml`, or set `labels` to their names or number (negative if they come last)"
+            f"{header.path}: {cause}. Put Mulan's XML list beside it or name it under `xml`, "
+            "or set `labels` to their names or number (negative if they come last)"
         )
     return names.counted(count)
 
@@ -140,9 +147,9 @@ def _read_part(
     columns = [
         np.array([places[name] for name in group], np.intp) for group in (features, labels, own_worded)
     ]
-    X, Y, W = [], [], []
+    X, Y, W, rows = [], [], [], 0
     for block, lines in Rows(header, list(codings.values())).parse(text):
-        check_size(header.path, sum(map(len, Y)) + len(lines), labels=len(labels))
+        check_size(header.path, rows := rows + len(lines), labels=len(labels))
         X.append(_select(block, columns[0]))
         Y.append(_label_values(_select(block, columns[1]), labels, lines, header.path))
         W.append(to_dense(_select(block, columns[2])) if worded else np.empty((len(lines), 0)))

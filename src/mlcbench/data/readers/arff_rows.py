@@ -55,7 +55,7 @@ class Rows:
                 line = lines[wrong.argmax()]
                 raise fields.error(line, f"{fields.counts[line]:,} values for {self.width:,} attributes")
             rows += len(lines)
-            check_size(self.header.path, rows, np.count_nonzero(self.omitted), dense=True)
+            check_size(self.header.path, rows, int(np.count_nonzero(self.omitted)), dense=True)
             if is_sparse.any():
                 yield self._sparse(fields, lines, is_sparse[lines]), first_line + lines
             elif len(lines):

@@ -23,7 +23,7 @@ def blocks(text: bytes, first_line: int = 1) -> Iterator[tuple[bytes, int]]:
     while start < len(text):
         stop = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
         yield text[start:stop], first_line
-        first_line += np.count_nonzero(np.frombuffer(text, np.uint8, stop - start, start) == ord("\n"))
+        first_line += int(np.count_nonzero(np.frombuffer(text, np.uint8, stop - start, start) == ord("\n")))
         start = stop
 
 

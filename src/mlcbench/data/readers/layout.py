@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -23,7 +24,7 @@ FLAGS = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"), ("f", "t"), (
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uid|uuid|guid|identifier)$|^id[\W_]|^(index|row|key|#|unnamed: 0)$)|[a-z]I[dD]$"
 )
-_ENOUGH_ROWS = 10  # among fewer, distinct values may well be categories
+ENOUGH_ROWS = 10  # among fewer, distinct values may well be categories
 
 
 @dataclass(kw_only=True)
@@ -32,6 +33,7 @@ class Layout:
 
     features: list[str] = field(default_factory=list)  # the columns of numbers and categories, in order
     categories: dict[str, list[str]] = field(default_factory=dict)
+    flags: list[str] = field(default_factory=list)  # features written as words for no and yes
     dates: list[str] = field(default_factory=list)  # features that count days since 1970
     text: list[str] = field(default_factory=list)
     id: str | None = None
@@ -41,7 +43,7 @@ class Layout:
 
     @classmethod
     def of(cls, saved: dict[str, Any]) -> "Layout":
-        return cls(**{entry.name: saved[entry.name] for entry in fields(cls) if entry.name in saved})
+        return cls(**{entry.name: copy(saved[entry.name]) for entry in fields(cls) if entry.name in saved})
 
     def assemble(self, X: Matrix, texts: list[list[str]], where: object) -> tuple[Features, list[str] | None]:
         """A data set's features and their names, from the matrix of `features` and the `text` columns."""
@@ -54,7 +56,7 @@ class Layout:
             if categories:
                 X, names = _one_hot(X, names, categories)
         else:
-            check_size(where, *X.shape, dense=True)
+            check_size(where, X.shape[0], X.shape[1], dense=True)
             X = with_categories(to_dense(X), categories)
         if not texts:
             if not X.shape[1]:
@@ -87,7 +89,7 @@ def parts_of(files: dict[str, Path], sizes: Sequence[int]) -> np.ndarray | None:
         if not size:
             raise InputError(f"{path}: it holds no rows")
     codes = [code for role, code in PARTS.items() if role in files]
-    return np.repeat(np.int8(codes), sizes) if len(codes) > 1 else None
+    return np.repeat(np.array(codes, np.int8), sizes) if len(codes) > 1 else None
 
 
 def part_files(files: dict[str, Path]) -> list[Path]:
@@ -109,7 +111,7 @@ def named_like_identifier(name: str) -> bool:
 
 def is_identifier(name: str, distinct: int, rows: int) -> bool:
     """Whether a column of words only tells the rows apart."""
-    return distinct == rows and (rows >= _ENOUGH_ROWS or named_like_identifier(name))
+    return distinct == rows and (rows >= ENOUGH_ROWS or named_like_identifier(name))
 
 
 class Names:
@@ -175,7 +177,7 @@ def listed(value: object) -> list[Any]:
 
 
 def folded(text: str) -> str:
-    """What remains of a name however it is typed: in any case, width or spacing, with or without a full stop."""
+    """What stays of a name in any letter case, width or spacing, and with or without a full stop."""
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     return text.removesuffix(".") or text
 

@@ -35,7 +35,7 @@ def read_libsvm(
     first_label: int | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """`labels` gives their number or names. Numbering starts at 0 if a header or any row says so, else at 1."""
+    """`labels` gives their number or names. Numbers start at 0 if a header or a row says so, else at 1."""
     parts = [_read_part(path, encoding) for path in part_files(files)]
     where, declared = parts[0].path, {part.declared for part in parts if part.declared}
     if len(declared) > 1:
@@ -47,7 +47,7 @@ def read_libsvm(
     row_parts = parts_of(files, [part.X.shape[0] for part in parts])
     X, first_index = _joined([part.X for part in parts], first_index, width, "feature", where)
     Y, first_label = _joined([part.Y for part in parts], first_label, count, "label", where)
-    check_size(where, *X.shape, Y.shape[1])
+    check_size(where, X.shape[0], X.shape[1], Y.shape[1])
     if not X.shape[1]:
         raise InputError(f"{where}: no row holds a feature, written as index:value")
     names = labels if isinstance(labels, list) else range(first_label, first_label + Y.shape[1])
@@ -83,7 +83,7 @@ def _joined(parts: list[Matrix], first: int | None, count: int, what: str, where
     if count and highest - first >= count:
         raise InputError(f"{where}: it uses {what} {highest:,}, but there should be only {count:,} {what}s")
     shape = matrix.shape[0], count or max(highest + 1 - first, 0)
-    check_size(where, shape[0], **{f"{what}s": shape[1]})
+    check_size(where, 0, *((shape[1], 0) if what == "feature" else (0, shape[1])))
     matrix.indices -= first
     matrix = sparse.csr_matrix((matrix.data, matrix.indices, matrix.indptr), shape)
     matrix.eliminate_zeros()
@@ -98,14 +98,14 @@ def _read_part(path: Path, encoding: str | None) -> _Part:
         rows, *sizes = (int(number[:30]) for number in header.groups())
         check_size(f"{path}, line 1", rows, *sizes)
         text, first_line, declared = text[header.end() :], header[0].count(b"\n") + 1, (sizes[0], sizes[1])
-    X, Y, filled = [], [], []
+    X, Y, filled, count = [], [], [], 0
     for block, line in blocks(text, first_line):
         fields = Fields(block, b" \t,:", path, line)
         lines = len(fields.counts) - block.endswith(b"\n")
         # Under a header, a blank line can be a row without labels or features. Elsewhere it is no row.
         kept = np.arange(lines) if header else np.flatnonzero(fields.counts)
         filled.append(fields.counts[kept] > 0)
-        check_size(path, sum(map(len, filled)))
+        check_size(path, count := count + len(kept))
         features, labels = _parse(fields, kept)
         X.append(features)
         Y.append(labels)

@@ -48,9 +48,12 @@ def read_matlab(
         X.append(_features(file, x, flip_features))
         values = file[y].T if flip_labels else file[y]
         Y.append(label_matrix(to_dense(values), unknown, _cell_namer(file, y, flip_labels)))
-    parts = np.repeat(np.int8([PARTS[role] for role in pairs]), list(map(len, Y))) if len(Y) > 1 else None
-    matrix, variable = stack_rows(X), next(iter(pairs.values()))[1]
-    options = {"variable": variable, "transposed": flip_features}
+    parts = (
+        np.repeat(np.array([PARTS[role] for role in pairs], np.int8), list(map(len, Y)))
+        if len(Y) > 1
+        else None
+    )
+    matrix, options = stack_rows(X), {"transposed": flip_features}
     layout = Layout(sparse=sparse.issparse(matrix), width=matrix.shape[1], options=options)
     names = [f"label_{number}" for number in range(1, Y[0].shape[1] + 1)]
     return Dataset(matrix, stack_rows(Y), names, parts=parts, layout=vars(layout))
@@ -60,11 +63,13 @@ def read_like(path: Path, layout: Layout, features: Variables = None) -> Dataset
     file, flip = MatlabFile(path), bool(layout.options.get("transposed"))
     fitting = [name for name, shape in file.shapes.items() if layout.width in (shape[not flip], None)]
     named = [name for role in _PART_WORDS for name in _named(file, _FEATURE_WORDS, role) if name in fitting]
-    chosen = listed(features) or named or (fitting if len(fitting) == 1 else [])
+    chosen = (
+        listed(features or layout.options.get("features")) or named or (fitting if len(fitting) == 1 else [])
+    )
     if not chosen or not set(chosen) <= set(fitting):
         raise InputError(
-            f"{path}: cannot tell which variable holds the {layout.width} features. It has {file.describe()}; "
-            "set `features`"
+            f"{path}: cannot tell which variable holds the {layout.width} features. "
+            f"It has {file.describe()}; name it under `features`"
         )
     X = stack_rows([_features(file, name, flip) for name in chosen])
     return Dataset(layout.assemble(X, [], path)[0], np.empty((X.shape[0], 0), np.int8), [])
@@ -153,7 +158,7 @@ def _orientation(pairs: list[Pair], labels_in: str | None) -> tuple[bool, bool]:
 
 def _features(file: MatlabFile, name: str, flip: bool) -> Matrix:
     X = file[name].T if flip else file[name]
-    check_size(file.path, *X.shape, dense=not sparse.issparse(X))
+    check_size(file.path, X.shape[0], X.shape[1], dense=not sparse.issparse(X))
     X = sparse.csr_matrix(X, dtype=np.float64) if sparse.issparse(X) else np.ascontiguousarray(X, np.float64)
     if np.isinf(X.data if sparse.issparse(X) else X).any():
         raise InputError(f"{file.path}: {name} holds an infinite value; use NaN for a missing one")

@@ -66,7 +66,8 @@ class MatlabFile:
     def _list_hdf5(self) -> dict[str, tuple[int, ...]]:
         import h5py
 
-        self.hdf5, shapes = h5py.File(io.BytesIO(self.content)), {}
+        self.hdf5 = h5py.File(io.BytesIO(self.content))
+        shapes: dict[str, tuple[int, ...]] = {}
         for name in self.hdf5:
             if not isinstance(self.hdf5.get(name, getlink=True), h5py.HardLink):
                 continue

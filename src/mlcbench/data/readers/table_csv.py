@@ -175,7 +175,8 @@ def _parse_irregular(text: str, delimiter: str, line: int, width: int, named: in
     between = re.escape(delimiter)
     cell = rf' *+(?:{_QUOTED}[ ]*+|(?!")[^{between}\n]*+)'
     closed = re.compile(rf"{cell}(?:{between}{cell})*+\n?")
-    rows, start = [], 0
+    rows: list[list[str | None]] = []
+    start = 0
     for number, end, cells in _records(text, delimiter, line):
         # A quote left open would swallow the rows after it.
         if any("\n" in cell for cell in cells) and not closed.fullmatch(text, start, end):

@@ -9,13 +9,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlcbench.data.features import Features
-from mlcbench.data.readers.layout import Layout, Names, folded, is_identifier, named_like_identifier
+from mlcbench.data.readers.layout import (
+    ENOUGH_ROWS,
+    Layout,
+    Names,
+    folded,
+    is_identifier,
+    named_like_identifier,
+)
 from mlcbench.data.readers.table_cells import Cells, Table, distinct, is_list, is_text, spellings
 from mlcbench.data.readers.table_numbers import (
     Written,
     check_decimal,
     dates,
     decimal_mark,
+    flags,
     is_date,
     is_padded,
     plain_numbers,
@@ -60,6 +68,8 @@ class Columns:
                 layout.categories[name] = [value for value in values if value not in ("", "?")]
             elif kind == "date":
                 layout.dates.append(name)
+            elif kind == "flag":
+                layout.flags.append(name)
         return layout, identifiers
 
     def read(self, layout: Layout, hint: str = "") -> tuple[Features, list[str] | None]:
@@ -75,16 +85,19 @@ class Columns:
         names = Names(table.columns, table.path)
         own = dict(zip(layout.features, names.require(layout.features, "the training data"), strict=True))
         texts = names.require(layout.text, "the training data")
-        special = {*layout.categories, *layout.dates}
+        special = {*layout.categories, *layout.dates, *layout.flags}
         numbers = self._numbers([own[name] for name in own if name not in special], hint, layout)
         X = np.empty((len(own), len(table)))
         for place, name in enumerate(layout.features):
-            if name in layout.categories:
+            if name not in special:
+                X[place] = numbers[own[name]]
+            elif name in layout.categories:
                 X[place] = _codes(table.columns[own[name]], layout.categories[name])
+            elif name in layout.dates:
+                X[place] = dates(table, own[name], self.date_format, layout.options)
             else:
-                X[place] = (
-                    dates(table, own[name], self.date_format) if name in special else numbers.pop(own[name])
-                )
+                X[place] = flags(table.columns[own[name]])
+        del numbers
         if np.isinf(X).any():
             place, row = np.argwhere(np.isinf(X))[0]
             raise table.error(own[layout.features[place]], row, "is infinite; leave a missing value empty")
@@ -106,14 +119,17 @@ class Columns:
         decimal = self.decimal
         if decimal == "," or (not decimal and (commas or delimiter == ";")):
             # Here 1.234 may be a thousand and more, so columns that look plain are in doubt too.
-            dotted = [name for name in names if name not in unusual and _has_dot(self.table.columns[name])]
-            unusual += dotted
-            decimal = decimal or decimal_mark(list(map(self._written, unusual)), delimiter)
-            decimal = decimal or layout.options.get("decimal")
-        for name in unusual:
-            numbers[name] = self._written(name).numbers(
-                decimal if commas or delimiter == ";" else decimal or ".", hint
+            unusual += [
+                name for name in names if numbers[name] is not None and _has_dot(self.table.columns[name])
+            ]
+            decimal = decimal or decimal_mark(
+                list(map(self._written, unusual)), layout.options.get("decimal")
             )
+            layout.options |= {"decimal": decimal} if decimal else {}
+        else:
+            decimal = "."
+        for name in unusual:
+            numbers[name] = self._written(name).numbers(decimal, hint)
             del self.written[name]
         self.plain.clear()
         return numbers
@@ -132,6 +148,8 @@ class Columns:
                 return "identifier" if counts_rows or folded(name) == "id" else "number"
         elif is_date(cells):
             return "date"
+        elif self._written(name).is_flag():
+            return "flag"
         elif (
             folded(name) != "id" and not self._is_named_identifier(name) and self._written(name).is_numeric()
         ):
@@ -154,7 +172,7 @@ class Columns:
             or (words <= 1 and is_identifier(name, count, rows))
         ):
             return "identifier"
-        phrases = words >= 2 and count > rows / 2 and is_identifier("name", rows, rows)
+        phrases = words >= 2 and count > rows / 2 and rows >= ENOUGH_ROWS
         is_prose = words >= 4 or phrases or (words > 1 and _TEXT_NAME.search(name))
         return "text" if is_prose or count > MAX_CATEGORIES else "category"
 

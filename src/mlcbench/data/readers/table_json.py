@@ -46,7 +46,7 @@ def read_json(path: Path, encoding: str | None) -> Table:
     named = _like(records, text, path) if len(records) == SAMPLE_ROWS and not is_array else None
     try:
         if named is None:
-            records += [] if is_array else lines
+            records.extend(() if is_array else lines)
             for row, record in enumerate(records):
                 if not isinstance(record, dict):
                     raise InputError(f'{path}, {line_of(row)}: expected an object such as {{"text": "..."}}')
@@ -57,7 +57,7 @@ def read_json(path: Path, encoding: str | None) -> Table:
 
 
 def _like(sample: list[Any], text: str, path: Path) -> list[tuple[str, Cells]] | None:
-    """The columns, if every line has the sample's types. Left to guess, Arrow would turn some text into times."""
+    """The columns, if all lines have the sample's types. Left to guess, Arrow turns some text into times."""
     try:
         schema = pa.schema(pa.infer_type(sample))
         check_unpacked(path, 8 * text.count("{") * len(schema), len(text))

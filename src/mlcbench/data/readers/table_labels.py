@@ -87,7 +87,7 @@ def _from_lists(table: Table, name: str, separator: str | None) -> tuple[np.ndar
         )
         words = list(numbers)
     if set(words) == {"0", "1"} and lengths.min() == lengths.max() > 1:  # each list is a row of flags
-        Y = np.int8([int(word) for word in words])[items].reshape(len(lengths), -1)[places]
+        Y = np.array([int(word) for word in words], np.int8)[items].reshape(len(lengths), -1)[places]
         return Y, [f"{name}_{number}" for number in range(Y.shape[1])]
 
     owners = np.repeat(np.arange(len(lengths)), lengths)
@@ -115,7 +115,7 @@ def _split(
     present = [mark for mark in _SEPARATORS if mark in joined] or [" "]
     for mark in present:
         if mark != present[0] or mark == " ":
-            # A lesser mark separates if what it parts are labels elsewhere too, and otherwise belongs to a name.
+            # A lesser mark separates if its parts are labels elsewhere too. If none is, it belongs to a name.
             whole = set(chain.from_iterable(lists))
             alone = {folded(label) for label in whole if mark not in label}
             known = {

@@ -24,7 +24,11 @@ FLAG_WORDS = {
     for value, word in enumerate(pair)
 }
 MISSING = r"(?i)^(|\?|-+|–|—|\.|n/?a|n\.a\.|nan|nat|<na>|null|none|\\N|#[\w/]+[!?]?)$"
-_GRAMMAR = r"^[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}})({mark}\d*)?|{mark}\d+)([eE][+-]?\d+)?$"
+# Digits may be grouped as 1,234,567 or as 12,34,567.
+_GRAMMAR = (
+    r"^[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}})"
+    r"({mark}\d*)?|{mark}\d+)([eE][+-]?\d+)?$"
+)
 _WITH = {".": _GRAMMAR.format(mark=r"\.", group=","), ",": _GRAMMAR.format(mark=",", group=r"\.")}
 _DECORATION = (
     (r"^'|^=\"|\"$|\s?\p{Sc}\s?|\s*%$", ""),
@@ -83,9 +87,18 @@ class Written:
         return matches(self.trimmed, MISSING)
 
     @cached_property
+    def unitless(self) -> Cells:
+        """Without a unit that every value carries, as in 12 kg."""
+        first = self.trimmed[int(self.missing.argmin())].as_py()
+        unit = re.fullmatch(r"[-+\d.,]*\d(\s(?:[^\W\d]|[°/]){1,6})", first[:60])
+        if unit and (matches(self.trimmed, f"{unit[1]}$") | self.missing).all():
+            return pc.replace_substring(self.trimmed, unit[1], "")
+        return self.trimmed
+
+    @cached_property
     def bare(self) -> Cells:
         """Without currency and per cent signs, and without spaces between groups of digits."""
-        cells = self.trimmed
+        cells = self.unitless
         if (~self.missing & matches(cells, r"[^-+.,\deE]|-$")).any():
             cells = pc.replace_substring_regex(cells, r"[²³¹⁰-₉]", "^")  # else 10³ would become 103
             cells = pc.utf8_normalize(cells, "NFKC")
@@ -104,29 +117,24 @@ class Written:
         counts = {mark: np.count_nonzero(fits) for mark, fits in self.fits.items()}
         return [mark for mark in counts if counts[mark] == max(counts.values())]
 
-    @cached_property
-    def flags(self) -> np.ndarray | None:
+    def is_flag(self) -> bool:
+        """Whether it says only no and yes. Letters from two pairs, such as N and T, are categories."""
         if pc.count_distinct(self.trimmed).as_py() > 50:
-            return None
-        words, places = distinct(self.trimmed)
-        values = np.array([FLAG_WORDS.get(folded(word), np.nan) for word in words])[places]
-        return values if (np.isnan(values) == self.missing).all() else None
+            return False
+        words = {folded(word) for word in distinct(self.trimmed.filter(~self.missing))[0]}
+        return bool(words) and words <= FLAG_WORDS.keys() and not (words & {"n", "y"} and words & {"f", "t"})
 
     def is_numeric(self) -> bool:
         """Whether it is meant as numbers. Codes such as 007 are not; numbers with a typing error are."""
-        if self.flags is not None:
-            return True
-        if np.count_nonzero(
-            matches(self.trimmed, r"^\PL*\p{Nd}\PL*([eE][+-]?\d+)?$")
-        ) * 2 <= np.count_nonzero(~self.missing):
-            return False
-        numbers = np.count_nonzero(self.fits["."] | self.fits[","])
-        return numbers * 2 > np.count_nonzero(~self.missing) and not is_padded(self.trimmed)
+        half = np.count_nonzero(~self.missing) / 2
+        if np.count_nonzero(matches(self.unitless, r"^\PL*\p{Nd}\PL*([eE][+-]?\d+)?$")) <= half:
+            return bool(self.missing.all())
+        return bool(np.count_nonzero(self.fits["."] | self.fits[","]) > half) and not is_padded(self.trimmed)
 
     def numbers(self, decimal: str | None, hint: str = "") -> np.ndarray:
         """`decimal` is the file's mark, which decides where this column could have either."""
-        if self.flags is not None:
-            return self.flags
+        if self.is_flag():
+            return flags(self.trimmed)
         mark = decimal if decimal in self.marks else self.marks[0]
         if (wrong := ~(self.fits[mark] | self.missing)).any():
             raise self.table.error(self.name, wrong.argmax(), f"is not a number{hint}")
@@ -144,6 +152,12 @@ class Written:
         return np.where(per_cent, values / 100, values)
 
 
+def flags(cells: Cells) -> np.ndarray:
+    """1 for yes, 0 for no, and NaN for anything else."""
+    words, places = distinct(cells)
+    return np.array([FLAG_WORDS.get(folded(word), np.nan) for word in words])[places]
+
+
 def is_padded(cells: Cells) -> bool:
     """Whether any whole number has a leading zero, which only a code keeps."""
     return bool(
@@ -151,13 +165,10 @@ def is_padded(cells: Cells) -> bool:
     )
 
 
-def decimal_mark(columns: list[Written], delimiter: str | None) -> str | None:
-    """The mark that the columns agree on. Without evidence, 1.234 is a decimal except between semicolons."""
-    shown = {column.marks[0] for column in columns if column.flags is None and len(column.marks) == 1}
-    if shown:
-        return shown.pop() if len(shown) == 1 else None
-    commas = any(pc.match_substring(column.trimmed, ",").true_count for column in columns)
-    return None if commas or delimiter == ";" else "."
+def decimal_mark(columns: list[Written], otherwise: str | None) -> str | None:
+    """The mark that the columns agree on, or `otherwise` if each could have either."""
+    shown = {column.marks[0] for column in columns if len(column.marks) == 1}
+    return None if len(shown) > 1 else next(iter(shown), otherwise)
 
 
 def is_date(cells: Cells) -> bool:
@@ -169,8 +180,11 @@ def is_date(cells: Cells) -> bool:
     return len(dated) * 2 > len(filled) and (_iso(dated[0]) is not None or bool(_formats(dated[0])))
 
 
-def dates(table: Table, name: str, date_format: str | None) -> np.ndarray:
-    """Days since 1970, from ISO dates or from the one other format that fits the whole column."""
+def dates(table: Table, name: str, date_format: str | None, seen: dict[str, Any]) -> np.ndarray:
+    """Days since 1970, from ISO dates or from the one other format that fits the whole column.
+
+    `seen` keeps the format that training showed, for a later file whose few dates fit two.
+    """
     words, places = distinct(table.columns[name])
     missing = matches(pa.array(words, pa.large_string()), MISSING)
     days: Any = np.array(
@@ -182,17 +196,21 @@ def dates(table: Table, name: str, date_format: str | None) -> np.ndarray:
     first = words[others[0]]
     formats = [date_format] if date_format else _formats(first)
     texts = [words[other] if date_format else _spaced(words[other]) for other in others]
-    readings = [np.array([_parsed(text, form) for text in texts], float) for form in formats]
-    complete = [reading for reading in readings if not np.isnan(reading).any()]
-    if not complete:
-        failed = max((np.isnan(reading).argmax() for reading in readings), default=0)
+    readings = {form: np.array([_parsed(text, form) for text in texts], float) for form in formats}
+    fitting = [form for form in formats if not np.isnan(readings[form]).any()]
+    if not fitting:
+        failed = max((np.isnan(reading).argmax() for reading in readings.values()), default=0)
         cause = "is not a date like the others; set `date_format`, or list the column under `ignore`"
         raise table.error(name, (places == others[failed]).argmax(), cause)
-    differing = np.ptp(complete, axis=0) > 0
+    if seen.get("dates") in fitting:
+        fitting = [seen["dates"]]
+    differing = np.ptp([readings[form] for form in fitting], axis=0) > 0
     if differing.any() and not re.match(r"\d+\.", first):  # with dots, the day always comes first
         cause = 'may give the day or the month first; set `date_format`, such as "%d/%m/%Y"'
         raise table.error(name, (places == others[differing.argmax()]).argmax(), cause)
-    days[others] = complete[0]
+    if len(fitting) == 1:
+        seen.setdefault("dates", fitting[0])
+    days[others] = readings[fitting[0]]
     return days[places]
 
 

@@ -81,7 +81,8 @@ def read_two_views(
     first, second = (own_ids for _, own_ids, _ in read.values())
     if not id and first and second and first != second and set(first) == set(second):
         raise InputError(f"{where}: the two tables list the same identifiers in different orders; set `id`")
-    return Dataset(Views(named), Y, label_names, groups=groups, ids=ids)
+    layouts = {name: vars(layout) for name, (_, _, layout) in read.items()}
+    return Dataset(Views(named), Y, label_names, groups=groups, ids=ids, layout={"views": layouts})
 
 
 def _table_with(label: str, paths: list[Path], opening: dict[str, Any]) -> Table:
