@@ -6,17 +6,12 @@ import pytest
 
 from mlcbench.contract import checks
 from mlcbench.contract.suite import cases, quick_method
-from mlcbench.errors import InputError
 from mlcbench.registry import METHODS
 
 
 def every_case():
     for name in METHODS:
-        try:
-            found = cases(name)
-        except InputError:  # TEMPORARY
-            continue
-        for check, kind in found:
+        for check, kind in cases(name):
             yield pytest.param(name, check, kind, id=f"{name}-{check.__name__}-{kind}")
 
 

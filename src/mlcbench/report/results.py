@@ -27,7 +27,8 @@ class Results:
     metrics: dataset, variant, method, repeat, fold, metric, value.
     runs: dataset, variant, method, repeat, fold, status ("ok", "declined", "failed", "diverged",
         "timeout" or "killed"), reason, fit_seconds, search_seconds, predict_seconds, peak_memory_mb,
-        parameters (JSON), seed, device, train_rows, test_rows, rows_added, rows_dropped, hidden_share.
+        cpu_seconds, parameters and chosen (JSON), seed, device, train_rows, test_rows,
+        rows_added, rows_dropped, hidden_share.
     notes: dataset, variant, method, repeat, fold, note, count: what an evaluation left out, and why.
     labels: dataset, variant, method, label, support, predicted, correct: test counts summed over folds.
     artefact: (name, dataset, variant, method) -> that artefact of every fold as one table, with

@@ -85,7 +85,8 @@ class Launch:
         summary = Path(self.plan["figures"], "summary.txt")
         # Listings such as --dag write to standard output and must stay as they are.
         if summary.exists() and {"--dag", "--rulegraph", "--filegraph", "--d3dag"}.isdisjoint(sys.argv):
-            print(f"\n{summary.read_text().strip()}", flush=True)
+            report = Path("results", self.study, "report.html").absolute()
+            print(f"\n{summary.read_text().strip()}\n\nReport: {report}", flush=True)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -129,6 +129,11 @@ def _read_claims(name: str, folder: Path) -> Settings:
         claims = read_yaml(shipped.get(name, folder / name))
         with at(name):
             check(claims, "claims")
+            for claim in claims["claims"]:
+                for measure in claim.get("metrics", []):
+                    for metric in [measure] if isinstance(measure, str) else measure:
+                        if metric not in METRICS:
+                            raise InputError(f"{claim['id']}: {unknown_name('metric', metric, METRICS)}")
     return claims
 
 
