@@ -85,7 +85,8 @@ def our_seconds(name: str, data: Training, **params: object) -> float:
     with torch.no_grad():
         method.initialise(network, data)
     trainer = Trainer(method, network, data, None)
-    trainer.epoch(1)
+    for _ in range(1 if method.device == "cpu" else 2):  # a GPU records a shape when it comes again
+        trainer.epoch(1)
     return seconds(lambda: trainer.epoch(1), method.device) / len(data.labels)
 
 

@@ -20,7 +20,16 @@ NETWORKS = {
     "sgm": {},
     "sgm global": {"global_embedding": True},
     "attention_xml": {"average_from": 50},
-    "attention_xml tree": {"average_from": 50, "widest": 3, "leaf_size": 3, "beam": 2},
+    "attention_xml tree": {
+        "average_from": 60,
+        "widest": 4,
+        "leaf_size": 2,
+        "beam": 3,
+        "width": 48,
+        "scorer_width": 64,
+        "learning_rate": 0.01,
+        "state_dropout": 0,
+    },
     "exam": {},
     "lsan": {},
 }
@@ -61,6 +70,24 @@ def test_a_gpu_fit_repeats_and_scores_alike_on_a_cpu(quick, messages, name, devi
     np.testing.assert_allclose(
         first.set_params(device="cpu").decision_function(messages.X[100:]), scores, atol=1e-4
     )
+
+
+@pytest.mark.parametrize("device", DEVICES[1:])
+@pytest.mark.parametrize("case", NETWORKS)
+def test_recorded_steps_equal_plain_ones(quick, messages, monkeypatch, case, device):
+    def fit():
+        method = quick(case.split()[0], **NETWORKS[case], epochs=3, dropout=0, device=device)
+        if hasattr(method, "state_dropout"):
+            method.state_dropout = 0
+        return method.fit(messages.X, messages.Y)
+
+    replays = []
+    replay = torch.cuda.CUDAGraph.replay
+    monkeypatch.setattr(torch.cuda.CUDAGraph, "replay", lambda graph: replays.append(replay(graph)))
+    recorded = fit()
+    assert len(replays) > 20
+    monkeypatch.setattr(type(recorded), "recordable", False)
+    np.testing.assert_allclose(recorded.history_["loss"], fit().history_["loss"], rtol=1e-3)
 
 
 def test_attention_falls_on_a_labels_cue(quick, messages):

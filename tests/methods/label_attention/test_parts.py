@@ -9,6 +9,7 @@ from mlcbench.methods.label_attention.buckets import CELLS, Buckets
 from mlcbench.methods.label_attention.deepwalk import count_neighbours, deepwalk, random_walks
 from mlcbench.methods.label_attention.label_tree import grow_tree, parent_labels
 from mlcbench.methods.label_attention.label_vectors import by_lvq, by_name, unit_rows
+from mlcbench.methods.label_attention.scattered_rows import ScatteredRows
 from mlcbench.methods.training import Training
 
 
@@ -24,6 +25,12 @@ def test_buckets_serve_each_row_once_with_little_padding_and_within_the_budget()
         padded = [served.inputs(rows, torch.tensor(rows)).ids for rows in groups]
         assert sum(ids.sum() for ids in padded) == lengths.sum() > 0.93 * sum(ids.numel() for ids in padded)
         assert max(ids.numel() for ids in padded) * 600 <= CELLS["cpu"]
+
+
+def test_scattered_rows_are_the_dense_ones():
+    X, rows = np.array([[2, 0, 1], [0, 0, 0], [0, 3, 0]], np.float32), np.array([2, 1, 0])
+    served = ScatteredRows(sparse.csr_matrix(X), torch.device("cpu"))
+    np.testing.assert_array_equal(served.inputs(rows, torch.tensor(rows)), X[rows])
 
 
 def test_lvq_moves_each_vector_to_its_labels_documents():

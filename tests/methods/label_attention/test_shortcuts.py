@@ -127,9 +127,10 @@ def test_sgm_decodes_all_steps_at_once(untrained, tokenised):
 
     def formula(X):
         H, logits = encoded(network.encoder, X), []
-        state = (((H[0] + H[-1]) / 2).repeat(2, 1),) * 2
+        lower = upper = ((H[:1] + H[-1:]) / 2,) * 2
         for previous in [network.end, *next(rows)[:-1].clamp(min=0).tolist()]:
-            (s,), state = network.decoder(network.E.weight[[previous]], state)
+            below, lower = network.decoder[0](network.E.weight[[previous]], lower)
+            (s,), upper = network.decoder[1](below, upper)
             context = H.T @ (H @ network.Wa.weight @ s).softmax(0)
             logits.append(network.Wy(network.Wc(torch.cat([context, s])).tanh()))
         return torch.stack(logits)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from mlcbench.data.features import Features, Kind
 from mlcbench.methods.base import Artefacts
@@ -31,6 +31,7 @@ class TextNetwork(NeuralMethod):
     takes: ClassVar[tuple[Kind, ...]] = ("text",)
     text_as: ClassVar[TextForm] = "tokens"
     stop_on = "ndcg@5"
+    recordable = True
     ranges = NeuralMethod.ranges | {"dropout": RATE}
 
     def cells(self, n: int) -> int:
@@ -47,6 +48,9 @@ class TextNetwork(NeuralMethod):
     def initialise(self, network: Any, fitted: Training) -> None:
         network.words.weight.copy_(torch.tensor(fitted.X.vectors))
 
+    def optimiser(self, network: Any) -> torch.optim.Optimizer:
+        return recordable_adam(network, self.learning_rate)
+
     def batching(self, X: Features, device: torch.device) -> Buckets:
         return Buckets(X, device, self.cells)
 
@@ -58,6 +62,19 @@ class TextNetwork(NeuralMethod):
         }
         vocabulary = {name: [size] for name, size in sizes.items() if size is not None}
         return super().artefacts(X) | {"vocabulary": vocabulary} | departures(self)
+
+
+def recordable_adam(
+    network: nn.Module, rate: float, betas: tuple[float, float] = (0.9, 0.999)
+) -> torch.optim.Adam:
+    """Fused Adam that a CUDA graph may record. PyTorch warns if it is `capturable` at other times."""
+    trained = [weight for weight in network.parameters() if weight.requires_grad]
+    adam = torch.optim.Adam(trained, rate, betas, fused=True)
+    if trained[0].is_cuda:
+        adam.register_step_pre_hook(
+            lambda self, *_: self.param_groups[0].update(capturable=torch.cuda.is_current_stream_capturing())
+        )
+    return adam
 
 
 def log_odds(labels: np.ndarray) -> Tensor:

@@ -1,6 +1,6 @@
 """Serving documents in groups of similar length, so that little work goes on padding."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ POOL_STEPS = 32  # documents are sorted by length within random pools of so many
 LENGTH_STEP = 8  # padded lengths are multiples of this, since each new shape compiles new kernels
 # The most values in any one activation of a micro-batch.
 CELLS = {"cpu": 2**22, "cuda": 2**27}
+RECORDED_CELLS = 2**25  # a larger step keeps a GPU busy without a CUDA graph
 
 
 class Padded(NamedTuple):
@@ -26,6 +27,8 @@ class Padded(NamedTuple):
 
 class Buckets(Batching):
     """`cells(n)` is the size of the network's largest activation for one document of n words."""
+
+    resident = True
 
     def __init__(self, X: Tokens, device: torch.device, cells: Callable[[int], int]) -> None:
         super().__init__(len(X), device)
@@ -50,6 +53,10 @@ class Buckets(Batching):
         positions = torch.where(places < lengths[:, None], self.starts[index, None] + places, -1)
         lengths = lengths.clamp(min=1)
         return Padded(self.ids[positions].long(), lengths, (places < lengths[:, None]).unsqueeze(2))
+
+    def shape(self, rows: np.ndarray) -> Hashable:
+        n = int(self.padded_lengths[rows].max())
+        return (len(rows), n) if len(rows) * self.cells(n) <= RECORDED_CELLS else None
 
     def _longest_first(self, rows: np.ndarray) -> np.ndarray:
         return rows[np.argsort(-self.padded_lengths[rows], kind="stable")]

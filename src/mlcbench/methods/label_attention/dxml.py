@@ -12,10 +12,11 @@ from torch.nn import functional
 
 from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Artefacts
-from mlcbench.methods.label_attention.base import COUNT, RATE, departures
+from mlcbench.methods.label_attention.base import COUNT, RATE, departures, recordable_adam
 from mlcbench.methods.label_attention.deepwalk import deepwalk
+from mlcbench.methods.label_attention.scattered_rows import ScatteredRows
 from mlcbench.methods.neural.base import NeuralMethod
-from mlcbench.methods.neural.batches import Bags, Batch
+from mlcbench.methods.neural.batches import Bags, Batch, Batching
 from mlcbench.methods.neural.devices import find_device
 from mlcbench.methods.neural.layers import FeatureLayer, dropout
 from mlcbench.methods.neural.loop import score_rows
@@ -60,6 +61,7 @@ class DXML(NeuralMethod):
     source = "Zhang, Yan, Wang, Zha. Deep extreme multi-label learning. ICMR 2018"
     masks_unknown = False
     stop_on = "ndcg@5"
+    recordable = True
     ranges = (
         NeuralMethod.ranges
         | dict.fromkeys(("width", "embedding_width", "neighbours", "cluster_rows"), COUNT)
@@ -87,6 +89,12 @@ class DXML(NeuralMethod):
         network.V.copy_(
             torch.from_numpy(deepwalk(fitted.Y, self.embedding_width_, seed, find_device(self.device)))
         )
+
+    def batching(self, X: Matrix, device: torch.device) -> Batching:
+        return ScatteredRows(X, device) if device.type == "cuda" else super().batching(X, device)
+
+    def optimiser(self, network: Network) -> torch.optim.Optimizer:
+        return recordable_adam(network, self.learning_rate)
 
     def train(self, network: nn.Module, fitted: Training, held: Training | None) -> None:
         self._fitted_rows = self.batching(fitted.X, find_device(self.device))

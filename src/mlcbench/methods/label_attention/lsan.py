@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mlcbench.methods.label_attention.base import COUNT, TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import COUNT, TextNetwork, log_odds, recordable_adam
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.label_vectors import by_name
 from mlcbench.methods.label_attention.layers import BiLSTM, SelfAttention
@@ -16,6 +16,7 @@ from mlcbench.seeds import derive_seed
 
 class Network(nn.Module):
     C: Tensor
+    halves: Tensor
 
     def __init__(self, method: "LSAN") -> None:
         super().__init__()
@@ -24,6 +25,8 @@ class Network(nn.Module):
         self.encoder = BiLSTM(k, k)
         self.self_attention = SelfAttention(2 * k, method.attention_width, labels)
         self.register_buffer("C", torch.zeros(labels, k))
+        # Column 0 of a vector times `halves` keeps its forward half, and column 1 its backward half.
+        self.register_buffer("halves", torch.eye(2).repeat_interleave(k, 0), persistent=False)
         self.label_gate, self.self_gate = nn.Linear(2 * k, 1), nn.Linear(2 * k, 1)
         self.output = nn.Linear(2 * k, labels)
 
@@ -31,12 +34,10 @@ class Network(nn.Module):
         """Only the mean over labels is needed, so neither Ml nor Ms is formed."""
         H = self.encoder(self.words(text.ids), text.lengths) * text.present
         As, (labels, k) = self.self_attention(H, text), self.C.shape
-        # Column 0 of a vector times `halves` keeps its forward half, and column 1 its backward half.
-        halves = torch.eye(2, device=H.device).repeat_interleave(k, 0)
 
         def gram(vector: Tensor) -> Tensor:
             """[HfᵀHf vf, HbᵀHb vb] for each document."""
-            return (((H @ (vector[..., None] * halves)).mT @ H) * halves.T).sum(1)
+            return (((H @ (vector[..., None] * self.halves)).mT @ H) * self.halves.T).sum(1)
 
         a = gram(self.label_gate.weight[0]).view(-1, 2, k).sum(1) @ self.C.T + self.label_gate.bias
         b = (self.self_gate(H).mT @ As)[:, 0]  # the bias passes through, since As sums to 1
@@ -80,7 +81,7 @@ class LSAN(TextNetwork):
         network.output.bias.copy_(log_odds(fitted.labels))
 
     def optimiser(self, network: Network) -> torch.optim.Optimizer:
-        return torch.optim.Adam(network.parameters(), self.learning_rate, (0.9, 0.99), fused=True)
+        return recordable_adam(network, self.learning_rate, (0.9, 0.99))
 
     def cells(self, n: int) -> int:
         return n * max(self.label_count_, self.word_width_)

@@ -65,8 +65,8 @@ class _Maxima(torch.autograd.Function):
             )
             entries.append((met, shares))
         met, shares = (torch.cat(column) for column in zip(*entries, strict=True))
-        # The same entries, grouped by word. ReLU has set many of them to zero.
-        active = shares.flatten().nonzero()[:, 0]
+        # The same entries, grouped by word. ReLU has set many to zero, but a GPU would wait to count those.
+        active = torch.arange(met.numel(), device=x.device) if x.is_cuda else shares.flatten().nonzero()[:, 0]
         word, order = met.flatten()[active].int().sort(stable=True)
         active = active[order]
         to_words = functional.embedding_bag(

@@ -12,6 +12,7 @@ from mlcbench.methods.label_attention.base import COUNT, TextNetwork
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.layers import BiLSTM, over_words, recur
 from mlcbench.methods.neural.batches import Batch
+from mlcbench.methods.neural.layers import dropout
 from mlcbench.methods.training import Training
 
 IGNORED = -100
@@ -26,14 +27,14 @@ class Network(nn.Module):
     def __init__(self, method: "SGM") -> None:
         super().__init__()
         width, layers, self.end, self.steps = method.width, method.layers, method.label_count_, method.steps
+        self.longest = min(method.most_labels_ + 1, self.steps)
         self.words = method.word_vectors()
         self.encoder = BiLSTM(method.word_width_, width, layers, method.dropout, summed=True)
         self.E = nn.Embedding(self.end + 1, width)
         self.gate = nn.Linear(2 * width, width) if method.global_embedding else None
-        between = method.dropout if layers > 1 else 0
-        self.decoder = nn.LSTM(
-            width * (1 + method.global_embedding), width, layers, batch_first=True, dropout=between
-        )
+        # Layers are separate modules because a CUDA graph cannot record cuDNN's dropout between them.
+        sizes = [width * (1 + method.global_embedding)] + [width] * (layers - 1)
+        self.decoder: Any = nn.ModuleList(nn.LSTM(size, width, batch_first=True) for size in sizes)
         self.Wa, self.Wc = nn.Linear(width, width, bias=False), nn.Linear(2 * width, width)
         self.Wy = nn.Linear(width, self.end + 1)
         self.register_buffer("by_frequency", torch.arange(self.end))
@@ -41,9 +42,8 @@ class Network(nn.Module):
     def encode(self, text: Padded) -> tuple[Tensor, Any]:
         """The encoder's states, and the decoder's first state: the mean of those at the two ends."""
         H = self.encoder(self.words(text.ids), text.lengths)
-        ends = (H[:, 0] + H[torch.arange(len(H), device=H.device), text.lengths - 1]).float() / 2
-        first = ends.expand(self.decoder.num_layers, -1, -1).contiguous()
-        return H, (first, first)
+        ends = (H[:, 0] + H.take_along_dim((text.lengths - 1)[:, None, None], 1)[:, 0]).float() / 2
+        return H, [(ends[None], ends[None])] * len(self.decoder)
 
     def decode(
         self, previous: Tensor, logits: Tensor | None, H: Tensor, state: Any, text: Padded
@@ -54,14 +54,17 @@ class Network(nn.Module):
             expected = e if logits is None else (logits.float() / TEMPERATURE).softmax(2) @ self.E.weight
             g = self.gate(torch.cat([e, expected], 2)).sigmoid()
             e = torch.cat([e, g * e + (1 - g) * expected], 2)
-        s, state = recur(self.decoder, e, state)
+        s, state = e, list(state)
+        for number, layer in enumerate(self.decoder):
+            s = dropout(s, self.words.rate, self.training) if number else s
+            s, state[number] = recur(layer, s, state[number])
         context = over_words(H @ self.Wa(s).mT, text).mT @ H
         return self.Wy(self.Wc(torch.cat([context, s], 2)).tanh()), state
 
     def targets(self, Y: Tensor) -> Tensor:
         """Each row's labels from the most frequent, then the end, then IGNORED."""
         counts = Y.sum(1, keepdim=True).long()
-        places = torch.arange(min(int(counts.max()) + 1, self.steps), device=Y.device)
+        places = torch.arange(self.longest, device=Y.device)
         labels = self.by_frequency[Y[:, self.by_frequency].argsort(dim=1, descending=True, stable=True)]
         labels = labels[:, places.clamp(max=self.end - 1)]
         return torch.where(places < counts, labels, torch.where(places == counts, self.end, IGNORED))
@@ -123,6 +126,10 @@ class SGM(TextNetwork):
         "batch_size": 16,
         "learning_rate": 0.02,
     }
+
+    def set_up(self, fitted: Training) -> None:
+        super().set_up(fitted)
+        self.most_labels_ = int(fitted.Y.sum(axis=1).max())
 
     def network(self) -> Network:
         return Network(self)

@@ -36,6 +36,15 @@ def uses_bfloat16(device: torch.device, precision: str) -> bool:
     return precision == "bfloat16" and torch.cpu._is_avx512_bf16_supported()
 
 
+def keep_freed_memory() -> None:
+    """Spare each step the page faults of getting its gradients' memory back from the system.
+
+    glibc keeps freed blocks as large as the largest that it has seen freed, up to 32 MiB. This one is
+    never touched, so it costs nothing, and other allocators ignore it.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+
+
 def autocast(device: torch.device, enabled: bool) -> AbstractContextManager[object]:
     # The cache of cast weights must not outlive a step that a CUDA graph records.
     return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=device.type == "cpu")

@@ -33,4 +33,6 @@ class Replay:
                 self.graphs[shape] = torch.cuda.CUDAGraph()
                 with torch.cuda.graph(self.graphs[shape], self.pool, self.stream):
                     step([(rows, self.slots[shape])])
+                # Recording resets the generator's offset on that stream, which must not overtake a replay.
+                torch.cuda.current_stream().wait_stream(self.stream)
             self.graphs[shape].replay()
