@@ -9,7 +9,7 @@ claims: [joint_embedding]
 rank_by: micro_f1
 metrics: [micro_f1, jaccard, hamming_loss, lost_labels, macro_f1, average_precision]
 split: {kind: stratified, test_share: 0.25, repeats: 10}  # each repeat draws its own labels
-search: {budget: 6, test_share: 0.25, metric: micro_f1}  # six settings cover each method's whole grid
+search: {budget: 6, test_share: 0.33, metric: micro_f1}  # six settings cover each method's whole grid
 
 datasets:
   - {name: medical, variants: {labels: [all, 8, 16]}}
@@ -23,8 +23,9 @@ methods:
   - joint_embedding
   - ml_elm
   - rakel_correlated
-  - {name: rakel, ranked: false}  # the control: random subsets
-  - {name: joint_tuned_cut, method: joint_embedding, decision: {rule: tuned, metric: micro_f1}, ranked: false}
+  # The control: random subsets.
+  - {name: rakel, datasets: &repeated [medical, enron, cal500, bibtex], variants: ["", labels=8], ranked: false}
+  - {name: joint_tuned_cut, method: joint_embedding, decision: {rule: tuned, metric: micro_f1}, datasets: *repeated, ranked: false}
   # Each ablation makes one change to the defaults, and is compared with those.
   - {name: joint_defaults, method: joint_embedding, search: false, variants: [""], ranked: false}
   - {name: joint_no_focus, method: joint_embedding, params: {alpha: 0}, search: false, variants: [""], ranked: false}
