@@ -12,13 +12,21 @@ class Minority:
     """The labels whose IRLbl, on the rows so far, is above the MeanIR of the original rows."""
 
     def __init__(self, Y: np.ndarray) -> None:
-        self.counts = (Y == 1).sum(axis=0, dtype=np.int32)
+        self._rows, self._labels = np.divmod(np.flatnonzero(Y == 1), Y.shape[1])
+        self.counts = np.bincount(self._labels, minlength=Y.shape[1])
         present = self.counts[self.counts > 0]
         self.mean_ir = float(np.mean(irlbl(present))) if present.size else 1.0
 
     def __contains__(self, label: int) -> bool:
         count, largest = self.counts.item(label), self.counts.item(self.counts.argmax())
         return count > 0 and largest / count > self.mean_ir
+
+    def carriers(self) -> dict[int, np.ndarray]:
+        """Each minority label's original rows."""
+        rare = np.array([label in self for label in range(len(self.counts))])[self._labels]
+        order = np.flatnonzero(rare)[np.argsort(self._labels[rare], kind="stable")]
+        labels, starts = np.unique(self._labels[order], return_index=True)
+        return dict(zip(labels.tolist(), np.split(self._rows[order], starts)[1:], strict=True))
 
     def add(self, Y: np.ndarray) -> None:
         """Count one row, or a matrix of rows."""

@@ -22,7 +22,7 @@ class MLROS(Resampler):
     def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
         budget = rows_in_percent("ml_ros's percent", self.percent, len(Y), most=1000)
         rng, minority = np.random.default_rng(self.random_state), Minority(Y)
-        turns = deque((j, np.flatnonzero(Y[:, j] == 1)) for j in range(Y.shape[1]) if j in minority)
+        turns = deque(minority.carriers().items())
         cloned: list[int] = []
         while turns and len(cloned) < budget:
             label, carriers = turns.popleft()

@@ -46,7 +46,7 @@ class LLSFDL(LinearMethod):
     intercept: ClassVar[bool] = True
     search_space: ClassVar[dict[str, list[Any]]] = {
         "alpha": [4.0**-3, 4.0**-1, 4.0**5],
-        "beta": [4.0**-2, 4.0**-1, 4.0**0, 4.0**4],
+        "beta": [4.0**-2, 4.0**-1, 4.0**0, 4.0**2],
         "gamma": [4.0**-1, 4.0**1, 4.0**3],
         "rho": [0.1, 1.0, 10.0],
     }
