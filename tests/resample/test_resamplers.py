@@ -104,6 +104,12 @@ def test_mlsmote_traces_rows_made_from_added_rows_back_to_originals(form):
         assert (X[origins].min(axis=0) <= row).all() and (row <= X[origins].max(axis=0)).all()
 
 
+def test_mlsmote_does_not_grow_exponentially_with_the_labels():
+    rng = np.random.default_rng(0)
+    Y = (rng.random((100, 40)) < rng.uniform(0.35, 0.65, 40)).astype(np.int8)
+    assert 1000 < len(MLSMOTE().draw(rng.normal(size=(100, 5)), Y).Y) < 2100 + Y.sum()
+
+
 def test_ml_ros_clones_minority_rows_up_to_its_budget():
     X, Y = imbalanced()
     change = MLROS(percent=3).draw(X, Y)

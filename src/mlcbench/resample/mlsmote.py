@@ -12,6 +12,9 @@ from mlcbench.preprocess.neighbours import nearest_neighbours
 from mlcbench.resample.base import Resampler, Resampling
 from mlcbench.resample.minority import Minority, check_count
 
+# Rows made from added rows multiply with every label when many labels co-occur: 100 rows with 40 such
+# labels became 21,000. Past this many added rows for each original, only originals make new ones.
+MAX_GROWTH = 10
 # Whether a new row takes a label that `held` of its `voters` have.
 VOTES = {
     "half": lambda held, voters: 2 * held >= voters,
@@ -38,9 +41,11 @@ class MLSMOTE(Resampler):
             raise unknown_name("vote", self.vote, VOTES)
         rng, minority, rows = np.random.default_rng(self.random_state), Minority(Y), _GrowingRows(X, Y)
         for label in range(Y.shape[1]):
-            if label not in minority or minority.counts[label] < 2:
+            if label not in minority:
                 continue
             numbers, features, labels = rows.carrying(label)
+            if len(numbers) < 2:
+                continue
             neighbours = nearest_neighbours(features, self.k)[0]
             seeds = np.arange(len(numbers))
             partners = neighbours[seeds, rng.integers(neighbours.shape[1], size=len(seeds))]
@@ -79,7 +84,8 @@ class _GrowingRows:
 
     def carrying(self, label: int) -> tuple[np.ndarray, Matrix, np.ndarray]:
         """The numbers, features and labels of the rows that have this label."""
-        carried = [Y[:, label] == 1 for Y in self.labels]
+        overgrown = len(self.origins) > MAX_GROWTH * len(self.labels[0])
+        carried = [Y[:, label] == 1 for Y in (self.labels[:1] if overgrown else self.labels)]
         found = [(block, np.flatnonzero(rows)) for block, rows in enumerate(carried) if rows.any()]
         return (
             np.flatnonzero(np.concatenate(carried)),
