@@ -17,6 +17,7 @@ import pytest
 from scipy.io import savemat
 
 from mlcbench.data.limits import check_size
+from mlcbench.errors import InputError
 
 SHEET = "xl/worksheets/sheet1.xml"
 CAPPED = """
@@ -124,8 +125,10 @@ def test_files_past_the_limits_are_refused_within_two_gigabytes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "shape", [(804_414, 47_236, 103), (57_000, 500_000, 4_271), (269_648, 1_500, 81, True)]
+    ("rows", "features", "labels", "dense"),
+    [(804_414, 47_236, 103, False), (57_000, 500_000, 4_271, False), (269_648, 1_500, 81, True)],
 )
-def test_the_limits_leave_room_for_twice_the_largest_real_sets(shape):
-    rows, *others = shape
-    assert check_size("real", 2 * rows, *others) is None
+def test_twice_the_largest_real_sets_is_within_the_limits(rows, features, labels, dense):
+    check_size("real", 2 * rows, features, labels, dense=dense)
+    with pytest.raises(InputError, match="exceed the limit"):
+        check_size("absurd", 100 * rows, features, labels, dense=dense)

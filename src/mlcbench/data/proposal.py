@@ -135,7 +135,9 @@ def _comments(data: Dataset, layout: Layout, spec: dict[str, Any], columns: list
             lines += textwrap.wrap(
                 f"{what}: {found}", 100, initial_indent="#   ", subsequent_indent="#       "
             )
-    keys = "labels, text, categorical, id, group or ignore" if columns else "the options in docs/data.md"
+    keys = (
+        "labels, text, categorical, id, group or ignore" if columns else "the reader's options (docs/data.md)"
+    )
     return [
         *lines,
         f"# To correct that, set {keys} below.",

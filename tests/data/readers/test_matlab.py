@@ -99,6 +99,14 @@ def test_a_damaged_file_is_explained(load, tmp_path):
             mlcbench.load(path)
 
 
+def test_a_damaged_tag_does_not_reach_scipy(tmp_path):
+    path = tmp_path / "toy.mat"
+    savemat(path, {"X": X, "Y": Y})
+    path.write_bytes(path.read_bytes().replace(b"X\0\0\0\x09", b"X\0\0\0\xff"))
+    with pytest.raises(InputError, match="byte 176 starts no element"):
+        mlcbench.load(path)
+
+
 def test_a_variable_cannot_be_read_from_another_file(tmp_path):
     (tmp_path / "other").write_bytes(X.tobytes())
     with h5py.File(tmp_path / "toy.mat", "w") as file:

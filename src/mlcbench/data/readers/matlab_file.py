@@ -1,6 +1,7 @@
 """The numeric matrices of a MATLAB file, version 4 to 7.3."""
 
 import io
+import struct
 import warnings
 import zlib
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ from mlcbench.errors import InputError
 _NUMERIC = {"double", "single", "logical", "sparse"} | {
     f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32, 64)
 }
+_MATRIX, _SPARSE_CLASS, _COMPLEX_FLAG = 14, 5, 0x800
+_ELEMENT_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 
 
 class MatlabFile:
@@ -44,7 +47,8 @@ class MatlabFile:
             if matrix.dtype.kind not in "biuf":
                 raise InputError(f"{self.path}: {name} does not hold real numbers")
             if sparse.issparse(matrix):
-                matrix.check_format()  # SciPy trusts the indices from here on
+                if matrix.format == "csc":
+                    matrix.check_format()  # SciPy trusts the indices from here on
                 matrix = sparse.csr_matrix(matrix)
                 matrix.sum_duplicates()
             return matrix
@@ -52,6 +56,7 @@ class MatlabFile:
     def _list_classic(self) -> dict[str, tuple[int, ...]]:
         from scipy.io import whosmat
 
+        _check_elements(self.content)
         variables = whosmat(io.BytesIO(self.content))
         self.kinds = {name: kind for name, _, kind in variables}
         return {name: tuple(map(int, shape)) for name, shape, kind in variables if kind in _NUMERIC}
@@ -129,5 +134,22 @@ class MatlabFile:
                 yield
         except InputError:
             raise
-        except (*damage, UnboundLocalError, ValueError, zlib.error) as error:
+        except (*damage, UnboundLocalError, ValueError, struct.error, zlib.error) as error:
             raise InputError(f"{self.path}: not a MATLAB file, or a damaged one ({error})") from None
+
+
+def _check_elements(content: bytes) -> None:
+    """SciPy crashes on a version 5 matrix with a damaged tag, and no checksum guards an uncompressed one."""
+    order = {b"IM": "<", b"MI": ">"}.get(content[126:128])
+    position = 128
+    while order and position + 8 < len(content):
+        kind, size = struct.unpack_from(f"{order}II", content, position)
+        start, position = position + 8, position + 8 + size
+        flags = struct.unpack_from(f"{order}I", content, start + 8)[0] if kind == _MATRIX and size else 0
+        if _SPARSE_CLASS <= flags & 0xFF <= 15:
+            start += 16
+            for _ in range(3 + 2 * (flags & 0xFF == _SPARSE_CLASS) + bool(flags & _COMPLEX_FLAG)):
+                tag, length = struct.unpack_from(f"{order}II", content, start)
+                if tag & 0xFFFF not in _ELEMENT_TYPES:
+                    raise ValueError(f"byte {start} starts no element of a matrix")
+                start += 8 if tag >> 16 else 8 + length + -length % 8

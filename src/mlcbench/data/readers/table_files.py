@@ -50,11 +50,9 @@ def _read_parquet(path: Path) -> Table:
     try:
         file = pq.ParquetFile(pa.py_buffer(read_bytes(path)))
         about = file.metadata
-        groups = [about.row_group(group) for group in range(about.num_row_groups)]
-        chunks = [group.column(column) for group in groups for column in range(about.num_columns)]
         check_size(path, about.num_rows, about.num_columns, dense=True)
-        unpacked = sum(max(chunk.num_values, chunk.total_uncompressed_size) for chunk in chunks)
-        check_unpacked(path, unpacked, path.stat().st_size)
+        unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        check_unpacked(path, max(unpacked, about.num_rows * about.num_columns), path.stat().st_size)
         table = file.read(use_threads=False)
         table.validate(full=True)
         table = flattened(table)
