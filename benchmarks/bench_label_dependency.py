@@ -16,6 +16,7 @@ from mlcbench.methods.neural.devices import uses_bfloat16
 from mlcbench.methods.neural.loop import Trainer
 from mlcbench.methods.training import Training
 
+ROUNDS = 4
 PLAIN = "plain PyTorch (DataLoader, default Adagrad)"
 
 
@@ -47,8 +48,10 @@ def run() -> Iterator[Comparison]:
     raw = load(mirrored("tabular/delicious/delicious.arff"))
     data = NNAD().prepare(Training(raw.X, raw.Y))
     methods = NNAD(), NNAD(precision="float32"), NNADOmega()
-    ours, float32, omega = (cpu_seconds(our_epoch(method, data)) for method in methods)
-    plain = cpu_seconds(plain_epoch(data))
+    epochs = [*(our_epoch(method, data) for method in methods), plain_epoch(data)]
+    # In turns, so that a busy spell of the machine falls on all alike.
+    rounds = [[cpu_seconds(epoch, repeats=1) for epoch in epochs] for _ in range(ROUNDS)]
+    ours, float32, omega, plain = map(min, zip(*rounds, strict=True))
     note = (
         "bfloat16" if uses_bfloat16(torch.device("cpu"), "bfloat16") else "float32: this CPU has no bfloat16"
     )
