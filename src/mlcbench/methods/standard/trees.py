@@ -15,8 +15,8 @@ from scipy import sparse
 from mlcbench.data.features import Matrix
 
 LEAF = -1
-# Scanning a sorted column costs this many times less, per entry, than looking up and sorting a node's rows.
-SCAN_ADVANTAGE = 8
+# Looking up and sorting one row's value costs as much as scanning this many entries of a sorted column.
+DENSE_LOOKUP, SPARSE_LOOKUP = 4, 24
 SMALL_NODE = 16  # up to this many rows, it pays to mark the features that they hold
 # The steps allocate nothing, and counting references to their arrays would cost more than their work.
 WITHOUT_ALLOCATION: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
@@ -92,7 +92,8 @@ def _gather(table: Table, work: Work, feature: int, start: int, end: int) -> int
     """List the node's entries of a feature by rising value, and count them."""
     found, count = work.found, 0
     first, last = np.int64(table.feature_starts[feature]), np.int64(table.feature_starts[feature + 1])
-    if last - first <= SCAN_ADVANTAGE * (end - start):
+    lookup = DENSE_LOOKUP if last - first == len(work.place) else SPARSE_LOOKUP
+    if last - first <= lookup * (end - start):
         for entry in range(np.uint32(first), np.uint32(last)):
             found[np.uint32(count)] = entry
             count += int(np.uint32(work.place[table.rows[entry]] - start) < np.uint32(end - start))
