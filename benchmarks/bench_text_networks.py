@@ -1,4 +1,4 @@
-"""Training throughput on AAPD's abstracts, beside LibMultiLabel's networks of the same size, on one thread."""
+"""Training throughput on AAPD's abstracts, beside LibMultiLabel's networks of equal size, on one thread."""
 
 import sys
 import time

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -58,8 +58,8 @@ class Tfidf:
 def count_words(ids: np.ndarray, offsets: np.ndarray, words: int) -> Matrix:
     """How often each text has each word, leaving out negative ids. There is always at least one column."""
     rows, shift = len(offsets) - 1, max(words, 1).bit_length()
-    kind = np.uint32 if (rows + 1) << shift < 2**32 else np.uint64  # narrow keys sort twice as fast
-    starts = np.arange(rows + 1, dtype=kind) << shift
+    kind: Any = np.uint32 if (rows + 1) << shift < 2**32 else np.uint64  # narrow keys sort twice as fast
+    starts: np.ndarray = np.arange(rows + 1, dtype=kind) << shift
     keys = np.repeat(starts[:-1], np.diff(offsets)) | ids.astype(kind)
     cells, counts = np.unique(keys[ids >= 0], return_counts=True)
     columns = (cells & ((1 << shift) - 1)).astype(np.int32)

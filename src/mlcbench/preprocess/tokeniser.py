@@ -41,7 +41,7 @@ class Tokeniser:
         numbers: dict[str, int] = {}
         ids, offsets = self._capped(number_words(texts, numbers, grow=True))
         counts = np.bincount(ids, minlength=len(numbers))
-        size = min(self.max_words, np.count_nonzero(counts >= self.min_count))
+        size = min(self.max_words, int((counts >= self.min_count).sum()))
         kept, words = np.argsort(-counts, kind="stable")[:size], list(numbers)
         self.vocabulary_ = [*RESERVED, *(words[number] for number in kept.tolist())]
         self.ids_ = {word: number for number, word in enumerate(self.vocabulary_)}

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -98,7 +98,7 @@ class AttentionXML(TextNetwork):
         | dict.fromkeys(("width", "scorer_width", "average_from", "widest", "beam"), COUNT)
         | {"state_dropout": RATE, "leaf_size": (Integral, 2, np.inf)}
     )
-    quick = {
+    quick: ClassVar[dict[str, Any]] = {
         "tokens": {"dimensions": 24},
         "width": 16,
         "scorer_width": 16,

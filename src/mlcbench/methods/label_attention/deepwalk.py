@@ -12,12 +12,13 @@ MAX_LABELS = 15_000
 
 
 def deepwalk(Y: np.ndarray, width: int, seed: int, device: torch.device) -> np.ndarray:
-    """min_V,U Σ_ij n_ij softplus(−V_i·U_j) + 5 n_i q_j softplus(V_i·U_j); gives V's rows, centred and normalised.
+    """min_V,U Σ_ij n_ij softplus(−V_i·U_j) + 5 n_i q_j softplus(V_i·U_j)
 
     n_ij counts how often label j is within five steps of i on the walks, and q_j ∝ n_j^¾. This is
     skip-gram's loss with its five negative draws replaced by their expectation, so it needs only matrix
-    products. A label that occurs with no other walks on the spot. Centring removes the direction
-    that all skip-gram vectors share, which would leave documents' targets nearly parallel.
+    products. A label that occurs with no other walks on the spot.
+
+    Gives V's rows, centred and normalised: uncentred, they share a direction that blurs the targets.
     """
     if (labels := Y.shape[1]) > MAX_LABELS:
         raise Declined(f"its label graph needs dense {labels:,} x {labels:,} matrices")

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -67,7 +67,7 @@ class DXML(NeuralMethod):
         | dict.fromkeys(("width", "embedding_width", "neighbours", "cluster_rows"), COUNT)
         | {"dropout": RATE}
     )
-    quick = {
+    quick: ClassVar[dict[str, Any]] = {
         "width": 32,
         "embedding_width": 8,
         "neighbours": 5,

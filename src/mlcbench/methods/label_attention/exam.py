@@ -1,6 +1,7 @@
 """EXAM: a shared network that reads each label's interactions with the words."""
 
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -43,7 +44,7 @@ class EXAM(TextNetwork):
         "Du, Chen, Feng, Zhu, Gan, Nie. Explicit interaction model towards text classification. AAAI 2019"
     )
     ranges = TextNetwork.ranges | dict.fromkeys(("width", "layers", "positions", "interaction_width"), COUNT)
-    quick = {
+    quick: ClassVar[dict[str, Any]] = {
         "tokens": {"dimensions": 16},
         "width": 16,
         "layers": 1,

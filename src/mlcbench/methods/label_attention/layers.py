@@ -75,7 +75,7 @@ class _Reverse(torch.autograd.Function):
         return gradient.flatten(0, 1).index_select(0, context.order).view(gradient.shape), None
 
 
-def recur(layer: nn.RNNBase, x: Tensor, state: Any = None) -> tuple[Tensor, Any]:
+def recur(layer: nn.Module, x: Tensor, state: Any = None) -> tuple[Tensor, Any]:
     """Run a recurrent layer. On CUDA autocast would use float16, in which small gradients vanish."""
     if not x.is_cuda:
         return layer(x, state)

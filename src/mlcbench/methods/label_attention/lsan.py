@@ -1,6 +1,7 @@
 """LSAN: label-specific attention, gated with self-attention."""
 
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -61,9 +62,12 @@ class LSAN(TextNetwork):
     epochs: int = 10
 
     basis = "authors' code"
-    source = "Xiao, Huang, Chen, Jing. Label-specific document representation for multi-label text classification. EMNLP 2019"
+    source = (
+        "Xiao, Huang, Chen, Jing. Label-specific document representation for multi-label text "
+        "classification. EMNLP 2019"
+    )
     ranges = TextNetwork.ranges | {"attention_width": COUNT}
-    quick = {
+    quick: ClassVar[dict[str, Any]] = {
         "tokens": {"dimensions": 16},
         "attention_width": 8,
         "epochs": 8,

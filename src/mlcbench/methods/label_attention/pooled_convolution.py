@@ -56,7 +56,7 @@ class _Maxima(torch.autograd.Function):
         x, to_weights, entries = words.float(), [], []
         parts = gradient.float().chunk(len(weights), 1)
         for weight, winners, part in zip(weights, context.winners, parts, strict=True):
-            filters, window, _ = weight.shape
+            window = weight.shape[1]
             # Row (f, i) of the weights met the words winners[:, f] + i, and no others.
             met = (winners.T[:, None] + torch.arange(window, device=x.device)[:, None]).flatten(0, 1)
             shares = part.T.repeat_interleave(window, 0)

@@ -1,7 +1,7 @@
 """SGM: a document's labels, generated as a sequence."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -82,7 +82,7 @@ class Network(nn.Module):
         return torch.cat(steps, 1)
 
     def generate(self, text: Padded) -> Tensor:
-        """Emitted labels score above ½, falling with their order; the rest below, by their best probability."""
+        """Emitted labels score above ½, in their order; the rest below, by their best probability."""
         H, state = self.encode(text)
         symbol, logits = torch.full((len(H), 1), self.end, device=H.device), None
         emitted = torch.zeros(len(H), self.end + 1, dtype=torch.float64, device=H.device)
@@ -115,10 +115,13 @@ class SGM(TextNetwork):
     clip: float | None = 10.0
 
     basis = "authors' code"
-    source = "Yang, Sun, Li, Ma, Wu, Wang. SGM: sequence generation model for multi-label classification. COLING 2018"
+    source = (
+        "Yang, Sun, Li, Ma, Wu, Wang. SGM: sequence generation model for multi-label classification. "
+        "COLING 2018"
+    )
     masks_unknown = False
     ranges = TextNetwork.ranges | dict.fromkeys(("width", "layers", "steps"), COUNT)
-    quick = {
+    quick: ClassVar[dict[str, Any]] = {
         "tokens": {"dimensions": 16},
         "width": 24,
         "layers": 1,

@@ -1,7 +1,7 @@
 """XML-CNN: convolutions, dynamic max pooling and a bottleneck."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from torch import Tensor, nn
 
@@ -46,7 +46,7 @@ class XMLCNN(TextNetwork):
     basis = "reconstructed"
     source = "Liu, Chang, Wu, Yang. Deep learning for extreme multi-label text classification. SIGIR 2017"
     ranges = TextNetwork.ranges | dict.fromkeys(("filters", "chunks", "width"), COUNT)
-    quick = {
+    quick: ClassVar[dict[str, Any]] = {
         "tokens": {"dimensions": 24},
         "windows": [1, 2],
         "filters": 24,
