@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mlcbench.data.features import Matrix
 
-MAX_BINS = 64
+MAX_BINS = 64, 250  # of small and of large data
 MAX_COLUMNS = 4096
 MAX_CELLS = 500_000_000
 SAMPLE = 20_000  # values that place one column's edges
@@ -58,7 +58,7 @@ def _edges(nonzero: np.ndarray, rows: int) -> np.ndarray:
     values = np.sort(nonzero[:: max(1, len(nonzero) // SAMPLE)])
     distinct = np.unique(values if len(nonzero) == rows else np.append(values, 0))
     above = np.arange(1, len(distinct))
-    wanted = min(MAX_BINS - 2, max(2, len(nonzero) // 16))
+    wanted = max(2, min(len(nonzero) // 16, int(np.clip(len(nonzero) // 150, *MAX_BINS)) - 2))
     if len(distinct) > wanted + 1:
         above = distinct.searchsorted(values[np.arange(1, wanted) * len(values) // wanted])
         if len(nonzero) < rows:

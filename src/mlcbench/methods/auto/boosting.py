@@ -12,13 +12,13 @@ RIDGE = np.float32(1)
 LEAST_CURVATURE = np.float32(0.1)
 SHORTLIST_EVERY = 5  # rounds
 FEWEST_EXAMPLES = 3
-SAMPLED_ROWS = 100, 8000  # the least and the most that a tree expects to be grown on
+SAMPLED_ROWS = 100, 24_000  # the least and the most that a tree expects to be grown on
 
 
 class Boosting:
     """Minimises Σᵢ log(1 + exp(−sᵢ F(xᵢ))) for each label by Newton steps F += rate · G / (H + ridge).
 
-    A tree's shape comes from rows drawn in proportion to their gradient, and from half of a shortlist of
+    A tree's shape comes from rows drawn in proportion to their gradient, and from part of a shortlist of
     the columns that promise most; its leaf values come from all rows. Labels with more examples get
     larger trees. There is a model for each held fold, and new rows get their mean.
     """
@@ -43,9 +43,9 @@ class Boosting:
                 used, y = (fitted & (truth != UNKNOWN)).astype(np.float32), (truth > 0).astype(np.float32)
                 positives, negatives = float(used @ y), float(used @ (1 - y))
                 bases.append(np.log((positives + 0.5) / (negatives + 0.5)))
-                size = self._size(min(positives, negatives))
+                effort = self._effort(min(positives, negatives))
                 trees = _boost(
-                    X.codes, first_cells, starts, cells, y, used, bases[-1], *size, noise, task.rng
+                    X.codes, first_cells, starts, cells, y, used, bases[-1], *effort, noise, task.rng
                 )
                 splits.append(trees[0])
                 values.append(trees[1])
@@ -57,12 +57,10 @@ class Boosting:
     def scores(self, X: Binned) -> list[np.ndarray]:
         return [np.mean([_logits(X.codes, *model) for model in self.models], axis=0).T]
 
-    def _size(self, examples: float) -> tuple[int, int, int]:
-        """Rounds, leaves and columns for a label whose rarer value has this many examples."""
-        if examples < FEWEST_EXAMPLES:
-            return 0, 1, 1
+    def _effort(self, examples: float) -> tuple[int, float]:
+        """Rounds, and a factor for the trees' size, when a label's rarer value has this many examples."""
         plenty = float(np.clip(np.sqrt(examples / 600), 1, 4))
-        return round(self.rounds * plenty**0.7), round(6 * plenty), round(16 * plenty**0.5)
+        return (round(self.rounds * plenty**0.7) if examples >= FEWEST_EXAMPLES else 0), plenty
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -75,14 +73,14 @@ def _boost(
     used: np.ndarray,
     base: float,
     rounds: int,
-    leaves: int,
-    width: int,
+    plenty: float,
     noise: np.ndarray,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A (parent, column, cut) and a value for each leaf of each tree. A tree's first leaf has parent −1."""
     columns, rows = codes.shape
-    width = min(width, columns)
+    leaves, width = round(6 * plenty), min(round(16 * plenty), columns)
+    merits = np.zeros(columns)
     splits, values = np.zeros((rounds * leaves, 3), np.int16), np.zeros(rounds * leaves, np.float32)
     odds = np.full(rows, np.exp(base), np.float32)
     gradients, curvatures = np.empty_like(odds), np.empty_like(odds)
@@ -97,7 +95,7 @@ def _boost(
             p = odds[row] / (np.float32(1) + odds[row])
             gradients[row], curvatures[row] = (y[row] - p) * used[row], (p - p * p) * used[row]
             error += abs(gradients[row])
-        scale = np.float32(min(max(4 * error, SAMPLED_ROWS[0]), SAMPLED_ROWS[1]) / error)
+        scale = np.float32(min(max(4 * plenty * error, SAMPLED_ROWS[0]), SAMPLED_ROWS[1]) / error)
         chances, size = noise[int(rng.random() * rows) :], 0
         for row in range(rows):
             drawn[size] = row
@@ -108,11 +106,12 @@ def _boost(
             weight = 1 / min(1, abs(gradients[row]) * scale)
             pulls[place, 0], pulls[place, 1] = gradients[row] * weight, curvatures[row] * weight
         if width < columns and round_ % SHORTLIST_EVERY == 0:
-            shortlist = _shortlist(first_cells, starts, cells, sample, pulls, 2 * width)
-        for place in range(width):
+            shortlist = _shortlist(first_cells, starts, cells, sample, pulls, merits, 2 * width)
+            merits *= 0.5
+        for place in range(int(width * (1 - 1 / plenty**2)), width):
             other = place + int(rng.random() * (len(shortlist) - place))
             shortlist[place], shortlist[other] = shortlist[other], shortlist[place]
-        grown = _grow(codes, counts, shortlist[:width], sample, pulls, histograms, leaf, splits[made:])
+        grown = _grow(codes, counts, shortlist[:width], sample, pulls, histograms, leaf, splits[made:], merits)
         sums[:] = 0
         for row in range(rows):  # four running sums, so that no addition waits for the one before
             sums[row & 3, leaf[row], 0] += gradients[row]
@@ -136,9 +135,11 @@ def _shortlist(
     cells: np.ndarray,
     sample: np.ndarray,
     pulls: np.ndarray,
+    merits: np.ndarray,
     length: int,
 ) -> np.ndarray:
-    """The columns whose best single cut gains most. Only non-zero codes are visited."""
+    """The columns whose best single cut gains most, counting their `merits` in recent trees, since a
+    column may matter only together with others. Only non-zero codes are visited."""
     histogram = np.zeros((first_cells[-1], 2), np.float32)
     G = H = np.float32(0)
     for place in range(len(sample)):
@@ -149,7 +150,7 @@ def _shortlist(
             histogram[cells[entry], 1] += curvature
     best, gains = np.arange(min(length, len(first_cells) - 1)), np.full(length, -np.inf)
     for column in range(len(first_cells) - 1):
-        gain = _best_cut(histogram[first_cells[column] : first_cells[column + 1]], G, H)[0]
+        gain = _best_cut(histogram[first_cells[column] : first_cells[column + 1]], G, H)[0] + merits[column]
         place = min(column, len(best) - 1)
         if column < len(best) or gain > gains[place]:
             while place and gain > gains[place - 1]:
@@ -169,6 +170,7 @@ def _grow(
     histograms: np.ndarray,
     leaf: np.ndarray,
     splits: np.ndarray,
+    merits: np.ndarray,
 ) -> int:
     """Split the most promising leaf again and again. Fills `leaf` and `splits`; returns the leaf count."""
     leaves = len(histograms)
@@ -211,6 +213,7 @@ def _grow(
             plans[parent, 0],
             plans[parent, 1],
         )
+        merits[plans[parent, 0]] += gains[parent] / SHORTLIST_EVERY
         _divide(leaf, codes[plans[parent, 0]], parent, plans[parent, 1], new + 1)
     return leaves
 

@@ -10,7 +10,8 @@ from mlcbench.data.dataset import UNKNOWN
 from mlcbench.data.features import Matrix
 
 FOLDS = 5
-HELD_ROWS = 16_000  # more rows than this teach the last layer little
+HELD_ROWS = 8_000, 16_000  # more rows than this teach the last layer little
+HELD_POSITIVES = 500  # of the median label
 HELD_CELLS = 16_000_000
 
 
@@ -46,7 +47,8 @@ class Task:
         self.units = np.unique(units, return_inverse=True)[1]
         if self.units.max() == 0:  # a single unit cannot be left out
             self.units = np.arange(rows)
-        wanted = min(HELD_ROWS, max(1000, HELD_CELLS // labels.shape[1]))
+        wanted = int(np.clip(HELD_POSITIVES / max(np.median(self.prior), 1e-9), *HELD_ROWS))
+        wanted = min(wanted, max(1000, HELD_CELLS // labels.shape[1]))
         count = min(self.units.max() + 1, max(FOLDS, rows // wanted))
         self.fold = self.rng.permutation(self.units.max() + 1)[self.units] % count
         self.folds = int(np.clip(round(count * wanted / rows), 1, count))
