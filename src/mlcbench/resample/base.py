@@ -22,8 +22,10 @@ class Resampling:
 
     def apply(self, X: Matrix, Y: np.ndarray) -> tuple[Matrix, np.ndarray]:
         """The kept rows in their order, then the added ones."""
-        kept = self.kept(len(Y))
-        return stack_rows([X[kept], self.X]), np.concatenate([Y[kept], self.Y])
+        if len(self.dropped):
+            kept = self.kept(len(Y))
+            X, Y = X[kept], Y[kept]
+        return stack_rows([X, self.X]), np.concatenate([Y, self.Y])
 
 
 @dataclass(kw_only=True)
