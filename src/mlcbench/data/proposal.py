@@ -52,8 +52,9 @@ def propose_study(path: str | Path) -> str:
         "datasets:",
         f"  - name: {_yaml(name)}",
         *(f"    {key}: {_yaml(value)}" for key, value in spec.items()),
-        "methods: [auto, binary_relevance, prior]  # `mlcbench list` names the others",
         f"split: {split}",
+        "methods:  # `mlcbench list` names the others",
+        *(f"  - {method}" for method in ("auto", "binary_relevance", "prior")),
     ]
     return "\n".join(lines) + "\n"
 
