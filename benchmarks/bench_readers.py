@@ -1,6 +1,7 @@
 """Reading each text format beside its best peer, on real files and on their rows repeated ten times.
 
 A peer only parses. Our time also covers checking every value and parting the labels from the features.
+CSV misses its target: pyarrow's parser, on which our reader is built, alone takes about as long as pandas.
 """
 
 import gzip

@@ -53,6 +53,7 @@ def test_every_file_that_the_reader_will_open_is_listed(tmp_path):
         ({"path": "tickets.csv", "lables": "a"}, "'lables'; did you mean 'labels'"),
         ({"path": "tickets.csv", "format": "tabel"}, "did you mean 'table'"),
         ({"path": "tickets.csv", "labels": {"a": 1}}, "`labels` must be"),
+        ({"path": "tickets.csv", "labels": True}, "`labels` must be"),
         ({"path": "tickets.csv", "encoding": 8}, "`encoding` must be text"),
     ],
 )

@@ -91,7 +91,8 @@ def check_options(format_: str, options: dict[str, Any]) -> None:
     for key, value in options.items():
         if valid is not None and key not in valid:
             raise unknown_name(f"option for {format_} data", key, [*valid, *ROLES, "format"])
-        if format_ in FORMATS.values() and key in _KINDS and not isinstance(value, _KINDS[key][0]):
+        checked = format_ in FORMATS.values() and key in _KINDS
+        if checked and (isinstance(value, bool) or not isinstance(value, _KINDS[key][0])):
             raise InputError(f"`{key}` must be {_KINDS[key][1]}, not {value!r}")
 
 

@@ -66,6 +66,13 @@ def test_unclear_variables_are_listed_with_the_options_to_set(load):
     np.testing.assert_array_equal(load({"a": X, "b": Y}, features="a", labels="b").Y, Y)
 
 
+def test_a_test_part_beside_unmarked_variables_is_not_dropped_silently(load):
+    variables = {"X": X[:3], "Y": Y[:3], "Xt": X[3:], "Yt": Y[3:]}
+    with pytest.raises(InputError, match="cannot tell which variables"):
+        load(variables)
+    assert load(variables, features=["X", "Xt"], labels=["Y", "Yt"]).parts.tolist() == [0, 0, 0, 2, 2]
+
+
 def test_square_labels_need_their_orientation(load):
     square = np.triu(np.ones((5, 5)))
     with pytest.raises(InputError, match="set `labels_in`"):

@@ -42,6 +42,8 @@ def read_libsvm(
         raise InputError(f"{where}: the headers of its parts declare different numbers of features or labels")
     if not isinstance(labels, int | list | None) or not isinstance(features, int | None):
         raise InputError(f"{where}: `labels` must be a number or a list of names, and `features` a number")
+    if any(isinstance(number, int) and number < 1 for number in (labels, features)):
+        raise InputError(f"{where}: the numbers of `labels` and `features` must be positive")
     width, count = next(iter(declared), (0, 0))
     width, count = features or width, (len(labels) if isinstance(labels, list) else labels) or count
     row_parts = parts_of(files, [part.X.shape[0] for part in parts])

@@ -87,7 +87,9 @@ def _pairs(file: MatlabFile, features: list[str], labels: list[str]) -> dict[str
         roles = [[""], ["path", "test"], list(PARTS)][given - 1]
     else:
         split = [role for role in PARTS if _named(file, _LABEL_WORDS, role)]
-        roles = split if len(split) > 1 or (split and not _named(file, _LABEL_WORDS, "")) else [""]
+        if len(split) == 1 and _named(file, _LABEL_WORDS, ""):  # is X all rows, or the ones that Xt lacks?
+            raise _unclear(file)
+        roles = split or [""]
 
     pairs = {}
     for place, role in enumerate(roles):
@@ -98,12 +100,16 @@ def _pairs(file: MatlabFile, features: list[str], labels: list[str]) -> dict[str
         if not ys and len(xs) == 1:
             ys = _leftovers(file, xs[0], role)
         if len(xs) != 1 or len(ys) != 1 or xs == ys:
-            raise InputError(
-                f"{file.path}: cannot tell which variables hold the features and the labels. "
-                f"It has {file.describe()}; name them under `features` and `labels`"
-            )
+            raise _unclear(file)
         pairs[role] = file, xs[0], ys[0]
     return pairs
+
+
+def _unclear(file: MatlabFile) -> InputError:
+    return InputError(
+        f"{file.path}: cannot tell which variables hold the features and the labels. "
+        f"It has {file.describe()}; name them under `features` and `labels`, one each or [training, test]"
+    )
 
 
 def _named(file: MatlabFile, words: str, role: str) -> list[str]:
