@@ -19,6 +19,7 @@ claims:
     test: value
     method: joint_embedding
     metrics: [lost_labels]
+    statistic: each
     at_most: 0
     variant: labels=8
     datasets: &drawn [medical, enron, cal500, bibtex]
@@ -39,6 +40,7 @@ claims:
     test: value
     method: joint_embedding
     metrics: [lost_labels]
+    statistic: each
     at_most: 0
     variant: labels=16
     datasets: *drawn
@@ -78,8 +80,8 @@ claims:
     says: Sparse labels remain a weakness of the method.
     where: Conclusion
     note: >-
-      Read as: on a complete label set, at least one label is lost. The figure of recall by label frequency
-      shows which ones.
+      Read as: on a complete label set, at least one label is lost. Almost any method meets that; the figure
+      of recall by label frequency shows which labels, beside the baselines.
     test: value
     method: joint_embedding
     metrics: [lost_labels]

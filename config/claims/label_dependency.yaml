@@ -83,6 +83,8 @@ claims:
     id: beats_weight_decay
     says: Learning Ω does more than the weight decay that it starts from.
     note: The paper credits its gains to the learned dependencies, but has no such control.
+    where: ""
+    substitute: true
     than: [frozen_omega]
 
   - &related
@@ -102,6 +104,14 @@ claims:
     says: The labels that Ω puts closest are related on the other data sets too.
     substitute: true
     datasets: [sun, delicious, cal500]
+  - <<: *related
+    id: learning_omega_relates_labels
+    says: Learning Ω relates labels better than the output weights of a network with Ω frozen do.
+    note: A control of ours. Any trained output layer puts co-occurring labels somewhat close.
+    where: ""
+    substitute: true
+    than: [frozen_omega]
+    datasets: *all
 
   - &degrades
     id: nn_ad_omega_degrades

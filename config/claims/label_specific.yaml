@@ -72,18 +72,24 @@ claims:
     than: [clml]
     datasets: [cal500, genbase]
     metrics: *five
-    require: most
 
-  - id: five_neighbours_best
-    says: Five neighbours are best on education, medical and science.
+  - &five_best
+    id: five_neighbours_best_on_science
+    says: Five neighbours are best on science.
     where: Figure 2
     note: &at_defaults The sweep holds CLML at its defaults; the paper uses each data set's best parameters.
     test: best
     method: mlsmote_k5
     than: [mlsmote_k3, mlsmote_k4, mlsmote_k6, mlsmote_k7, mlsmote_k8, mlsmote_k9, mlsmote_k10]
-    datasets: [education, medical, science]
+    datasets: [science]
     metrics: *six
     require: most
+
+  - <<: *five_best
+    id: five_neighbours_best_on_education_and_medical
+    says: Five neighbours are best on education and medical.
+    note: &no_effect The minority labels there have so few rows that every k from 3 up adds the same rows.
+    datasets: [education, medical]
 
   - id: eight_neighbours_best_on_enron
     says: Eight neighbours are best on enron.
@@ -96,13 +102,20 @@ claims:
     metrics: *six
     require: most
 
-  - id: few_or_many_neighbours_worst
-    says: 3, 4, 9 and 10 neighbours do worse than 5 to 8.
+  - &extremes
+    id: few_or_many_neighbours_worst
+    says: 3, 4, 9 and 10 neighbours do worse than 5 to 8 on enron and science.
     where: Figure 2
     note: *at_defaults
     test: better
     method: [mlsmote_k5, mlsmote_k6, mlsmote_k7, mlsmote_k8]
     than: [[mlsmote_k3, mlsmote_k4, mlsmote_k9, mlsmote_k10]]
-    datasets: [medical, enron, science, education]
+    datasets: [enron, science]
     metrics: *six
     require: most
+
+  - <<: *extremes
+    id: few_or_many_neighbours_worst_on_education_and_medical
+    says: 3, 4, 9 and 10 neighbours do worse than 5 to 8 on education and medical.
+    note: *no_effect
+    datasets: [education, medical]

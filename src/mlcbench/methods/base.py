@@ -42,6 +42,7 @@ class Method:
     heavy: ClassVar[bool] = False  # each fold is worth a job of its own
     cut: ClassVar[float] = 0.5
     search_space: ClassVar[dict[str, list[Any]]] = {}
+    suggested: ClassVar[list[dict[str, Any]]] = []  # whole settings that a search tries after the defaults
     quick: ClassVar[dict[str, Any]] = {}  # parameters that shrink it for the contract suite
 
     def learn(self, data: Training) -> None:

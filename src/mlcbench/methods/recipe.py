@@ -6,7 +6,10 @@ import random
 import types
 import typing
 from dataclasses import asdict
+from itertools import chain
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.base import Method
@@ -50,15 +53,11 @@ def describe(recipe: Params, space: bool | Params, budget: int | None, seed: int
         "study_wide": {key: value for key, value in recipe["study_wide"].items() if applies[key]}
     }
     method = build(recipe)
+    suggested = []
     if space is True:
-        # What the entry sets is not searched.
-        fixed = recipe["params"].keys() | recipe["chain"].keys()
-        space = {
-            key: values
-            for key, values in method.search_space.items()
-            if fixed.isdisjoint({key, key.partition("__")[0]})
-        }
-    candidates = _candidates(recipe, space or {}, budget, seed)
+        space = _not_fixed(method.search_space, recipe)
+        suggested = [_not_fixed(point, recipe) for point in method.suggested]
+    candidates = _candidates(recipe, suggested, space or {}, budget, seed)
     built = [build(recipe, chosen=candidate) for candidate in candidates]
     for candidate in built:
         _check(candidate)
@@ -71,14 +70,23 @@ def describe(recipe: Params, space: bool | Params, budget: int | None, seed: int
         "resamplers": list(
             dict.fromkeys(each if isinstance(each, str) else each["method"] for each in resamplers)
         ),
+        "resample": method.resample,
         "takes": list(method.takes),
         "retrieval": getattr(method, "retrieval", "distance"),
         **{key: getattr(method, key) for key in ("basis", "source", "masks_unknown", "heavy")},
     }
 
 
-def _candidates(recipe: Params, space: dict[str, list[Any]], budget: int | None, seed: int) -> list[Params]:
-    """The defaults, then the grid, or as many distinct points of it as the budget allows."""
+def _not_fixed(values: Params, recipe: Params) -> Params:
+    """What the entry sets is not searched."""
+    fixed = recipe["params"].keys() | recipe["chain"].keys()
+    return {key: value for key, value in values.items() if fixed.isdisjoint({key, key.partition("__")[0]})}
+
+
+def _candidates(
+    recipe: Params, suggested: list[Params], space: Params, budget: int | None, seed: int
+) -> list[Params]:
+    """The defaults, the suggested settings, then the grid: as many distinct ones as the budget allows."""
     size = math.prod(map(len, space.values()))
     if min(size, budget or size) > MAX_CANDIDATES:
         raise InputError(
@@ -91,16 +99,20 @@ def _candidates(recipe: Params, space: dict[str, list[Any]], budget: int | None,
         if budget is None or budget > size
         else (draws.randrange(size) for _ in range(100 * budget))
     )
-    found: dict[str, Params] = {_identity(build(recipe)): {}}
-    for index in order:
+    found: dict[str, Params] = {}
+    for point in chain([{}], suggested, (_grid_point(space, index) for index in order)):
         if len(found) == budget:
             break
-        point = {}
-        for key, values in reversed(space.items()):
-            index, position = divmod(index, len(values))
-            point[key] = values[position]
         found.setdefault(_identity(build(recipe, chosen=point)), point)
     return list(found.values())
+
+
+def _grid_point(space: Params, index: int) -> Params:
+    point = {}
+    for key, values in reversed(space.items()):
+        index, position = divmod(index, len(values))
+        point[key] = values[position].item() if isinstance(values[position], np.generic) else values[position]
+    return point
 
 
 def _identity(method: Method) -> str:

@@ -164,7 +164,7 @@ def _plan_shared_steps(
     method: PlannedMethod, data: PlannedData, label: list[str], inputs: Settings, jobs: Jobs
 ) -> Settings:
     """Costly transforms and resampling are jobs of their own, which methods with equal settings share."""
-    preparation, params = method.facts["preparation"], method.facts["params"]
+    preparation, resampler = method.facts["preparation"], method.facts["resample"]
     vectors = method.files.get((preparation["tokens"] or {}).get("vectors", ""), {})
     if vectors:
         preparation = preparation | {"tokens": preparation["tokens"] | {"vectors": None}}
@@ -183,13 +183,13 @@ def _plan_shared_steps(
             context=context,
             resources={"mem_mb": 8000},
         )
-    if params["resample"]:
+    if resampler:
         fixed_seed = method.recipe["params"].get("random_state")
         steps["resampled"] = jobs.add(
             "resample",
             "resample",
             [*label, method.facts["resamplers"][0]],
-            settings | {"resample": params["resample"], "seed": data.seed, "random_state": fixed_seed},
+            settings | {"resample": resampler, "seed": data.seed, "random_state": fixed_seed},
             inputs=inputs | {"transformed": steps["transformed"]},
             code=[target_of(RESAMPLERS, "resampler", method.facts["resamplers"][0])],
             context=context,

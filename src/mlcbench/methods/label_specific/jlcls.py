@@ -34,10 +34,12 @@ class JLCLS(LinearMethod):
 
     basis: ClassVar[Basis] = "authors' code"
     source: ClassVar[str] = "Wang, Zheng, Cheng and Zhao, Soft Computing 24, 2020"
+    # Most fits end in one round, where only the ridge start matters much: its values come first.
+    suggested: ClassVar[list[dict[str, Any]]] = [{"rho": rho} for rho in (1.0, 0.1, 3.0, 0.3)]
     search_space: ClassVar[dict[str, list[Any]]] = {
         "alpha": powers_of_two(-10, -8, -6),
         "beta": powers_of_two(-8, -5, -2),
-        "rho": [0.1, 1.0, 10.0],
+        "rho": [0.1, 0.3, 1.0, 3.0, 10.0],
     }
 
     def solve(self, problem: Problem, data: Training) -> Solution:

@@ -29,9 +29,13 @@ class LLSF(LinearMethod):
 
     basis: ClassVar[Basis] = "authors' code"
     source: ClassVar[str] = "Huang, Li, Huang and Wu, ICDM 2015"
-    # The authors suggest α = 2¹⁰ for most data sets, which ends after a dozen diverging steps.
+    # All that the authors recommend for one data set or another. α = 2¹⁰ ends after a dozen diverging steps.
+    suggested: ClassVar[list[dict[str, Any]]] = [
+        {"alpha": 2.0**alpha, "beta": 2.0**beta, "rho": rho}
+        for alpha, beta, rho in [(10, 6, 0.1), (-3, -3, 0.1), (10, 4, 0.1), (10, 8, 1.0)]
+    ]
     search_space: ClassVar[dict[str, list[Any]]] = {
-        "alpha": powers_of_two(-7, -5, -3, 10),
+        "alpha": powers_of_two(-7, -5, -3),
         "beta": powers_of_two(-5, -3, -1),
         "rho": [0.1, 1.0],
     }

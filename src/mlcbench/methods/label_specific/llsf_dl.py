@@ -44,6 +44,17 @@ class LLSFDL(LinearMethod):
     basis: ClassVar[Basis] = "authors' code"
     source: ClassVar[str] = "Huang, Li, Huang and Wu, IEEE TKDE 28(12), 2016"
     intercept: ClassVar[bool] = True
+    # All that the authors recommend for one data set or another.
+    suggested: ClassVar[list[dict[str, Any]]] = [
+        {"alpha": 4.0**alpha, "beta": 4.0**beta, "gamma": 4.0**gamma, "rho": rho}
+        for alpha, beta, gamma, rho in [
+            (-1, -2, -1, 0.1),
+            (5, 3, 3, 0.1),
+            (-3, -2, -1, 0.1),
+            (5, 3, 5, 1.0),
+            (5, 2, 1, 1.0),
+        ]
+    ]
     search_space: ClassVar[dict[str, list[Any]]] = {
         "alpha": [4.0**-3, 4.0**-1, 4.0**5],
         "beta": [4.0**-2, 4.0**-1, 4.0**0, 4.0**2],

@@ -7,8 +7,8 @@ from math import inf, isfinite
 import numpy as np
 
 from mlcbench.evaluate.significance import Effect, average_ranks
-from mlcbench.report.claims.case import MEANS_ONLY, Case, Finding, NotRun, Verdict, over_folds
-from mlcbench.report.summary import Folds, combine
+from mlcbench.report.claims.case import MEANS_ONLY, Case, Finding, NotRun, Verdict, joined, over_folds
+from mlcbench.report.summary import Folds, Names, combine
 
 STATISTICS: dict[str, Callable[..., float]] = {
     "mean": np.mean,
@@ -41,10 +41,18 @@ def _mean_within(case: Case, values: Folds) -> Finding:
     return _within(case, effect, over_folds(effect) if effect.interval else MEANS_ONLY)
 
 
+def _each_within(case: Case, values: np.ndarray) -> Finding:
+    least, most, _ = _range(case)
+    nearest = values[np.argmin(np.minimum(values - least, most - values))]
+    return _within(case, Effect(float(nearest)), f"all {len(values):,} values")
+
+
 def value(case: Case) -> Finding:
     (dataset,), (metric,) = case.datasets, case.metrics
     if not case.rivals:
-        return _mean_within(case, case.folds(dataset, case.method, metric, case.variant))
+        folds = case.folds(dataset, case.method, metric, case.variant)
+        each = case.claim.get("statistic") == "each"
+        return _each_within(case, np.array(list(folds.values()))) if each else _mean_within(case, folds)
     lead = case.lead(dataset, case.method, metric, case.variant)
     if case.claim.get("relative"):
         base = case.summary.mean(dataset, case.rivals[0], metric, case.variant)
@@ -62,28 +70,37 @@ def profile(case: Case) -> Finding:
 
 
 def artefact(case: Case) -> Finding:
-    (dataset,), statistic = case.datasets, case.claim.get("statistic", "each")
-    case.require_runs(dataset, case.method, case.variant)
-    variants = [_columns_by_fold(case, key) for key in case.summary.variants(dataset, case.variant)]
+    statistic = case.claim.get("statistic", "each")
     if statistic == "each":
-        values = np.concatenate([columns[0] for folds in variants for columns in folds.values()])
-        least, most, _ = _range(case)
-        nearest = values[np.argmin(np.minimum(values - least, most - values))]
-        return _within(case, Effect(float(nearest)), f"all {len(values):,} values")
-    with np.errstate(all="ignore"):
-        measure = STATISTICS[statistic]
-        figures = combine([{key: float(measure(*v)) for key, v in folds.items()} for folds in variants])
+        variants = _artefact_columns(case, case.method)
+        return _each_within(
+            case, np.concatenate([columns[0] for folds in variants for columns in folds.values()])
+        )
+    sides = []
+    for method in case.method, *case.rivals:
+        with np.errstate(all="ignore"):
+            measure, variants = STATISTICS[statistic], _artefact_columns(case, method)
+            sides.append(
+                combine([{key: float(measure(*v)) for key, v in folds.items()} for folds in variants])
+            )
+    figures = combine(sides, [1, -1][: len(sides)])
     if not figures or not all(map(isfinite, figures.values())):
         return Finding("inconclusive", detail=f"the {statistic} is undefined on some fold")
     return _mean_within(case, figures)
 
 
-def _columns_by_fold(case: Case, variant: str) -> dict[tuple[int, int], np.ndarray]:
+def _artefact_columns(case: Case, method: Names) -> list[dict[tuple[int, int], np.ndarray]]:
+    case.require_runs(case.datasets[0], method, case.variant)
+    variants = case.summary.variants(case.datasets[0], case.variant)
+    return [_columns_by_fold(case, joined(method), variant) for variant in variants]
+
+
+def _columns_by_fold(case: Case, method: str, variant: str) -> dict[tuple[int, int], np.ndarray]:
     """The claim's column, and its `with` column if any, as the rows of an array for each fold."""
     claim, wanted = case.claim, case.claim.get("rows", {})
-    table = case.summary.results.artefact(claim["artefact"], case.datasets[0], variant, claim["method"])
+    table = case.summary.results.artefact(claim["artefact"], case.datasets[0], variant, method)
     if table is None:
-        raise NotRun(f"{claim['method']} wrote no artefact {claim['artefact']!r}")
+        raise NotRun(f"{method} wrote no artefact {claim['artefact']!r}")
     columns = [claim["column"], *([claim["with"]] if claim.get("statistic") == "rank_correlation" else [])]
     if absent := [name for name in (*columns, *wanted) if name not in table.column_names]:
         raise NotRun(f"the artefact {claim['artefact']!r} has no column {absent[0]!r}")

@@ -27,7 +27,7 @@ TESTS: dict[str, tuple[Callable[[Case], Finding], set[str]]] = {
     "nemenyi_tied": (ranks.nemenyi_tied, {"datasets"}),
     "trend": (trends.trend, {"than"}),
     "value": (bounds.value, set()),
-    "artefact": (bounds.artefact, {"metrics", "than"}),
+    "artefact": (bounds.artefact, {"metrics"}),
     "profile": (bounds.profile, {"metrics", "than"}),
     "untestable": (
         lambda case: Finding("not run", detail=case.claim["reason"]),

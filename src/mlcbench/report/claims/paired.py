@@ -17,8 +17,10 @@ def better(case: Case) -> Finding:
             BY_SIGN[effect.sign], effect, evidence, f"{detail}; p = {wilcoxon(leads):.3f}{without}"
         )
     (dataset,), (metric,) = case.datasets, case.metrics
-    effect = case.summary.effect(dataset, case.lead(dataset, case.method, metric, case.variant), case.variant)
-    return Finding(BY_SIGN[effect.sign], effect, over_folds(effect))
+    lead = case.lead(dataset, case.method, metric, case.variant)
+    effect = case.summary.effect(dataset, lead, case.variant)
+    detail = "" if any(lead.values()) else "identical on every fold"
+    return Finding(BY_SIGN[effect.sign], effect, over_folds(effect), detail)
 
 
 def no_gain(case: Case) -> Finding:
@@ -42,7 +44,7 @@ def best(case: Case) -> Finding:
     findings = [(better(replace(case, rivals=[rival])), rival) for rival in case.rivals]
     # The rival that decides the verdict: the least favourable interval, then the least lead.
     found, rival = min(findings, key=lambda pair: (pair[0].effect.sign, pair[0].effect.value))  # type: ignore[union-attr]
-    return replace(found, detail=f"against {joined(rival)}")
+    return replace(found, detail=f"against {joined(rival)}; {found.detail}".removesuffix("; "))
 
 
 def wins_most(case: Case) -> Finding:
