@@ -35,15 +35,6 @@ methods:
   - {name: unimodal_svm, datasets: *not_ten_draws}
   - unimodal_bayes
 
-  # The default parameters, untuned, in the official split.
-  - {name: bimodal_default, method: bimodal_logistic, search: false, datasets: [wikipedia], ranked: false}
-  - name: bimodal_default_shared
-    method: bimodal_logistic
-    search: false
-    retrieval: shared_class
-    datasets: [wikipedia]
-    ranked: false
-
   # The paper's own settings: an unweighted sum, and alternating descent.
   - name: bimodal_unweighted
     method: bimodal_logistic
@@ -65,3 +56,12 @@ methods:
   - {name: forest_shared, method: unimodal_forest, retrieval: shared_class, datasets: *not_ten_draws, ranked: false}
   - {name: svm_shared, method: unimodal_svm, retrieval: shared_class, datasets: *not_ten_draws, ranked: false}
   - {name: bayes_shared, method: unimodal_bayes, retrieval: shared_class, ranked: false}
+
+  # The default parameters, untuned, in the official split.
+  - {name: bimodal_default, method: bimodal_logistic, search: false, datasets: [wikipedia], ranked: false}
+  - name: bimodal_default_shared
+    method: bimodal_logistic
+    search: false
+    retrieval: shared_class
+    datasets: [wikipedia]
+    ranked: false

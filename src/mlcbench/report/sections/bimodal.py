@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
-from mlcbench.report.blocks import Block, Cell, Figure, Note, Section, Table
+from mlcbench.report.blocks import Block, Cell, Figure, Section, Table
 from mlcbench.report.generic import dataset_table, difference_table, metric_table, panels
 from mlcbench.report.results import Results
 from mlcbench.report.summary import Summary, counted, summarise
@@ -49,12 +49,7 @@ def section(results: Results) -> Section | None:
     parts = list(_parts(summary))
     if not parts:
         return None
-    blocks: list[Block] = [
-        Note(f"{name}: not run. {data['not_run']}", warning=True)
-        for name, data in results.datasets.items()
-        if data.get("not_run") and any(key.startswith("classes=") for key in data.get("variants") or {})
-    ]
-    blocks.append(_data_table(summary, parts))
+    blocks: list[Block] = [_data_table(summary, parts)]
     # What is ranked comes first and open; the rest is folded away unless there is nothing else.
     ranked = [part for part in parts if results.datasets[part.dataset].get("ranked", True)] or parts
     for part in sorted(parts, key=lambda part: part not in ranked):
@@ -127,7 +122,7 @@ def _data_table(summary: Summary, parts: list[Part]) -> Table:
         rows.append(
             [
                 summary.dataset_label(part.dataset),
-                ", ".join(classes) if len(classes) <= 10 else counted(len(classes), "class"),
+                ", ".join(classes) if len(classes) <= 10 else f"{len(classes):,} classes",
                 *totals,
                 len(subsets) or None,
                 "{:,} / {:,}".format(*sizes) if subsets else None,
@@ -198,10 +193,11 @@ def _curves(summary: Summary, part: Part, methods: list[str], folded: bool) -> I
         label = summary.dataset_label(part.dataset)
         canvas.legend(handles.values(), handles, loc="outside upper center", ncols=3, title=label)
 
+    rules = dict.fromkeys(RULES.get(rule := _rule(summary, method), rule) for method in methods)
     scope = "by class subset (as the paper's Figures 1–4)" if part.pattern else "all classes"
     caption = (
         f"{summary.dataset_label(part.dataset)}: interpolated precision by recall, averaged over queries "
-        f"and splits; {scope}."
+        f"and splits; {scope}. Ranked by the {' or '.join(rules)}."
     )
     size = (3.0 * len(curves) + 0.3, 6.4) if len(curves) > 1 else (7.5, 3.9)
     yield Figure(f"bimodal_curves_{part.name}", caption, draw, size, folded)
