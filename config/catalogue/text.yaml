@@ -114,8 +114,7 @@ aapd_small:
   nature: substitute
   credit: *aapd_credit
   note: >-
-    A substitute for AAPD: 2,000 of its 55,840 abstracts. It trains on the official validation part and
-    tests on the official test part.
+    A substitute for AAPD: 2,000 of its 55,840 abstracts, those of the official validation and test parts.
   split: {kind: given}
   shape: {rows: 2000, labels: 54}
   files:
@@ -168,8 +167,11 @@ glove:
       name: glove.6B.300d.txt
       mirror: text/glove/glove.6B.300d.txt
       archive:
-        sha256: 6471382cdd837544bf3ac72497a38715e845897d265b2b424b4761832009c837
-        urls: [https://huggingface.co/stanfordnlp/glove/resolve/1db2080b2d94def6e5b0386a523102f9d8849e9d/glove.6B.zip]
+        urls:  # the two official archives differ
+          - url: https://huggingface.co/stanfordnlp/glove/resolve/1db2080b2d94def6e5b0386a523102f9d8849e9d/glove.6B.zip
+            sha256: 6471382cdd837544bf3ac72497a38715e845897d265b2b424b4761832009c837
+          - url: https://nlp.stanford.edu/data/glove.6B.zip
+            sha256: 617afb2fe6cbd085c235baf7a465b96f4112bd7f7ccb2b2cbd649fed9cbcf2fb
         member: glove.6B.300d.txt
 
 reuters:

@@ -72,7 +72,7 @@ def served_catalogue(tmp_path):
         for entry in entries.values():
             entry["shape"] = {"rows": ROWS, "labels": 6}
             for record in (file.get("archive", file) for file in entry["files"].values()):
-                name = record["urls"][0].rpartition("/")[2]
+                name = record.get("name", "glove.6B.zip")
                 record["urls"] = [f"http://127.0.0.1:{server.server_port}/{name}"]
                 if "sha256" in record:
                     record["sha256"] = hashlib.sha256(files[name]).hexdigest()

@@ -11,6 +11,7 @@ import regex
 
 UNSEEN, _LINE_END = -1, -2
 BLOCK_CHARACTERS = 2**23
+_NEWLINE = pa.scalar("\n", pa.large_string())
 
 # Marks and joiners belong to a word, as Hindi and Persian need; so do the endings of C++ and C#.
 _WORD = regex.compile(
@@ -49,10 +50,13 @@ def _number_block(
     texts: list[str], numbers: dict[str, int], grow: bool, pairs: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     # Arrow cuts at white space and finds the distinct pieces, so that the pattern reads each only once.
-    encoded = pa.array([text.encode(errors="replace") for text in texts], pa.large_binary())
-    cut = pc.ascii_split_whitespace(encoded.view(pa.large_string()))
+    encoded = pa.array([text.encode("utf-8", "replace") for text in texts], pa.large_binary())
+    cut = pc.ascii_split_whitespace(pc.ascii_lower(encoded.view(pa.large_string())))
     pieces = cut.values.dictionary_encode()
-    words = _words_and_line_ends("\n".join([*pieces.dictionary.to_pylist(), ""]), pairs)
+    lines = pc.binary_join(
+        pa.LargeListArray.from_arrays([0, len(pieces.dictionary)], pieces.dictionary), _NEWLINE
+    )
+    words = _words_and_line_ends(lines[0].as_py() + "\n", pairs)
     if grow:
         found = [_LINE_END if word == "\n" else numbers.setdefault(word, len(numbers)) for word in words]
     else:

@@ -57,4 +57,5 @@ def collect(
         parts=codes if len(parts) > 1 else None,
         ids=ids if len(ids) == len(labels) else None,
         label_texts=[meanings.get(name, name) for name in names] if meanings else None,
+        layout={"text": ["text"]},  # so that a saved model reads a .txt file, or a table's `text` column
     )

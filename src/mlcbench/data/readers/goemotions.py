@@ -9,6 +9,8 @@ from mlcbench.errors import InputError
 
 def read_goemotions(files: dict[str, Path]) -> Dataset:
     """`names` lists the emotions, one a line."""
+    if "names" not in files:
+        raise InputError("the emotions' names are in a file of their own; use the catalogue's `goemotions`")
     names = list(filter(None, lines_of(files["names"])))
     by_number = {str(number): name for number, name in enumerate(names)}
     return collect({role: _read_part(files[role], by_number) for role in PARTS if role in files}, names)
