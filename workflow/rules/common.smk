@@ -24,8 +24,14 @@ wildcard_constraints:
     job=r"[^/]+",
 
 
+def inputs_of(job):
+    # Snakemake would not pass a forced rerun on through an ancient file.
+    forced = workflow.dag_settings is not None and workflow.dag_settings.forcerun
+    return job["needs"] if forced else [ancient(path) for path in job["needs"]]
+
+
 def needs(stage):
-    return lambda wildcards: [ancient(path) for path in launch.job(stage, wildcards.job)["needs"]]
+    return lambda wildcards: inputs_of(launch.job(stage, wildcards.job))
 
 
 def planned(stage, key):

@@ -1,7 +1,7 @@
 rule figures:
     """Gather every result, test significance, judge the claims and write the report."""
     input:
-        [ancient(path) for path in launch.figures["needs"]],
+        lambda wildcards: inputs_of(launch.figures),
     output:
         f"results/{launch.study}/report.html",
         f"results/{launch.study}/metrics.parquet",

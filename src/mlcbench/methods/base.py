@@ -149,6 +149,8 @@ class Method:
                 outer = getattr(self, name) or {}
                 if hasattr(outer, "set_params"):
                     value = outer.set_params(**{inner: value})
+                elif not isinstance(outer, str | dict):
+                    raise InputError(f"{key}: {name} is not a mapping, so it has no key {inner!r}")
                 else:
                     value = {**({"method": outer} if isinstance(outer, str) else outer), inner: value}
             setattr(self, name, value)

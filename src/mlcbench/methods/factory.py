@@ -17,6 +17,8 @@ def make_method(name: str, **params: Any) -> Method:
 
 def find_class(target: str) -> Any:
     module, _, name = target.partition(":")
+    if (dotted := module.removesuffix(".py").replace("/", ".")) != module:
+        raise InputError(f"{target!r} names a file; write it as '{dotted}:{name}'")
     try:
         members = import_target(f"{module}:__dict__")
     except Exception as error:

@@ -13,6 +13,7 @@ from mlcbench.errors import Declined, InputError, unknown_name
 from mlcbench.methods.base import Basis, Method, Scores
 from mlcbench.methods.training import Training
 from mlcbench.registry import import_target
+from mlcbench.seeds import seed_global_generators
 
 CHAIN = ("scale", "pca", "tokens", "resample", "random_state")
 DENSE_CELLS = 100_000_000
@@ -34,6 +35,10 @@ class Plugin(Method):
 
     def __post_init__(self) -> None:
         estimator = import_target(self.target)
+        if not callable(estimator) or (not isinstance(estimator, type) and hasattr(estimator, "fit")):
+            raise InputError(f"{self.target} must be a class, or a function that makes an estimator")
+        if getattr(estimator, "text_as", "") == "raw":
+            self.takes = ("text",)  # type: ignore[misc]
         for name in ("takes", "text_as", "heavy", "search_space", "source", "quick"):
             if hasattr(estimator, name):
                 setattr(self, name, getattr(estimator, name))
@@ -72,8 +77,10 @@ class Plugin(Method):
         return estimator
 
     def learn(self, data: Training) -> None:
+        seed_global_generators(self.random_state)
         self.estimator_ = self.build()
         self.labels_ = data.Y.shape[1]
+        self.always_ = data.Y.all(axis=0)
         tags = _tags(self.estimator_)
         fits = sparse.issparse(data.X) and data.X.shape[0] * data.X.shape[1] <= DENSE_CELLS
         self.densify_ = bool(fits and tags and not tags.input_tags.sparse)
@@ -105,11 +112,11 @@ class Plugin(Method):
         return None
 
     def _matrix(self, output: Any, X: Features, name: str) -> np.ndarray:
-        classes = getattr(self.estimator_, "classes_", None)
-        if isinstance(output, list) and output and np.ndim(output[0]) == 2:  # a table for each label
-            each = classes if isinstance(classes, list) else [(0, 1)] * len(output)
+        if isinstance(output, list) and output and np.ndim(output[0]) == 2:
+            # A table for each label; one that was constant in training has a single column.
+            pairs = zip(map(np.asarray, output), self.always_, strict=True)
             output = np.column_stack(
-                [_positive(table, values) for table, values in zip(output, each, strict=True)]
+                [table[:, -1] * (table.shape[1] > 1 or always) for table, always in pairs]
             )
         output = to_dense(output).astype(np.float64)
         if self.labels_ == 1 and output.shape[1:] != (1,):
@@ -136,7 +143,3 @@ def _tags(estimator: Any) -> Any:
 
 def _takes_many_labels(tags: Any) -> bool:
     return tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
-
-
-def _positive(table: np.ndarray, classes: Any) -> np.ndarray:
-    return np.asarray(table)[:, np.asarray(classes) == 1].sum(axis=1)

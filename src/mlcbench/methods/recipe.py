@@ -28,7 +28,14 @@ def build(recipe: Params, seed: int = 0, chosen: Params | None = None) -> Method
     method = make_method(recipe["target"], random_state=seed)
     for key, value in (*recipe["study_wide"].items(), *recipe["chain"].items()):
         setattr(method, key, {**(method.tokens or {}), **value} if key == "tokens" else value)
-    return method.set_params(**recipe["params"]).set_params(**(chosen or {}))
+    return method.set_params(**_restored(recipe["params"])).set_params(**_restored(chosen or {}))
+
+
+def _restored(value: Any) -> Any:
+    """Undo `json_safe` of the study's settings."""
+    if isinstance(value, dict):
+        return {key: _restored(item) for key, item in value.get("__pairs__", value.items())}
+    return [_restored(item) for item in value] if isinstance(value, list) else value
 
 
 def parameters_of(method: Method) -> Params:

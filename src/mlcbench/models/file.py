@@ -6,6 +6,7 @@ other libraries, such as scikit-learn's, are skops archives, also kept as tensor
 
 import json
 import os
+from collections import OrderedDict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from safetensors.numpy import save
 from scipy import sparse
 
 from mlcbench import __version__
-from mlcbench.errors import InputError
+from mlcbench.errors import Declined, InputError
 from mlcbench.methods.base import Method
 from mlcbench.models.model import Model
 from mlcbench.models.trust import Trust
@@ -36,7 +37,13 @@ def save_model(model: Model | Method, path: str | os.PathLike[str]) -> None:
             raise InputError("only a fitted method can be saved")
         model = Model(model, [str(label) for label in model.classes_])
     tensors: dict[str, np.ndarray] = {}
-    tensors["tree"] = np.frombuffer(json.dumps(_encode(model, tensors)).encode(), np.uint8)
+    try:
+        tree = _encode(model, tensors)
+    except (TypeError, RuntimeError, ValueError) as error:
+        raise Declined(
+            f"part of it cannot be saved without pickle ({error}); leave that out in __getstate__"
+        ) from error
+    tensors["tree"] = np.frombuffer(json.dumps(tree).encode(), np.uint8)
     with atomic(Path(path)) as scratch:
         scratch.write_bytes(save(tensors, {"format_version": str(FORMAT_VERSION), "mlcbench": __version__}))
 
@@ -76,10 +83,16 @@ def _encode(value: Any, tensors: dict[str, np.ndarray]) -> Any:
         return value
     if kind is list:
         return [_encode(item, tensors) for item in value]
-    if kind is tuple:
-        return {"tuple": _encode(list(value), tensors)}
-    if kind is dict:
-        return {"keys": _encode(list(value), tensors), "values": _encode(list(value.values()), tensors)}
+    if kind in (tuple, set):
+        return {kind.__name__: _encode(list(value), tensors)}
+    if kind in (dict, OrderedDict):
+        items = {"keys": _encode(list(value), tensors), "values": _encode(list(value.values()), tensors)}
+        return items if kind is dict else {"ordered": items}
+    if kind.__module__.startswith("torch") and kind.__name__ in ("Tensor", "Parameter"):
+        return {
+            "tensor": _encode(value.numpy(force=True), tensors),
+            "parameter": kind.__name__ == "Parameter",
+        }
     if isinstance(value, np.generic) and value.dtype.kind in "biuf":
         return {"scalar": stored(np.array([value]))}
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
@@ -87,7 +100,7 @@ def _encode(value: Any, tensors: dict[str, np.ndarray]) -> Any:
     if SPARSE.get(kind.__name__) is kind:
         parts = [stored(part) for part in (value.data, value.indices, value.indptr)]
         return {"sparse": kind.__name__, "parts": parts, "shape": [int(size) for size in value.shape]}
-    if kind.__module__.startswith("mlcbench.") or isinstance(value, Method):
+    if _is_plain_object(value):
         name = f"{kind.__module__}.{kind.__qualname__}"
         if isinstance(value, tuple):
             return {"record": name, "fields": _encode(list(value), tensors)}
@@ -97,12 +110,34 @@ def _encode(value: Any, tensors: dict[str, np.ndarray]) -> Any:
     return {"skops": stored(np.frombuffer(skops.io.dumps(value), np.uint8))}
 
 
+def _is_plain_object(value: Any) -> bool:
+    """Ours, a torch module, or an estimator of the user's: its attributes are all there is to it."""
+    package = type(value).__module__.partition(".")[0]
+    if package == "mlcbench" or any(base.__module__.startswith("torch.nn.") for base in type(value).__mro__):
+        return True
+    return (
+        package != "sklearn"
+        and hasattr(value, "fit")
+        and hasattr(value, "__dict__")
+        and not isinstance(value, type)
+    )
+
+
 def _decode(node: Any, file: Any, trust: Trust) -> Any:
     match node:
         case list():
             return [item if type(item) in SCALARS else _decode(item, file, trust) for item in node]
         case {"tuple": items}:
             return tuple(_decode(items, file, trust))
+        case {"set": items}:
+            return set(_decode(items, file, trust))
+        case {"ordered": items}:
+            return OrderedDict(_decode(items, file, trust))
+        case {"tensor": array, "parameter": parameter}:
+            import torch
+
+            tensor = torch.tensor(_decode(array, file, trust))
+            return torch.nn.Parameter(tensor, requires_grad=False) if parameter else tensor
         case {"keys": keys, "values": values}:
             return dict(zip(_decode(keys, file, trust), _decode(values, file, trust), strict=True))
         case {"scalar": name}:

@@ -12,7 +12,7 @@ from mlcbench.registry import import_target
 
 KNOWN = re.compile(
     r"mlcbench\.(methods|preprocess|resample)\.|mlcbench\.(data\.features|models\.model)\.|"
-    r"sklearn\.(?!.*(test|externals|datasets|_build))|_loss\."
+    r"sklearn\.(?!.*(test|externals|datasets|_build))|_loss\.|torch\.nn\.modules\."
 )
 
 
@@ -24,14 +24,12 @@ class Trust:
     def class_named(self, name: str) -> Any:
         module, _, member = name.rpartition(".")
         package = name.partition(".")[0]
-        if package in self.packages:
-            add_user_code(str(self.code.absolute()))
-            return import_target(f"{module}:{member}")
+        trusted = package in self.packages
+        advice = f"if you trust {package}, add --trust {package}"
         if not KNOWN.match(name):
-            if not self._defined_by_user(module, member):
+            if not trusted and not self._defined_by_user(module, member):
                 raise InputError(
-                    f"it uses {name!r}. If that is your own code, give its folder with --code; "
-                    f"if it is an installed package that you trust, add --trust {package}"
+                    f"it uses {name!r}. For a class of your own, give its folder with --code; or, {advice}"
                 )
             add_user_code(str(self.code.absolute()))
         try:
@@ -39,8 +37,9 @@ class Trust:
         except (ImportError, AttributeError) as error:
             raise InputError(f"it uses {name!r}, which cannot be imported: {error}") from None
         # An allowed module also holds whatever it imported, such as os.system.
-        if not isinstance(found, type) or found.__module__ != module:
-            raise InputError(f"it uses {name!r}, which is not a class of that module")
+        harmless = isinstance(found, type) or module.startswith("sklearn.feature_selection.")
+        if not trusted and not (harmless and getattr(found, "__module__", "") == module):
+            raise InputError(f"it uses {name!r}, which is not a class of that module; {advice}")
         return found
 
     def _defined_by_user(self, module: str, member: str) -> bool:

@@ -40,8 +40,11 @@ def main(plan_file: str, receipt: str, log: str) -> int:
 def execute(plan: dict[str, Any], folder: Path) -> None:
     job = plan["jobs"][folder.as_posix()]
     lock(folder, wait=True)  # a job of a killed run may still be finishing
-    for leftover in (folder / "error.txt", *folder.glob(".[0-9]*")):
-        if leftover.is_file():
+    finished = folder / ".finished"
+    # Snakemake forces a job by removing its receipt; it must then start afresh, and not resume.
+    forced = finished.exists() and not Path(job["receipt"]).exists() and job["step"] != "download"
+    for leftover in folder.iterdir() if forced else (folder / "error.txt", *folder.glob(".[0-9]*")):
+        if leftover.is_file() and leftover.name != ".lock":
             leftover.unlink()
     if job["settings"].get("own_code"):
         add_user_code(plan["user_code"])
@@ -58,6 +61,7 @@ def execute(plan: dict[str, Any], folder: Path) -> None:
     receipt = {"failed": failed, "files": files, "cpu_seconds": sum(os.times()[:4])}
     with atomic(Path(job["receipt"])) as scratch:
         scratch.write_text(json.dumps(receipt))
+    finished.touch()
 
 
 def keep_pandas_out() -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from mlcbench.data.features import Views
-from mlcbench.data.store import RowFile, write_table
+from mlcbench.data.store import RowFile, read_notes, write_table
 from mlcbench.evaluate.decisions import choose
 from mlcbench.evaluate.label_sets import label_counts
 from mlcbench.evaluate.retrieval import precision_recall_curves
@@ -32,7 +32,12 @@ def run(job: dict[str, Any], folder: Path) -> None:
     for repeat, fold in job["folds"]:
         trained, record = _find(job["trained"], repeat, fold)
         validated, validation = _find(job["validated"], repeat, fold) if job["validated"] else ("", None)
-        if record["status"] == "ok" and validation and validation["status"] != "ok":
+        if (
+            record["status"] == "ok"
+            and validation
+            and validation["status"] != "ok"
+            and _has_scores(trained, repeat, fold)
+        ):
             record |= {
                 "status": validation["status"],
                 "reason": f"tuning its threshold: {validation['reason']}",
@@ -71,6 +76,11 @@ def run(job: dict[str, Any], folder: Path) -> None:
 
 def _find(folders: list[str], repeat: int, fold: int) -> tuple[str, Record]:
     return next((folder, record) for folder in folders if (record := read_run(folder, repeat, fold)))
+
+
+def _has_scores(trained: str, repeat: int, fold: int) -> bool:
+    """False for two views and for a method with only predict, which no decision rule applies to."""
+    return {"scores", "chosen"} <= read_notes(fold_file(trained, "scores", repeat, fold))["layout"].keys()
 
 
 def _tuning_rows(job: dict[str, Any], validated: str, rows: int, repeat: int, fold: int) -> tuple[Any, Any]:

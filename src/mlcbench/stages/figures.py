@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from mlcbench import __version__
 from mlcbench.data.store import read_notes, read_table, write_table
-from mlcbench.paths import atomic, file_name
+from mlcbench.paths import atomic
 from mlcbench.report.build import build_report
 from mlcbench.report.results import Results
 from mlcbench.stages.evaluate import SCHEMAS
@@ -30,9 +30,10 @@ def run(job: dict[str, Any], folder: Path) -> bool:
     for name in SCHEMAS:
         write_table(study / f"{name}.parquet", getattr(results, name))
     summary = build_report(results, study)
-    problems = publish_models(job["models"], study)
+    problems = publish_models(job["models"])
     (folder / "summary.txt").write_text("\n".join([*problems, summary]))
-    return bool(problems) or not set(results.runs["status"].to_pylist()) <= set(SETTLED)
+    statuses = {(read_run(model["folder"], 0, 0) or {})["status"] for model in job["models"]}
+    return not {*statuses, *results.runs["status"].to_pylist()} <= set(SETTLED)
 
 
 def gather(job: dict[str, Any]) -> Results:
@@ -72,18 +73,16 @@ def gather(job: dict[str, Any]) -> Results:
     )
 
 
-def publish_models(models: list[dict[str, str]], study: Path) -> list[str]:
+def publish_models(models: list[dict[str, str]]) -> list[str]:
     """Copy each model to models/<dataset>/<method>, and say which could not be made."""
     problems = []
     for model in models:
-        path = study / "models" / file_name(model["dataset"]) / file_name(model["method"])
         record = read_run(model["folder"], 0, 0) or {}
         if record["status"] == "ok":
-            with atomic(path) as scratch:
+            with atomic(Path(model["path"])) as scratch:
                 shutil.copyfile(Path(model["folder"], "model"), scratch)
         else:
-            path.unlink(missing_ok=True)
-        if record["status"] not in SETTLED:
+            Path(model["path"]).unlink(missing_ok=True)
             problems.append(
                 f"No model of {model['method']} on {model['dataset']} was saved: {record['reason']}"
             )

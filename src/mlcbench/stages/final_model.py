@@ -29,10 +29,11 @@ def fit_and_save(job: dict[str, Any], folder: Path) -> Record:
     raw = Training(X, Y, notes["label_texts"], column_of(read_table(data / "rows.parquet"), "group"))
     chosen = tune(job, raw, seed)[0] if job["search"] else {}
     make = partial(method_for, job, seed, chosen)
-    decision = job["decision"]
-    if decision["rule"] in ("tuned", "per_label"):
+    method, decision = make().fit_raw(raw), job["decision"]
+    output = scored(method, method.transformed(take_rows(X, slice(64))), Y.shape[1])  # refuses NaN
+    if not {"scores", "chosen"} <= output.keys():
+        decision = {"rule": "own"}
+    elif decision["rule"] in ("tuned", "per_label"):
         decision = settled(decision, (Y, out_of_fold_scores(make, raw, seed)))
-    method = make().fit_raw(raw)
-    scored(method, method.transformed(take_rows(X, slice(64))), Y.shape[1])  # refuses one that gives NaN
     save_model(Model(method, notes["label_names"], notes["layout"], decision), folder / "model")
     return {"chosen": json.dumps(chosen), "seed": method.random_state}

@@ -1,6 +1,5 @@
 """What the train stage's three kinds of job share: making the method, tuning it, and scoring rows."""
 
-import random
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from mlcbench.methods.base import Method
 from mlcbench.methods.recipe import Params, build
 from mlcbench.methods.training import Training
 from mlcbench.registry import import_target
+from mlcbench.seeds import seed_global_generators
 
 
 class Clock:
@@ -32,12 +32,11 @@ class Clock:
 
 
 def method_for(job: dict[str, Any], seed: int, chosen: Params | None = None) -> Method:
-    if job["own_code"]:
-        # A user's estimator may draw from the global generators; it must still be repeatable.
-        random.seed(seed)
-        np.random.seed(seed)
     files = job["files"]
-    return build(_with_paths(job["recipe"], files), seed, _with_paths(chosen, files))
+    method = build(_with_paths(job["recipe"], files), seed, _with_paths(chosen, files))
+    if job["own_code"]:
+        seed_global_generators(seed)
+    return method
 
 
 def tune(job: dict[str, Any], raw: Training, seed: int) -> tuple[Params, dict[str, Any]]:
@@ -65,4 +64,6 @@ def _checked(scores: np.ndarray) -> np.ndarray:
 def _with_paths(value: Any, files: dict[str, str]) -> Any:
     if isinstance(value, dict):
         return {key: _with_paths(item, files) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_paths(item, files) for item in value]
     return files.get(value, value) if isinstance(value, str) else value

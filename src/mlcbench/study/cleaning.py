@@ -10,11 +10,12 @@ from mlcbench.study.settings import Settings
 
 
 def remove_unused(study: Settings) -> int:
-    plan, results = make_plan(study), Path("results", study["study"])
+    plans = make_plan(study), make_plan(study | {"only": {}})  # a slice does not give up the whole
+    results = Path("results", study["study"])
     if not lock(results / "work", wait=False):
         raise InputError(f"the study {study['study']} is running")
     # A spent folder's receipt is what leads the plan to the retry that replaced it.
-    used = {*plan["jobs"], *plan["spent"]}
+    used = {folder for plan in plans for folder in (*plan["jobs"], *plan["spent"])}
     unused = [folder for folder in (results / "work").glob("*/*") if folder.as_posix() not in used]
     for folder in unused:
         shutil.rmtree(folder)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from importlib import metadata, util
+from importlib import import_module, metadata, util
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +70,10 @@ class Fingerprints:
                     if module := self._module(name):
                         found[name] = module[0]
                         waiting += module[1]
+                        if "sys.path" in module[1] and not name.startswith("mlcbench."):
+                            # It extends the search path, so only running it shows where its imports are.
+                            with suppress(Exception):
+                                import_module(name)
             self.closures[roots] = digest(found)
         return self.closures[roots]
 
@@ -127,6 +131,8 @@ def _parse(path: Path, package: str) -> tuple[str, list[str]]:
             with suppress(ImportError):
                 module = util.resolve_name("." * node.level + (node.module or ""), package)
                 imports += [f"{module}.{alias.name}" for alias in node.names]
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in ("sys", "mlcbench"):
+            imports.append(ast.unparse(node))
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [statement for statement in node.body if not _is_text(statement)]
     return digest(ast.dump(tree)), sorted(set(imports))

@@ -37,6 +37,8 @@ class Launch:
         except InputError as error:
             _stop(f"error: {error}")
         if planned_here:
+            if launch.lacks_a_model():
+                Path(launch.figures["receipt"]).unlink(missing_ok=True)
             atexit.register(launch.show_summary)
             logging.getLogger("snakemake.logging").addFilter(_is_news)
         return launch
@@ -48,6 +50,13 @@ class Launch:
     @property
     def figures(self) -> Job:
         return self.plan["jobs"][self.plan["figures"]]
+
+    def lacks_a_model(self) -> bool:
+        """Whether a model that was made is gone from models/."""
+        models = self.figures["settings"]["models"]
+        return any(
+            Path(model["folder"], "model").exists() and not Path(model["path"]).exists() for model in models
+        )
 
     def job(self, stage: str, name: str) -> Job:
         parent = DOWNLOADS if stage == "download" else f"results/{self.study}/work/{stage}"

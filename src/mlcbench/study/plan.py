@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.paths import CONFIG, PACKAGE, add_user_code
+from mlcbench.paths import CONFIG, PACKAGE, add_user_code, file_name
 from mlcbench.study.datasets import PlannedData, plan_dataset
 from mlcbench.study.fingerprint import Fingerprints
 from mlcbench.study.jobs import Jobs
@@ -30,7 +30,10 @@ def make_plan(study: Settings) -> Settings:
                 names = {"dataset": data.name, "method": entry["name"]}
                 cells += [names | {"variant": key} | plan_runs(method, data, key, jobs) for key in variants]
                 if study["save_models"] and variants:
-                    models.append(names | {"folder": plan_model(method, data, jobs)})
+                    path = (
+                        f"results/{study['study']}/models/{file_name(data.name)}/{file_name(entry['name'])}"
+                    )
+                    models.append(names | {"folder": plan_model(method, data, jobs), "path": path})
 
     report_files = [*(PACKAGE / "report").rglob("*"), *(CONFIG / "published").glob("*")]
     report_files = sorted(path for path in report_files if path.is_file() and path.suffix != ".pyc")

@@ -62,6 +62,10 @@ def read_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Settings:
             raise InputError("study: results/reference holds the published results; choose another name")
         study["datasets"] = _named_entries(study, "datasets")
         study["methods"] = _named_entries(study, "methods")
+        for entry in study["methods"]:
+            for key in entry.keys() & {"params", "search"}:
+                if isinstance(entry[key], dict):
+                    entry[key] = {str(name): json_safe(value) for name, value in entry[key].items()}
         study["claims"] = [_read_claims(name, Path(study["folder"])) for name in study["claims"]]
         _check_metrics(study)
     return study
@@ -96,6 +100,14 @@ def expand_variants(variants: Settings) -> dict[str, Settings]:
                 for classes in combinations(value["pairs"], 2) if isinstance(value, dict) else [value]:
                     expanded[f"classes={'+'.join(classes)}"] = {kind: list(classes)}
     return expanded or {"": {}}
+
+
+def json_safe(value: Any) -> Any:
+    """A mapping such as `class_weight: {0: 1, 1: 5}` as pairs, since JSON would turn its keys into text."""
+    if isinstance(value, dict):
+        pairs = [[key, json_safe(item)] for key, item in value.items()]
+        return dict(pairs) if all(isinstance(key, str) for key in value) else {"__pairs__": pairs}
+    return [json_safe(item) for item in value] if isinstance(value, list) else value
 
 
 def _typed(value: Any) -> Any:
