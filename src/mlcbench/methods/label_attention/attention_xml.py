@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -98,13 +98,12 @@ class AttentionXML(TextNetwork):
         | dict.fromkeys(("width", "scorer_width", "average_from", "widest", "beam"), COUNT)
         | {"state_dropout": RATE, "leaf_size": (Integral, 2, np.inf)}
     )
-    quick: ClassVar[dict[str, Any]] = {
+    quick = TextNetwork.quick | {
         "tokens": {"dimensions": 24},
         "width": 16,
         "scorer_width": 16,
         "state_dropout": 0.1,
         "epochs": 12,
-        "batch_size": 16,
         "learning_rate": 0.03,
     }
 

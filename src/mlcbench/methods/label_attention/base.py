@@ -33,6 +33,12 @@ class TextNetwork(NeuralMethod):
     stop_on = "ndcg@5"
     recordable = True
     ranges = NeuralMethod.ranges | {"dropout": RATE}
+    quick: ClassVar[dict[str, Any]] = {
+        "tokens": {"dimensions": 16},
+        "epochs": 8,
+        "batch_size": 16,
+        "learning_rate": 0.02,
+    }
 
     def cells(self, n: int) -> int:
         """The size of the largest activation for one document of n words, which bounds a micro-batch."""

@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -107,13 +107,7 @@ class DMLAN(TextNetwork):
         "Tian, Qin, Huang, Chen. Deep modular label attention network for multi-label text classification"
     )
     ranges = TextNetwork.ranges | {"depth": COUNT, "attention_width": COUNT}
-    quick: ClassVar[dict[str, Any]] = {
-        "tokens": {"dimensions": 24},
-        "attention_width": 8,
-        "epochs": 8,
-        "batch_size": 16,
-        "learning_rate": 0.02,
-    }
+    quick = TextNetwork.quick | {"tokens": {"dimensions": 24}, "attention_width": 8}
 
     def set_up(self, fitted: Training) -> None:
         super().set_up(fitted)

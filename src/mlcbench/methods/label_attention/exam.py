@@ -1,7 +1,6 @@
 """EXAM: a shared network that reads each label's interactions with the words."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -44,15 +43,7 @@ class EXAM(TextNetwork):
         "Du, Chen, Feng, Zhu, Gan, Nie. Explicit interaction model towards text classification. AAAI 2019"
     )
     ranges = TextNetwork.ranges | dict.fromkeys(("width", "layers", "positions", "interaction_width"), COUNT)
-    quick: ClassVar[dict[str, Any]] = {
-        "tokens": {"dimensions": 16},
-        "width": 16,
-        "layers": 1,
-        "interaction_width": 16,
-        "epochs": 10,
-        "batch_size": 16,
-        "learning_rate": 0.02,
-    }
+    quick = TextNetwork.quick | {"width": 16, "layers": 1, "interaction_width": 16, "epochs": 10}
 
     def network(self) -> Network:
         return Network(self)

@@ -1,7 +1,6 @@
 """LSAN: label-specific attention, gated with self-attention."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -67,13 +66,7 @@ class LSAN(TextNetwork):
         "classification. EMNLP 2019"
     )
     ranges = TextNetwork.ranges | {"attention_width": COUNT}
-    quick: ClassVar[dict[str, Any]] = {
-        "tokens": {"dimensions": 16},
-        "attention_width": 8,
-        "epochs": 8,
-        "batch_size": 16,
-        "learning_rate": 0.02,
-    }
+    quick = TextNetwork.quick | {"attention_width": 8}
 
     def network(self) -> Network:
         return Network(self)

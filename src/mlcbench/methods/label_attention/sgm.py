@@ -1,7 +1,7 @@
 """SGM: a document's labels, generated as a sequence."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -121,14 +121,7 @@ class SGM(TextNetwork):
     )
     masks_unknown = False
     ranges = TextNetwork.ranges | dict.fromkeys(("width", "layers", "steps"), COUNT)
-    quick: ClassVar[dict[str, Any]] = {
-        "tokens": {"dimensions": 16},
-        "width": 24,
-        "layers": 1,
-        "epochs": 8,
-        "batch_size": 16,
-        "learning_rate": 0.02,
-    }
+    quick = TextNetwork.quick | {"width": 24, "layers": 1}
 
     def set_up(self, fitted: Training) -> None:
         super().set_up(fitted)

@@ -1,7 +1,7 @@
 """XML-CNN: convolutions, dynamic max pooling and a bottleneck."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -46,13 +46,12 @@ class XMLCNN(TextNetwork):
     basis = "reconstructed"
     source = "Liu, Chang, Wu, Yang. Deep learning for extreme multi-label text classification. SIGIR 2017"
     ranges = TextNetwork.ranges | dict.fromkeys(("filters", "chunks", "width"), COUNT)
-    quick: ClassVar[dict[str, Any]] = {
+    quick = TextNetwork.quick | {
         "tokens": {"dimensions": 24},
         "windows": [1, 2],
         "filters": 24,
         "width": 32,
         "epochs": 10,
-        "batch_size": 16,
         "learning_rate": 0.01,
     }
 
