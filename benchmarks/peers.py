@@ -1,5 +1,6 @@
 """The tools that a user would pick instead of `auto`. Each maps (X, Y, X_test) to test scores in [0, 1]."""
 
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -59,6 +60,14 @@ def boomer(X: Any, Y: np.ndarray, X_test: Any) -> np.ndarray:
 PEERS: dict[str, Learner] = {peer.__name__: peer for peer in (br_logistic, forest, lightgbm, boomer)}
 
 
+def kept(run: str) -> Path | None:
+    """Where a peer's run is kept, if PEER_RUNS names a folder."""
+    if not (folder := os.environ.get("PEER_RUNS")):
+        return None
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    return Path(folder, f"{run}.npz")
+
+
 def timed(
     learner: Learner, X: Any, Y: np.ndarray, X_test: Any, saved: Path | None = None
 ) -> tuple[np.ndarray, float]:
@@ -72,3 +81,20 @@ def timed(
     if saved:
         np.savez(saved, scores=scores, seconds=seconds)
     return scores, seconds
+
+
+def fit_auto(X: Any, Y: np.ndarray, X_test: Any, **params: Any) -> tuple[np.ndarray, np.ndarray, float]:
+    """The test scores, chosen labels and CPU seconds of `auto`, which is always run afresh."""
+    from mlcbench.methods.auto.auto import Auto
+
+    start = time.process_time()
+    model = Auto(**params).fit(X, Y)
+    scores, chosen = model.scores_and_decisions(model.transformed(X_test))
+    return scores, chosen, time.process_time() - start
+
+
+def warm_up(*peers: Learner) -> None:
+    """Pay for imports, and for compiling `auto`'s loops, which happens once after installing."""
+    X = sparse.random(60, 20, density=0.1, format="csr", random_state=0)
+    for learner in (fit_auto, *peers):
+        learner(X, (X[:, :2].toarray() > 0).astype(np.int8), X)

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Features, Views, kind_of, take_rows
+from mlcbench.data.features import Features, Views, take_rows
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.evaluate.decisions import TUNABLE, best_threshold
 from mlcbench.methods.auto.embeddings import embed
+from mlcbench.methods.auto.inputs import text_and_table
 from mlcbench.methods.auto.stack import Stack
 from mlcbench.methods.auto.task import OutOfTime, Task
 from mlcbench.methods.base import Method
@@ -17,6 +18,7 @@ from mlcbench.methods.ranges import check_counts, check_positive
 from mlcbench.methods.training import Training
 
 FIRST_SAMPLE = 64
+EMBEDDED_AT_ONCE = 128
 
 
 @dataclass(kw_only=True, eq=False)
@@ -43,19 +45,28 @@ class Auto(Method):
     def learn(self, data: Training) -> None:
         self._check()
         deadline = time.monotonic() + (self.time_budget or np.inf)
-        X, rows = self._with_vectors(data.X), len(data.labels)
+        rows, parts = len(data.labels), text_and_table(data.X)
         # A row that a resampler made goes with the row that it came from.
         units = np.arange(data.originals) if data.groups is None else data.groups
         units = np.append(units, units[[origins[0] for origins in data.origins]])
         order = np.random.default_rng(self.random_state).permutation(rows)
 
+        vectors: list[np.ndarray] = []  # of the leading rows of `order`
+
         def fit_on(size: int, deadline: float) -> None:
-            chosen = np.sort(order[:size])
-            task = Task(
-                data.labels[chosen], units[chosen], chosen < data.originals, self.random_state, deadline
-            )
+            places = np.argsort(order[:size])
+            chosen = order[places]
+            real = chosen < data.originals
+            task = Task(data.labels[chosen], units[chosen], real, self.random_state, deadline)
+            X = parts if size == rows else parts[chosen]
+            if self.embeddings and "text" in X.named:
+                for first in range(len(vectors), size, EMBEDDED_AT_ONCE):
+                    task.check_time()
+                    batch = order[first : min(size, first + EMBEDDED_AT_ONCE)]
+                    vectors.extend(embed(take_rows(parts["text"], batch), self.embeddings))
+                X = Views(X.named | {"vectors": np.array(vectors)[places]})
             stack = Stack(self.trees, self.rounds, self.landmarks)
-            held = stack.fit(X if size == rows else take_rows(X, chosen), task)
+            held = stack.fit(X, task)
             self.threshold_ = best_threshold(task.labels[task.held], held, self.decide_for)
             self.stack_, self.rows_used_ = stack, size
 
@@ -74,19 +85,16 @@ class Auto(Method):
             size = min(rows, int(size * growth))
 
     def scores(self, X: Features) -> np.ndarray:
-        return self.stack_.probabilities(self._with_vectors(X))
+        X = text_and_table(X)
+        if self.embeddings and "text" in X.named and len(X):
+            X = Views(X.named | {"vectors": embed(X["text"], self.embeddings)})
+        return self.stack_.probabilities(X)
 
     def decide(self, X: Features, scores: np.ndarray) -> np.ndarray:
         return scores >= self.threshold_
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self.decision_function(X)
-
-    def _with_vectors(self, X: Features) -> Features:
-        if not self.embeddings or kind_of(X) not in ("text", "mixed"):
-            return X
-        named = X.named if isinstance(X, Views) else {"text": X}
-        return Views(named | {"vectors": embed(named["text"], self.embeddings)})
 
     def _check(self) -> None:
         if self.decide_for not in TUNABLE:

@@ -10,6 +10,7 @@ from mlcbench.methods.auto.task import Task
 RATE = 0.16
 RIDGE = np.float32(1)
 LEAST_CURVATURE = np.float32(0.1)
+SUREST = np.float32(1e12)  # odds
 SHORTLIST_EVERY = 5  # rounds
 FEWEST_EXAMPLES = 3
 SAMPLED_ROWS = 100, 24_000  # the least and the most that a tree expects to be grown on
@@ -95,7 +96,7 @@ def _boost(
             p = odds[row] / (np.float32(1) + odds[row])
             gradients[row], curvatures[row] = (y[row] - p) * used[row], (p - p * p) * used[row]
             error += abs(gradients[row])
-        scale = np.float32(min(max(4 * plenty * error, SAMPLED_ROWS[0]), SAMPLED_ROWS[1]) / error)
+        scale = np.float32(min(max(4 * plenty * float(error), SAMPLED_ROWS[0]), SAMPLED_ROWS[1]) / error)
         chances, size = noise[int(rng.random() * rows) :], 0
         for row in range(rows):
             drawn[size] = row
@@ -111,7 +112,9 @@ def _boost(
         for place in range(int(width * (1 - 1 / plenty**2)), width):
             other = place + int(rng.random() * (len(shortlist) - place))
             shortlist[place], shortlist[other] = shortlist[other], shortlist[place]
-        grown = _grow(codes, counts, shortlist[:width], sample, pulls, histograms, leaf, splits[made:], merits)
+        grown = _grow(
+            codes, counts, shortlist[:width], sample, pulls, histograms, leaf, splits[made:], merits
+        )
         sums[:] = 0
         for row in range(rows):  # four running sums, so that no addition waits for the one before
             sums[row & 3, leaf[row], 0] += gradients[row]
@@ -123,7 +126,7 @@ def _boost(
             values[made + number] = min(max(RATE * gradient / (curvature + RIDGE), -1), 1)
             factors[number] = np.exp(values[made + number])
         for row in range(rows):
-            odds[row] = min(max(odds[row] * factors[leaf[row]], np.float32(1e-12)), np.float32(1e12))
+            odds[row] = np.minimum(np.maximum(odds[row] * factors[leaf[row]], 1 / SUREST), SUREST)
         made += grown
     return splits[:made], values[:made]
 

@@ -10,7 +10,8 @@ from mlcbench.errors import InputError
 
 def embed(texts: list[str], model: str) -> np.ndarray:
     """A vector of length 1 for each text. `model` is a name on the Hugging Face Hub, or a folder."""
-    return _encoder(model).encode(texts, normalize_embeddings=True, show_progress_bar=False)
+    # Small batches need little padding and stay in the processor's cache.
+    return _encoder(model).encode(texts, batch_size=8, normalize_embeddings=True, show_progress_bar=False)
 
 
 @lru_cache(maxsize=1)

@@ -102,7 +102,7 @@ def _grow(
                 _sum_labels(upper[:count], label_starts, labels, weights, part)
                 gain = _spread(part, total, np.float32(count / size)) / (count * (size - count))
                 if gain > best:
-                    best, best_column, best_cut = gain, column, cut
+                    best, best_column, best_cut = float(gain), int(column), int(cut)
         if best_column < 0:
             continue
         values, low, high = codes[best_column], 0, 0

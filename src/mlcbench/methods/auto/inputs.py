@@ -14,6 +14,21 @@ TABLE_WEIGHT = 0.5  # of numbers beside text, whose rows have length 1
 OUTLIER = 1e4  # standard deviations; farther values would overflow single precision when squared
 
 
+def text_and_table(X: Features) -> Views:
+    """Any features as one `text` view, one `table` view, or both."""
+    views = [X[name] for name in sorted(X.named)] if isinstance(X, Views) else [X]
+    texts = [view for view in views if isinstance(view, list)]
+    tables = [view for view in views if not isinstance(view, list)]
+    named: dict[str, Features] = {}
+    if texts:
+        named["text"] = ["\n".join(pieces) for pieces in zip(*texts, strict=True)]
+    if tables:
+        named["table"] = (
+            sparse.hstack(list(map(sparse.csr_matrix, tables)), "csr") if tables[1:] else tables[0]
+        )
+    return Views(named)
+
+
 class Inputs:
     """Gives a dict with `bins` for the trees, and:
 
@@ -24,18 +39,20 @@ class Inputs:
     Numbers beside text are appended to the text's forms. `vectors` (embeddings) pass through.
     """
 
-    def fit_transform(self, X: Features) -> dict[str, Any]:
+    def fit_transform(self, X: Views) -> dict[str, Any]:
         return self._forms(X, fitting=True)
 
-    def transform(self, X: Features) -> dict[str, Any]:
+    def transform(self, X: Views) -> dict[str, Any]:
         return self._forms(X, fitting=False)
 
-    def _forms(self, X: Features, fitting: bool) -> dict[str, Any]:
-        named = X.named if isinstance(X, Views) else {"text" if isinstance(X, list) else "table": X}
+    def _forms(self, X: Views, fitting: bool) -> dict[str, Any]:
+        named = X.named
         table = named.get("table")
         if fitting and table is not None:
             self.scaler = Scaler("auto").fit(table)
-        forms = self._of_text(named["text"], table, fitting) if "text" in named else {"bins": table}
+        forms: dict[str, Any] = {"bins": table}
+        if "text" in named:
+            forms = self._of_text(named["text"], table, fitting)
         if fitting:
             self.bins = Bins(forms["bins"])
         forms["bins"] = self.bins.transform(forms["bins"])

@@ -11,7 +11,7 @@ from mlcbench.methods.auto.task import Task, unsigned
 COSTS = (0.1, 0.3, 1.0)
 EPOCHS = 5
 LANES = 32  # labels solved side by side, in vector instructions
-MAX_WEIGHTS = 100_000_000
+MAX_WEIGHTS = 50_000_000
 SLACK = 0.01
 
 

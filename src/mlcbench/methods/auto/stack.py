@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcbench.data.features import Features, count_rows, kind_of, take_rows
+from mlcbench.data.features import Views
 from mlcbench.methods.auto.boosting import Boosting
 from mlcbench.methods.auto.forest import Forest
 from mlcbench.methods.auto.inputs import Inputs
@@ -33,13 +33,13 @@ class Stack:
     def __init__(self, trees: int, rounds: int, landmarks: int) -> None:
         self.trees, self.rounds, self.landmarks = trees, rounds, landmarks
 
-    def fit(self, X: Features, task: Task) -> np.ndarray:
+    def fit(self, X: Views, task: Task) -> np.ndarray:
         """Returns the probabilities of `task.held`."""
         self.inputs = Inputs()
         forms = self.inputs.fit_transform(X)
         self.members: list[tuple[str, Member]] = [("bins", Boosting(self.rounds))]
         # On much text, a forest takes longer than all the other members and adds next to nothing.
-        if kind_of(X) not in ("text", "mixed") or len(task.Y) <= SMALL_ROWS:
+        if "text" not in X.named or len(task.Y) <= SMALL_ROWS:
             self.members.append(("bins", Forest(self.trees)))
         if "terms" in forms:
             self.members.append(("terms", WeightedSVM()))
@@ -49,11 +49,11 @@ class Stack:
         self.labels = task.Y.shape[1]
         return self.last_layer.fit(scores, task)
 
-    def probabilities(self, X: Features) -> np.ndarray:
-        result = np.empty((count_rows(X), self.labels))
+    def probabilities(self, X: Views) -> np.ndarray:
+        result = np.empty((len(X), self.labels))
         step = max(64, BLOCK_CELLS // max(2048, 4 * self.labels))
         for start in range(0, len(result), step):
-            forms = self.inputs.transform(take_rows(X, slice(start, start + step)))
+            forms = self.inputs.transform(X[start : start + step])
             scores = [part for form, member in self.members for part in member.scores(forms[form])]
             result[start : start + step] = self.last_layer.probabilities(scores)
         return result

@@ -66,7 +66,8 @@ class Terms:
     def _matrices(self, counts: list[Matrix]) -> tuple[Matrix, Matrix, Matrix]:
         blocks = [weight * weigh(*block) for weight, *block in zip(WEIGHTS, counts, self.idfs, strict=True)]
         every, single = (sparse.hstack(part, "csr", np.float32) for part in (blocks, blocks[:-1]))
-        return unit_rows(every), unit_rows(single), counts[1]
+        stems = counts[1] if counts[1].shape[1] else sparse.csr_matrix((every.shape[0], 1))
+        return unit_rows(every), unit_rows(single), stems
 
 
 def _look_up(terms: list[str], numbers: dict[str, int], grow: bool) -> np.ndarray:
