@@ -57,8 +57,13 @@ def _found(judgement: Judgement) -> str:
         return place + "; ".join(filter(None, (effect_text(findings[0].effect), findings[0].detail)))
     rule = ", most of which must hold" if judgement.claim.get("require") == "most" else ""
     found = f"{place}{len(findings)} checks{rule}; {tally_words(judgement.tally)}"
-    effects = [finding.effect.value for finding in findings if finding.effect]
-    return f"{found}. Effects from {min(effects):+z.4f} to {max(effects):+z.4f}" if effects else found
+    effects = [finding.effect for finding in findings if finding.effect]
+    if len(effects) == 1:
+        return f"{found}. {effect_text(effects[0])}"
+    if not effects or len(judgement.claim.get("metrics", [])) > 1:  # their scales differ
+        return found
+    values = [effect.value for effect in effects]
+    return f"{found}. Effects from {min(values):+z.4g} to {max(values):+z.4g}"
 
 
 def tally_words(tally: Counter[Verdict]) -> str:
