@@ -123,7 +123,7 @@ def _boost(
             gradient, curvature = 0.0, 0.0
             for lane in range(4):
                 gradient, curvature = gradient + sums[lane, number, 0], curvature + sums[lane, number, 1]
-            values[made + number] = min(max(RATE * gradient / (curvature + RIDGE), -1), 1)
+            values[made + number] = min(max(float(RATE * gradient / (curvature + RIDGE)), -1.0), 1.0)
             factors[number] = np.exp(values[made + number])
         for row in range(rows):
             odds[row] = np.minimum(np.maximum(odds[row] * factors[leaf[row]], 1 / SUREST), SUREST)
@@ -178,17 +178,18 @@ def _grow(
     """Split the most promising leaf again and again. Fills `leaf` and `splits`; returns the leaf count."""
     leaves = len(histograms)
     totals, gains = np.zeros((leaves, 2), np.float32), np.zeros(leaves)
-    plans, places = np.zeros((leaves, 2), np.int64), np.empty(len(sample) + 1, np.uint32)
+    plans = np.zeros((leaves, 2), np.int64)
+    rows, weights = np.empty(len(sample) + 1, np.uint32), np.empty((len(sample) + 1, 2), np.float32)
     leaf[:] = 0
     splits[0, 0], parent = -1, 0
     for new in range(leaves - 1):
         size = 0
         for place in range(len(sample)):
-            places[size] = place
+            rows[size], weights[size, 0], weights[size, 1] = sample[place], pulls[place, 0], pulls[place, 1]
             size += leaf[sample[place]] == new
-        for place in places[:size]:
-            totals[new, 0] += pulls[place, 0]
-            totals[new, 1] += pulls[place, 1]
+        for place in range(size):
+            totals[new, 0] += weights[place, 0]
+            totals[new, 1] += weights[place, 1]
         if new:
             totals[parent, 0] -= totals[new, 0]
             totals[parent, 1] -= totals[new, 1]
@@ -196,13 +197,13 @@ def _grow(
         for slot, column in enumerate(columns):
             values, own, rest = codes[column], histograms[new, slot], histograms[parent, slot]
             own[: counts[column]] = 0
-            for place in places[:size]:
-                code = values[sample[place]]
-                own[code, 0] += pulls[place, 0]
-                own[code, 1] += pulls[place, 1]
-            for code in range(counts[column] if new else 0):
-                rest[code, 0] -= own[code, 0]
-                rest[code, 1] -= own[code, 1]
+            for place in range(size):
+                code, gradient, curvature = values[rows[place]], weights[place, 0], weights[place, 1]
+                own[code, 0] += gradient
+                own[code, 1] += curvature
+            for cell in range(counts[column] if new else 0):
+                rest[cell, 0] -= own[cell, 0]
+                rest[cell, 1] -= own[cell, 1]
             for number in (parent, new):
                 histogram = histograms[number, slot, : counts[column]]
                 gain, cut = _best_cut(histogram, totals[number, 0], totals[number, 1])
