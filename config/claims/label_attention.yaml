@@ -1,4 +1,5 @@
 # The paper has one split for each collection, so its claims compare means, without intervals.
+# The margin is about the sampling error of a P@1 on 3,000 test documents.
 paper: label_attention
 title: Deep modular label attention network for multi-label text classification
 claims:
@@ -6,6 +7,7 @@ claims:
     says: The network is best on most metrics of RCV1 and EUR-Lex.
     where: Tables 2 and 3
     test: best_on_most
+    margin: 0.005
     method: dmlan
     than: &baselines [xml_cnn, dxml, sgm, attention_xml, exam, lsan]
     datasets: [rcv1, eurlex]
@@ -14,6 +16,7 @@ claims:
     says: LSAN beats the network on most metrics of AAPD.
     where: Tables 2 and 3
     test: wins_most
+    margin: 0.005
     method: lsan
     than: [dmlan_depth2]
     datasets: [aapd]
@@ -33,6 +36,7 @@ claims:
     says: AttentionXML beats XML-CNN and DXML on RCV1 and AAPD.
     where: Tables 2 and 3
     test: wins_most
+    margin: 0.005
     method: attention_xml
     than: [xml_cnn, dxml]
     datasets: [rcv1, aapd]
@@ -41,6 +45,7 @@ claims:
     says: LSAN beats AttentionXML.
     where: Tables 2 and 3
     test: wins_most
+    margin: 0.005
     method: lsan
     than: [attention_xml]
     datasets: [rcv1, aapd, eurlex]
@@ -49,6 +54,7 @@ claims:
     says: Label vectors by LVQ beat those from the labels' words on RCV1.
     where: Table 4
     test: wins_most
+    margin: 0.005
     method: dmlan
     than: [dmlan_label_words]
     datasets: [rcv1]
@@ -57,6 +63,7 @@ claims:
     says: Two-way attention mostly beats one-way attention on RCV1 and EUR-Lex.
     where: Tables 5 and 6
     test: wins_most
+    margin: 0.005
     method: dmlan
     than: [dmlan_one_way]
     datasets: [rcv1, eurlex]
@@ -66,6 +73,7 @@ claims:
     where: Tables 5 and 6
     note: Both have one layer.
     test: wins_most
+    margin: 0.005
     method: dmlan_one_way
     than: [dmlan]
     datasets: [aapd]
@@ -74,6 +82,7 @@ claims:
     says: More layers are worse on RCV1 and EUR-Lex.
     where: Table 7
     test: wins_most
+    margin: 0.005
     method: dmlan
     than: [dmlan_depth2, dmlan_depth3, dmlan_depth4]
     datasets: [rcv1, eurlex]
@@ -82,6 +91,7 @@ claims:
     says: Two layers are best on AAPD.
     where: Table 7
     test: best_on_most
+    margin: 0.005
     method: dmlan_depth2
     than: [dmlan, dmlan_depth3, dmlan_depth4]
     datasets: [aapd]

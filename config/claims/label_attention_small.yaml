@@ -1,12 +1,15 @@
 # The claims of label_attention.yaml, with Reuters-21578 in place of RCV1 and 2,000 abstracts in place of
 # AAPD. Nothing stands in for EUR-Lex. A verdict here does not settle the paper's claim.
+# The margin is about the sampling error of a P@1 on 3,000 test documents.
 paper: label_attention
 title: Deep modular label attention network, on substitute data
 claims:
   - id: best_on_rcv1_and_eurlex
     says: The network is best on most metrics of RCV1 and EUR-Lex.
+    note: The EUR-Lex half is untested. SGM's and DXML's rate and dropout were chosen on Reuters' training rows.
     where: Tables 2 and 3
     test: best_on_most
+    margin: 0.005
     method: dmlan
     than: &baselines [xml_cnn, dxml, sgm, attention_xml, exam, lsan]
     datasets: [reuters]
@@ -16,6 +19,7 @@ claims:
     says: LSAN beats the network on most metrics of AAPD.
     where: Tables 2 and 3
     test: wins_most
+    margin: 0.005
     method: lsan
     than: [dmlan_depth2]
     datasets: [aapd_small]
@@ -28,8 +32,10 @@ claims:
     reason: The substitutes have 54 and 90 labels; the claim rests on EUR-Lex's 3,956.
   - id: attention_xml_beats_no_attention
     says: AttentionXML beats XML-CNN and DXML on RCV1 and AAPD.
+    note: DXML's rate and dropout were chosen on Reuters' training rows.
     where: Tables 2 and 3
     test: wins_most
+    margin: 0.005
     method: attention_xml
     than: [xml_cnn, dxml]
     datasets: [reuters, aapd_small]
@@ -39,6 +45,7 @@ claims:
     says: LSAN beats AttentionXML.
     where: Tables 2 and 3
     test: wins_most
+    margin: 0.005
     method: lsan
     than: [attention_xml]
     datasets: [reuters, aapd_small]
@@ -48,6 +55,7 @@ claims:
     says: Label vectors by LVQ beat those from the labels' words on RCV1.
     where: Table 4
     test: wins_most
+    margin: 0.005
     method: dmlan
     than: [dmlan_label_words]
     datasets: [reuters]
@@ -55,8 +63,10 @@ claims:
     metrics: *all
   - id: two_way_wins
     says: Two-way attention mostly beats one-way attention on RCV1 and EUR-Lex.
+    note: The EUR-Lex half is untested.
     where: Tables 5 and 6
     test: wins_most
+    margin: 0.005
     method: dmlan
     than: [dmlan_one_way]
     datasets: [reuters]
@@ -67,6 +77,7 @@ claims:
     where: Tables 5 and 6
     note: Both have one layer.
     test: wins_most
+    margin: 0.005
     method: dmlan_one_way
     than: [dmlan]
     datasets: [aapd_small]
@@ -74,8 +85,10 @@ claims:
     metrics: *all
   - id: deeper_is_worse
     says: More layers are worse on RCV1 and EUR-Lex.
+    note: The EUR-Lex half is untested.
     where: Table 7
     test: wins_most
+    margin: 0.005
     method: dmlan
     than: [dmlan_depth2, dmlan_depth3, dmlan_depth4]
     datasets: [reuters]
@@ -85,6 +98,7 @@ claims:
     says: Two layers are best on AAPD.
     where: Table 7
     test: best_on_most
+    margin: 0.005
     method: dmlan_depth2
     than: [dmlan, dmlan_depth3, dmlan_depth4]
     datasets: [aapd_small]

@@ -6,7 +6,8 @@ description: >-
   GloVe vectors and at most 500 words a document. dmlan trains for 20 epochs, or 200 on EUR-Lex, and the
   paper's AAPD results are those of dmlan_depth2. eurlex trains on 11,585 documents as in the paper;
   eurlex_full trains on the usual 15,449, and only that compares with published figures. Most of dmlan's
-  equations are reconstructed from the paper's text.
+  equations are reconstructed from the paper's text. dxml and tfidf_linear read whole documents. Where a set
+  has no validation part, the networks stop early on a tenth of the training rows, which they do not learn from.
 seed: 0
 claims: [label_attention]
 rank_by: ndcg@5
@@ -27,11 +28,12 @@ methods:
   - xml_cnn
   - dxml
   - sgm
-  - attention_xml
+  - {name: attention_xml, params: {widest: 4000}}  # no label tree, as its authors run these three sets
   - exam
   - lsan
-  - {name: tfidf_linear, method: binary_relevance, search: {base_params__C: [10, 100]}}
+  - {name: tfidf_linear, method: binary_relevance, search: {base_params__C: [10, 100, 1000]}}
 
+  - {name: attention_xml_tree, method: attention_xml, datasets: [eurlex, eurlex_full], ranked: false}
   - &ablation {name: dmlan_one_way, method: dmlan, params: {two_way: false}, datasets: [rcv1, aapd, eurlex], ranked: false}
   - {<<: *ablation, name: dmlan_label_words, params: {label_vectors: words}, datasets: [rcv1]}
   - {<<: *ablation, name: dmlan_depth2, params: {depth: 2}}

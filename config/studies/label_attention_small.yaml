@@ -7,7 +7,8 @@ description: >-
   in for RCV1 and 2,000 abstracts for AAPD; nothing stands in for EUR-Lex. Word vectors are learned from
   each training part, in place of GloVe. Two networks are reduced: SGM has one layer of 256 units, not
   three of 512, and EXAM has one of 300, not two of 1,024. For so few documents LSAN gets 20 epochs, not 10,
-  and SGM and DXML get more dropout and a higher learning rate, chosen on Reuters' training rows.
+  and SGM and DXML get more dropout and a higher learning rate, chosen on Reuters' training rows. The
+  networks stop early on a tenth of the training rows, which they do not learn from; the linear model uses all.
 seed: 0
 claims: [label_attention_small]
 rank_by: ndcg@5
@@ -27,7 +28,7 @@ methods:
   - attention_xml
   - {name: exam, params: {width: 300, layers: 1}}
   - {name: lsan, params: {epochs: 20}}
-  - {name: tfidf_linear, method: binary_relevance, search: {base_params__C: [10, 100]}}
+  - {name: tfidf_linear, method: binary_relevance, search: {base_params__C: [10, 100, 1000]}}
 
   - &ablation {name: dmlan_label_words, method: dmlan, params: {label_vectors: words}, ranked: false}
   - {<<: *ablation, name: dmlan_one_way, params: {two_way: false}}

@@ -92,6 +92,8 @@ CASES = [
     ("wins_most", {"than": ["poor"], "across": True} | THREE, HOLDS),
     ("wins_most", {"than": ["poor"], "metrics": ["micro_f1", "jaccard"]}, OPEN),
     ("wins_most", {"than": ["poor"], "datasets": ["single"]}, HOLDS),
+    ("wins_most", {"than": ["poor"], "datasets": ["single"], "margin": 0.4}, OPEN),
+    ("wins_most", {"than": ["twin"]}, OPEN),
     ("best_on_most", {"than": ["good", "poor"], "method": "twin"} | THREE, AGAINST),
     ("differ", {"among": AMONG}, HOLDS),
     ("differ", {"among": AMONG, "datasets": SETS[:4]}, OPEN),

@@ -159,7 +159,9 @@ class Summary:
     def effect(self, dataset: str, values: Folds, variant: str | None = None) -> Effect:
         """The mean of any series over a data set's folds, with an interval that allows for their overlap."""
         samples: Iterable[float] = values.values()
-        if (self.results.datasets[dataset].get("split") or {}).get("kind") in ("given", "interleaved"):
+        entry = self.results.datasets[dataset]
+        split = entry.get("split") or {}
+        if split.get("kind") in ("given", "interleaved"):
             # Repeats of a fixed split test the same rows again: they are no further samples.
             by_fold = defaultdict(list)
             for (_, fold), value in values.items():
@@ -167,6 +169,9 @@ class Summary:
             samples = map(fmean, by_fold.values())
         runs = [run for run in self.runs_of(dataset, self.methods, variant) if run["status"] == "ok"]
         ratio = fmean(run["test_rows"] / run["train_rows"] for run in runs)
+        if split.get("kind") == "per_class":  # such draws overlap only as far as they use up the data set
+            drawn = (split["train"] + split["test"]) * entry["profile"]["labels"]
+            ratio *= min(1, drawn / entry["profile"]["rows"])
         return corrected_mean(np.fromiter(samples, float), ratio)
 
     def dataset_label(self, dataset: str, variant: str | None = None) -> str:

@@ -50,9 +50,14 @@ def best(case: Case) -> Finding:
 def wins_most(case: Case) -> Finding:
     """Count the data set × metric cells in which the method leads all of this check's rivals."""
     by_dataset, without = case.leads_by_dataset()
-    wins, ties, losses = win_tie_loss([lead for leads in by_dataset.values() for lead in leads])
+    margin = case.claim.get("margin", 0)
+    wins, ties, losses = win_tie_loss(
+        [lead * (abs(lead) > margin) for leads in by_dataset.values() for lead in leads]
+    )
     cells = wins + ties + losses
     detail = f"wins {wins}, ties {ties} and loses {losses} of {cells} cells"
+    detail += f" (within {margin:g} is a tie)" if margin else ""
+    verdict = BY_SIGN[int(2 * wins > cells) - int(2 * losses > cells)]
     single = [
         best(replace(case, claim=case.claim | {"across": False}, datasets=[dataset], metrics=[metric]))
         for dataset in by_dataset
@@ -62,5 +67,5 @@ def wins_most(case: Case) -> Finding:
         verdicts = [found.verdict for found in single]
         clear = verdicts.count("holds"), verdicts.count("contradicted")
         detail += "; by paired intervals, wins {} and loses {}".format(*clear)
-    sign = int(2 * wins > cells) - int(2 * losses > cells)
-    return Finding(BY_SIGN[sign], Effect(wins / cells), MEANS_ONLY, detail + without)
+        verdict = verdict if verdict in verdicts else "inconclusive"  # a majority of noise settles nothing
+    return Finding(verdict, Effect(wins / cells), MEANS_ONLY, detail + without)

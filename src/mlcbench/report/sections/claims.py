@@ -40,6 +40,7 @@ def section(results: Results) -> Section:
 def _claim_row(judgement: Judgement) -> list[Any]:
     claim = judgement.claim
     says = claim["says"] + (f" ({claim['where']})" if claim.get("where") else "")
+    says = f"Substitute protocol: {says}" if claim.get("substitute") else says
     evidence = dict.fromkeys(check.finding.evidence for check in judgement.checks)
     rests_on = [*evidence, *footing(judgement.checks).values(), claim.get("note", "")]
     return [says, Badge(judgement.verdict), _found(judgement), " · ".join(filter(None, rests_on)) or None]
