@@ -22,3 +22,5 @@ jobs:
           cache: pip
           cache-dependency-path: requirements.lock
       - run: bash .ci/run
+        env:
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu  # spares several GB of CUDA
