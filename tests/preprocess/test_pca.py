@@ -47,5 +47,5 @@ def test_a_huge_sparse_matrix_is_reduced_if_few_components_do_and_else_declined(
 
 
 def test_a_percentage_is_refused():
-    with pytest.raises(InputError, match="share of variance"):
+    with pytest.raises(InputError, match="pca must be a share"):
         PCA(85)

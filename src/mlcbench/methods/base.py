@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from mlcbench.data.checks import as_features, as_labels
 from mlcbench.data.features import Features, Kind, Views, count_rows, kind_of
 from mlcbench.errors import Declined, InputError, unknown_name
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Share, check_parameters, one_of
 from mlcbench.preprocess.preparation import Preparation, TextForm
+from mlcbench.preprocess.scaling import SCALES
+from mlcbench.resample.factory import make_resampler
 
 # A rows x labels array; for two modalities, a dict of one such array for each view.
 Scores: TypeAlias = Any
@@ -28,8 +31,8 @@ class Method:
     saved without pickle.
     """
 
-    scale: str = "auto"
-    pca: float | None = None  # the share of variance to keep
+    scale: Annotated[str, one_of(SCALES)] = "auto"
+    pca: Share | None = None  # the share of variance to keep
     tokens: dict[str, Any] | None = None  # the tokeniser's settings, for methods that read word ids
     resample: str | dict[str, Any] | None = None
     random_state: int = 0
@@ -70,6 +73,19 @@ class Method:
     def preparation(self) -> Preparation:
         return Preparation(self.scale, self.pca, self.text_as, self.tokens)
 
+    def check_settings(self) -> None:
+        """Raise InputError for any mistake that shows without data. Extend it for rules across parameters."""
+        check_parameters(self)
+        if self.resample:
+            make_resampler(self.resample)
+        if self.tokens:
+            from mlcbench.preprocess.tokeniser import Tokeniser
+
+            valid = [field.name for field in fields(Tokeniser)]
+            for key in sorted(self.tokens.keys() - valid):
+                raise unknown_name("key of tokens", key, valid)
+            Tokeniser(**self.tokens)
+
     def check_kind(self, kind: Kind) -> None:
         if kind not in self.takes:
             raise Declined(f"it takes {' or '.join(self.takes)} data, and this is {kind}")
@@ -100,6 +116,7 @@ class Method:
         return self.fit_raw(raw)
 
     def fit_raw(self, raw: Training) -> Self:
+        self.check_settings()
         self.learn(self.prepare(raw))
         self.columns_ = _describe_columns(raw.X)
         self.classes_ = np.arange(raw.labels.shape[1])

@@ -3,20 +3,16 @@
 import json
 import math
 import random
-import types
-import typing
 from dataclasses import asdict
 from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from mlcbench.errors import InputError, unknown_name
+from mlcbench.errors import InputError
 from mlcbench.methods.base import Method
 from mlcbench.methods.factory import find_class, make_method
 from mlcbench.methods.plugin import Plugin
-from mlcbench.preprocess.scaling import Scaler
-from mlcbench.resample.factory import make_resampler
 
 Params: TypeAlias = dict[str, Any]
 
@@ -128,19 +124,10 @@ def _identity(method: Method) -> str:
 
 
 def _check(method: Method) -> None:
-    Scaler(method.scale)
-    _check_types(method)
-    if method.resample:
-        _check_types(make_resampler(method.resample))
     for key, value in method.get_params().items():
         if key == "base" and isinstance(value, str) and ":" in value:
             find_class(value)
-    if method.tokens:
-        from mlcbench.preprocess.tokeniser import Tokeniser
-
-        valid = [name for name in typing.get_type_hints(Tokeniser.__init__) if name != "return"]
-        for key in sorted(method.tokens.keys() - valid):
-            raise unknown_name("key of tokens", key, valid)
+    method.check_settings()
     if isinstance(method, Plugin):
         try:
             method.build()
@@ -148,28 +135,3 @@ def _check(method: Method) -> None:
             raise
         except Exception as error:
             raise InputError(f"making {method.target} failed: {type(error).__name__}: {error}") from None
-
-
-def _check_types(instance: Any) -> None:
-    for name, field in instance.__dataclass_fields__.items():
-        value = getattr(instance, name)
-        if typing.get_origin(field.type) is typing.Literal and value not in typing.get_args(field.type):
-            raise unknown_name(name, value, map(str, typing.get_args(field.type)))
-        if not _has_type(value, field.type):
-            expected = getattr(field.type, "__name__", None) if isinstance(field.type, type) else field.type
-            raise InputError(f"{name}: expected {expected}, not {value!r:.60}")
-
-
-def _has_type(value: Any, hint: Any) -> bool:
-    origin = typing.get_origin(hint)
-    if origin in (typing.Union, types.UnionType):
-        return any(_has_type(value, option) for option in typing.get_args(hint))
-    if origin is typing.Literal:
-        return value in typing.get_args(hint)
-    if hint is float:
-        return isinstance(value, int | float)
-    return (
-        isinstance(value, origin or hint)
-        if (origin or hint) in (int, bool, str, dict, types.NoneType)
-        else True
-    )

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.features import Matrix, to_dense
-from mlcbench.errors import Declined, InputError
+from mlcbench.errors import Declined
+from mlcbench.parameters import Share, check_value
 from mlcbench.preprocess.scaling import MAX_DENSE_CELLS
 
 # Limits on the shorter side of X. Up to the first, the whole spectrum is quick to find. Up to the second,
@@ -25,8 +26,7 @@ class PCA:
     """
 
     def __init__(self, share: float) -> None:
-        if not 0 < share <= 1:
-            raise InputError(f"pca is the share of variance to keep, above 0 and at most 1, not {share}")
+        check_value("pca", share, Share)
         self.share = share
 
     def fit(self, X: Matrix) -> Self:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from mlcbench.data.features import Tokens
-from mlcbench.errors import InputError
+from mlcbench.parameters import Count, check_parameters
 from mlcbench.preprocess.vectors import learn_vectors, read_vectors
 from mlcbench.preprocess.words import UNSEEN, number_words
 
@@ -21,17 +20,15 @@ RESERVED = ["<padding>", "<rare>"]
 class Tokeniser:
     """Ids count from the most frequent word. Every word outside the vocabulary becomes RARE."""
 
-    max_tokens: int = 500  # a text's later words are dropped
-    min_count: int = 2
-    max_words: int = 200_000
+    max_tokens: Count = 500  # a text's later words are dropped
+    min_count: Count = 2
+    max_words: Count = 200_000
     vectors: str = "learned"  # or the path of a GloVe or word2vec file
-    dimensions: int = 300  # of learned vectors; a file has its own
+    dimensions: Count = 300  # of learned vectors; a file has its own
     random_state: int = 0
 
     def __post_init__(self) -> None:
-        for name in ("max_tokens", "min_count", "max_words", "dimensions"):
-            if not isinstance(value := getattr(self, name), Integral) or int(value) < 1:
-                raise InputError(f"tokens: {name} must be a whole number of at least 1, not {value!r}")
+        check_parameters(self, "tokens: ")
 
     def fit(self, texts: list[str]) -> Self:
         self.fit_transform(texts)

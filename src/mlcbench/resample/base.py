@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcbench.data.features import Matrix, stack_rows
+from mlcbench.parameters import check_parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,9 @@ class Resampling:
 @dataclass(kw_only=True)
 class Resampler:
     random_state: int = 0
+
+    def __post_init__(self) -> None:
+        check_parameters(self, "resample: ")
 
     def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
         """Choose the rows to add and drop. Y may hold unknown labels."""

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from math import ceil
+from typing import Annotated
 
 import numpy as np
 
 from mlcbench.data.features import Matrix
+from mlcbench.parameters import between
 from mlcbench.resample.base import Resampler, Resampling
-from mlcbench.resample.minority import rows_in_percent
 
 
 @dataclass(kw_only=True)
@@ -18,10 +19,10 @@ class LPRUS(Resampler):
     cannot use passes to the larger ones.
     """
 
-    percent: float = 25
+    percent: Annotated[float, between(0, 100)] = 25
 
     def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
-        budget = rows_in_percent("lp_rus's percent", self.percent, len(Y), most=100)
+        budget = int(len(Y) * self.percent / 100)
         packed = np.ascontiguousarray(np.packbits(Y == 1, axis=1))
         _, sets, sizes = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), False, True, True)
         floor = ceil(sizes.mean())

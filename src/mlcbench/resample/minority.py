@@ -1,11 +1,8 @@
-"""Which labels are in the minority while rows are being added, and the resamplers' parameter checks."""
-
-from numbers import Integral, Real
+"""Which labels are in the minority while rows are being added."""
 
 import numpy as np
 
 from mlcbench.data.profile import irlbl
-from mlcbench.errors import InputError
 
 
 class Minority:
@@ -31,14 +28,3 @@ class Minority:
     def add(self, Y: np.ndarray) -> None:
         """Count one row, or a matrix of rows."""
         self.counts += Y == 1 if Y.ndim == 1 else (Y == 1).sum(axis=0)
-
-
-def check_count(what: str, value: object) -> None:
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{what} must be a whole number of at least 1, not {value!r}")
-
-
-def rows_in_percent(what: str, percent: float, rows: int, most: float) -> int:
-    if not isinstance(percent, Real) or not 0 <= percent <= most:
-        raise InputError(f"{what} must be a number from 0 to {most}, not {percent!r}")
-    return int(rows * percent / 100)

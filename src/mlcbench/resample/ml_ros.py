@@ -2,12 +2,14 @@
 
 from collections import deque
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from mlcbench.data.features import Matrix
+from mlcbench.parameters import between
 from mlcbench.resample.base import Resampler, Resampling
-from mlcbench.resample.minority import Minority, rows_in_percent
+from mlcbench.resample.minority import Minority
 
 
 @dataclass(kw_only=True)
@@ -17,10 +19,10 @@ class MLROS(Resampler):
     A label retires once its IRLbl has fallen to the original MeanIR, so fewer rows may be added.
     """
 
-    percent: float = 25
+    percent: Annotated[float, between(0, 1000)] = 25
 
     def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
-        budget = rows_in_percent("ml_ros's percent", self.percent, len(Y), most=1000)
+        budget = int(len(Y) * self.percent / 100)
         rng, minority = np.random.default_rng(self.random_state), Minority(Y)
         turns = deque(minority.carriers().items())
         cloned: list[int] = []

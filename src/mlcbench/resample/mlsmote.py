@@ -1,16 +1,17 @@
 """MLSMOTE (Charte, Rivera, del Jesus and Herrera, Knowledge-Based Systems 89, 2015)."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from scipy import sparse
 
 from mlcbench.data.dataset import UNKNOWN
 from mlcbench.data.features import Matrix, stack_rows
-from mlcbench.errors import unknown_name
+from mlcbench.parameters import Count, one_of
 from mlcbench.preprocess.neighbours import nearest_neighbours
 from mlcbench.resample.base import Resampler, Resampling
-from mlcbench.resample.minority import Minority, check_count
+from mlcbench.resample.minority import Minority
 
 # Rows made from added rows multiply with every label when many labels co-occur: 100 rows with 40 such
 # labels became 21,000. Past this many added rows for each original, only originals make new ones.
@@ -32,13 +33,10 @@ class MLSMOTE(Resampler):
     Labels are visited in column order, and rows added for one label count as data for the next.
     """
 
-    k: int = 5
-    vote: str = "half"
+    k: Count = 5
+    vote: Annotated[str, one_of(VOTES)] = "half"
 
     def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
-        check_count("mlsmote's k", self.k)
-        if self.vote not in VOTES:
-            raise unknown_name("vote", self.vote, VOTES)
         rng, minority, rows = np.random.default_rng(self.random_state), Minority(Y), _GrowingRows(X, Y)
         for label in range(Y.shape[1]):
             if label not in minority:

@@ -123,7 +123,7 @@ def test_without_stage_two_the_feature_map_is_the_same(data):
 
 def test_bad_parameters_and_sizes_are_named(data):
     for params, message in (
-        ({"beta": 1}, "beta in"),
+        ({"beta": 1}, "beta must be a number in"),
         ({"mapping": "nnoe"}, "'none'"),
         ({"gamma": 0}, "gamma"),
     ):

@@ -231,7 +231,7 @@ def test_saved_state_holds_no_torch_object_and_scores_without_a_gpu(data, device
 )
 def test_bad_settings_are_named(data, setting, message):
     with pytest.raises(InputError, match=message):
-        Small(**setting).learn(data)
+        Small(**setting).fit(data.X, data.labels)
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from mlcbench.data.features import to_dense
-from mlcbench.errors import Declined, InputError
+from mlcbench.errors import Declined
 from mlcbench.methods.standard import lbfgs, logistic
 from mlcbench.methods.standard.logistic import fit_logistic, fit_multinomial, sigmoid, softmax
 
@@ -99,8 +99,6 @@ def test_working_memory_does_not_grow_with_the_labels():
 
 def test_what_cannot_be_fitted_is_said(monkeypatch):
     X, Y = np.random.default_rng(4).normal(size=(20, 3)), np.arange(20)[:, None] % 2
-    with pytest.raises(InputError, match="C must be a positive number"):
-        fit_logistic(X, Y, C=0)
     with pytest.raises(Declined, match="20,000 classes"):
         fit_multinomial(np.ones((20_000, 1)), np.arange(20_000))
     with pytest.raises(FloatingPointError, match="scale them"):

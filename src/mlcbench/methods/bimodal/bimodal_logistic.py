@@ -1,21 +1,19 @@
 """Bimodal logistic regression: a linear classifier for each view, trained to agree with the other."""
 
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from scipy.special import expit, softmax
 
 from mlcbench.data.features import Matrix, Views
-from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.base import Artefacts, Basis
 from mlcbench.methods.bimodal.descent import alternating_descent
 from mlcbench.methods.bimodal.newton import newton
 from mlcbench.methods.bimodal.risk import Gap, Logistic, Risk, Sign, Softmax, with_constant
 from mlcbench.methods.bimodal.two_views import PAPER, TwoViewMethod
-from mlcbench.methods.ranges import check_counts, check_positive
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, Weight, one_of
 
 COUPLINGS = {"gap": Gap, "sign": Sign}
 SOLVERS = {"newton": newton, "descent": alternating_descent}
@@ -37,12 +35,12 @@ class BimodalLogistic(TwoViewMethod):
     label is a two-class problem of its own.
     """
 
-    lam: float = 0.01
-    mu: float = 0.1
-    coupling: str = "gap"
-    solver: str = "newton"  # or "descent", the paper's
-    iterations: int = 500
-    tolerance: float = 1e-6  # on each view's gradient norm
+    lam: Positive = 0.01
+    mu: Weight = 0.1
+    coupling: Annotated[str, one_of(COUPLINGS)] = "gap"
+    solver: Annotated[str, one_of(SOLVERS)] = "newton"  # or "descent", the paper's
+    iterations: Count = 500
+    tolerance: Positive = 1e-6  # on each view's gradient norm
 
     basis: ClassVar[Basis] = "reconstructed"
     source: ClassVar[str] = PAPER
@@ -60,7 +58,6 @@ class BimodalLogistic(TwoViewMethod):
         return Risk(features, loss, COUPLINGS[self.coupling](), self.lam, self.mu)
 
     def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
-        self._check_parameters()
         risk = self.risk(first, second, data.labels)
         self.softmax_ = isinstance(risk.loss, Softmax)
         weights, history = SOLVERS[self.solver](risk, self.iterations, self.tolerance)
@@ -84,12 +81,3 @@ class BimodalLogistic(TwoViewMethod):
         return {
             "convergence": {"iteration": np.arange(1, len(risk) + 1), "risk": risk, "gradient_norm": norm}
         }
-
-    def _check_parameters(self) -> None:
-        check_positive(lam=self.lam, tolerance=self.tolerance)
-        check_counts(iterations=self.iterations)
-        if not isinstance(self.mu, Real) or not 0 <= self.mu < np.inf:
-            raise InputError(f"mu must be a number of at least 0, not {self.mu!r}")
-        for what, name, valid in (("coupling", self.coupling, COUPLINGS), ("solver", self.solver, SOLVERS)):
-            if name not in valid:
-                raise unknown_name(what, name, valid)

@@ -9,8 +9,8 @@ from mlcbench.data.features import Matrix, Views
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Scores
 from mlcbench.methods.bimodal.two_views import TwoViewMethod, best_class
-from mlcbench.methods.ranges import check_counts, check_positive
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive
 from mlcbench.preprocess.scaling import dense_or_decline, unit_rows
 
 MAX_FEATURES = 10_000
@@ -24,8 +24,8 @@ class CCA(TwoViewMethod):
     labels. `predict` gives the class whose mean embedding is nearest.
     """
 
-    dimensions: int | None = None  # by default, as many as the narrower view has
-    ridge: float = 0.01
+    dimensions: Count | None = None  # by default, as many as the narrower view has
+    ridge: Positive = 0.01
 
     source: ClassVar[str] = "Rasiwasia et al. A New Approach to Cross-Modal Multimedia Retrieval. ACM MM 2010"
     retrieval: ClassVar[str] = "cosine"
@@ -35,9 +35,6 @@ class CCA(TwoViewMethod):
     }
 
     def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
-        check_positive(ridge=self.ridge)
-        if self.dimensions is not None:
-            check_counts(dimensions=self.dimensions)
         if (width := max(first.shape[1], second.shape[1])) > MAX_FEATURES:
             raise Declined(
                 f"it needs a dense {width:,} x {width:,} covariance; reduce the features with `pca`"
@@ -52,7 +49,6 @@ class CCA(TwoViewMethod):
         # Directions without correlation are arbitrary. The sign of a pair is too, so it is fixed.
         kept = max(1, np.count_nonzero(correlations[: self.dimensions] > 1e-8))
         signs = np.where(np.cos(np.arange(len(left))) @ left[:, :kept] < 0, -1, 1)
-        self.correlations_ = correlations[:kept]
         axes = whiten_x @ left[:, :kept] * signs, whiten_v @ right[:kept].T * signs
         return [
             {"axes": A, "offset": mean @ A, "classes": unit_rows(data.Y.T @ (centred @ A))}

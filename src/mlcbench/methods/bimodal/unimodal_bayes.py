@@ -7,17 +7,16 @@ import numpy as np
 from scipy.special import softmax
 
 from mlcbench.methods.bimodal.unimodal import Unimodal
-from mlcbench.methods.ranges import check_positive
+from mlcbench.parameters import Positive
 
 
 @dataclass(kw_only=True, eq=False)
 class UnimodalBayes(Unimodal):
     """P(c | x) ∝ P(c) Πⱼ N(xⱼ; mean_cj, variance_cj). Gaussian, because PCA scores can be negative."""
 
-    smoothing: float = 1e-9  # the share of the largest feature variance that is added to every variance
+    smoothing: Positive = 1e-9  # the share of the largest feature variance that is added to every variance
 
     def train(self, X: np.ndarray, classes: np.ndarray) -> Any:
-        check_positive(smoothing=self.smoothing)
         floor = self.smoothing * (X.var(axis=0).max() or 1.0)
         members = (X[classes == number] for number in range(classes.max() + 1))
         return [[len(rows) / len(X), rows.mean(axis=0), rows.var(axis=0) + floor] for rows in members]

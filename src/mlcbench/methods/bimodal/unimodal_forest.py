@@ -8,6 +8,7 @@ import numpy as np
 from mlcbench.methods.bimodal.unimodal import Unimodal
 from mlcbench.methods.standard.forest import Forest
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count
 
 
 @dataclass(kw_only=True, eq=False)
@@ -17,7 +18,7 @@ class UnimodalForest(Unimodal):
     Each split tries √d features. The squared error of 0/1 class columns that it minimises is Gini's index.
     """
 
-    trees: int = 500
+    trees: Count = 500
 
     source: ClassVar[str] = "Breiman, Machine Learning 2001"
     quick: ClassVar[dict[str, Any]] = {"trees": 20}

@@ -7,13 +7,14 @@ from mlcbench.data.features import Matrix
 from mlcbench.methods.bimodal.bimodal_logistic import BimodalLogistic
 from mlcbench.methods.bimodal.two_views import TwoViewMethod
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Positive
 
 
 @dataclass(kw_only=True, eq=False)
 class UnimodalLogistic(TwoViewMethod):
     """min mean softplus(−h⊙a) + (λ/2)‖w̃‖² for each view; the softmax's loss for more than two classes."""
 
-    lam: float = 0.01
+    lam: Positive = 0.01
 
     masks_unknown: ClassVar[bool] = True
     search_space: ClassVar[dict[str, list[Any]]] = {"lam": BimodalLogistic.search_space["lam"]}

@@ -1,7 +1,7 @@
 """A support vector machine with an RBF kernel on each view, with Platt's probabilities."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -9,7 +9,7 @@ from scipy.special import expit
 from mlcbench.errors import Declined
 from mlcbench.methods.bimodal.unimodal import Unimodal
 from mlcbench.methods.label_specific.svm import platt
-from mlcbench.methods.ranges import check_counts, check_positive
+from mlcbench.parameters import Positive, at_least
 from mlcbench.preprocess.stratification import stratify
 
 MAX_ROWS = 10_000
@@ -24,14 +24,12 @@ class UnimodalSVM(Unimodal):
     stands against the rest and the posteriors are scaled to sum to 1.
     """
 
-    C: float = 1.0
-    platt_folds: int = 5
+    C: Positive = 1.0
+    platt_folds: Annotated[int, at_least(2)] = 5
 
     search_space: ClassVar[dict[str, list[Any]]] = {"C": [0.1, 1.0, 10.0, 100.0]}
 
     def train(self, X: np.ndarray, classes: np.ndarray) -> Any:
-        check_positive(C=self.C)
-        check_counts(2, platt_folds=self.platt_folds)
         if len(X) > MAX_ROWS:
             raise Declined(
                 f"its kernel matrix would be {len(X):,} x {len(X):,}; the limit is {MAX_ROWS:,} rows"

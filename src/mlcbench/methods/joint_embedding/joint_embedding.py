@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass
 from math import ceil, sqrt
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
 from mlcbench.data.features import Matrix
-from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.base import Artefacts, Basis, Method
 from mlcbench.methods.joint_embedding.feature_map import Centred, Ridge
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
-from mlcbench.methods.ranges import check_counts, check_positive
 from mlcbench.methods.standard.logistic import sigmoid
 from mlcbench.methods.training import Training
-
-MAPPINGS = ("implicit", "fixed", "none")
+from mlcbench.parameters import Count, Positive, between, number
 
 
 @dataclass(kw_only=True, eq=False)
@@ -27,15 +24,15 @@ class JointEmbedding(Method):
     The scores are σ(uᵀHW + b). `mapping` "none" leaves out stage 2, and "fixed" keeps x at 0.
     """
 
-    alpha: float = 2.0
-    beta: float = 0.75
-    gamma: float = 1.0
-    lambda_h: float = 1e-3
-    lambda_w: float = 1e-3
-    dimensions: int | None = None  # K; by default min(⌈0.8L⌉, 128), and never above the centred Y's rank
+    alpha: Annotated[float, between(0, 20)] = 2.0
+    beta: Annotated[float, number("a number in (0, 1)", lambda value: 0 < value < 1)] = 0.75
+    gamma: Positive = 1.0
+    lambda_h: Positive = 1e-3
+    lambda_w: Positive = 1e-3
+    dimensions: Count | None = None  # K; by default min(⌈0.8L⌉, 128), and never above the centred Y's rank
     mapping: Literal["implicit", "fixed", "none"] = "implicit"
-    iterations: int = 50
-    rounds: int = 200
+    iterations: Count = 50
+    rounds: Count = 200
     scale: str = "none"
 
     basis: ClassVar[Basis] = "reconstructed"
@@ -46,7 +43,6 @@ class JointEmbedding(Method):
     quick: ClassVar[dict[str, Any]] = {"iterations": 5, "rounds": 20}
 
     def learn(self, data: Training) -> None:
-        self._check()
         self.centred_ = data.shared("continuous centred", lambda: Centred(data.X, "continuous"))
         X = data.shared("continuous X", lambda: self.centred_(data.X))
         gram = data.shared("continuous gram", X.smaller_gram)
@@ -132,18 +128,6 @@ class JointEmbedding(Method):
             "embedding_objective": {"step": np.arange(len(self.joint_)), "objective": np.array(self.joint_)},
             "mapping_objective": {"step": np.arange(len(self.fine_)), "objective": np.array(self.fine_)},
         }
-
-    def _check(self) -> None:
-        check_positive(gamma=self.gamma, lambda_h=self.lambda_h, lambda_w=self.lambda_w)
-        check_counts(iterations=self.iterations, rounds=self.rounds)
-        if self.dimensions is not None:
-            check_counts(dimensions=self.dimensions)
-        if not (0 <= self.alpha <= 20 and 0 < self.beta < 1):
-            raise InputError(
-                f"alpha must lie in [0, 20] and beta in (0, 1), not {self.alpha} and {self.beta}"
-            )
-        if self.mapping not in MAPPINGS:
-            raise unknown_name("mapping", self.mapping, MAPPINGS)
 
 
 def leading_codes(Y: np.ndarray, most: int) -> np.ndarray:

@@ -10,9 +10,9 @@ from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Basis, Method
 from mlcbench.methods.joint_embedding.feature_map import Centred, Shifted
-from mlcbench.methods.ranges import check_counts, check_positive
 from mlcbench.methods.standard.logistic import sigmoid
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive
 
 MAX_PROJECTION = 30_000_000
 
@@ -27,10 +27,10 @@ class MLELM(Method):
     A second ridge regression, on the scores, estimates each row's cut. The top label is always kept.
     """
 
-    C: float = 1.0
-    layers: int = 2
-    width: int = 256
-    units: int = 1000
+    C: Positive = 1.0
+    layers: Count = 2
+    width: Count = 256
+    units: Count = 1000
     scale: str = "none"
 
     basis: ClassVar[Basis] = "reconstructed"
@@ -39,8 +39,6 @@ class MLELM(Method):
     quick: ClassVar[dict[str, Any]] = {"width": 16, "units": 40}
 
     def learn(self, data: Training) -> None:
-        check_positive(C=self.C)
-        check_counts(layers=self.layers, width=self.width, units=self.units)
         rng = np.random.default_rng(self.random_state)
         self.standard_ = data.shared("standardised", lambda: Centred(data.X, "all"))
         X = self.standard_(data.X)

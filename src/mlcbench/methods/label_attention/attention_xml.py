@@ -2,15 +2,13 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from numbers import Integral
-from typing import Any
+from typing import Annotated, Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mlcbench.methods.label_attention.base import COUNT, RATE, TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import TextNetwork, log_odds
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.label_tree import grow_tree, parent_labels
 from mlcbench.methods.label_attention.layers import BiLSTM, over_words
@@ -19,6 +17,7 @@ from mlcbench.methods.neural.devices import find_device
 from mlcbench.methods.neural.layers import cross_entropy, dropout
 from mlcbench.methods.neural.loop import score_rows
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Dropout, at_least
 from mlcbench.preprocess.tfidf import tfidf_of_ids
 from mlcbench.seeds import derive_seed
 
@@ -80,24 +79,19 @@ class AttentionXML(TextNetwork):
     the children of each document's `beam` best parents, the true ones first.
     """
 
-    width: int = 256  # of each direction
-    scorer_width: int = 256
+    width: Count = 256  # of each direction
+    scorer_width: Count = 256
     dropout: float = 0.2
-    state_dropout: float = 0.5
+    state_dropout: Dropout = 0.5
     batch_size: int = 40
     epochs: int = 30
-    average_from: int = 10  # the first epoch in the average
-    widest: int = 1000  # the most nodes in the top level
-    leaf_size: int = 8
-    beam: int = 32
+    average_from: Count = 10  # the first epoch in the average
+    widest: Count = 1000  # the most nodes in the top level
+    leaf_size: Annotated[int, at_least(2)] = 8
+    beam: Count = 32
 
     basis = "authors' code"
     source = "You, Zhang, Wang, Dai, Mamitsuka, Zhu. AttentionXML. NeurIPS 2019"
-    ranges = (
-        TextNetwork.ranges
-        | dict.fromkeys(("width", "scorer_width", "average_from", "widest", "beam"), COUNT)
-        | {"state_dropout": RATE, "leaf_size": (Integral, 2, np.inf)}
-    )
     quick = TextNetwork.quick | {
         "tokens": {"dimensions": 24},
         "width": 16,

@@ -1,7 +1,6 @@
 """The base of the networks that read word ids."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,9 +13,8 @@ from mlcbench.methods.label_attention.buckets import Buckets
 from mlcbench.methods.label_attention.layers import WordVectors
 from mlcbench.methods.neural.base import NeuralMethod
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Dropout
 from mlcbench.preprocess.preparation import TextForm
-
-COUNT, RATE = (Integral, 1, np.inf), (Real, 0, 0.99)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -26,13 +24,12 @@ class TextNetwork(NeuralMethod):
     epochs: int = 20
     patience: int | None = None
     precision: str = "bfloat16"
-    dropout: float = 0.3
+    dropout: Dropout = 0.3
 
     takes: ClassVar[tuple[Kind, ...]] = ("text",)
     text_as: ClassVar[TextForm] = "tokens"
     stop_on = "ndcg@5"
     recordable = True
-    ranges = NeuralMethod.ranges | {"dropout": RATE}
     quick: ClassVar[dict[str, Any]] = {
         "tokens": {"dimensions": 16},
         "epochs": 8,

@@ -9,15 +9,16 @@ import torch
 from torch import Tensor, nn
 
 from mlcbench.data.features import Tokens
-from mlcbench.errors import Declined, unknown_name
+from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts
-from mlcbench.methods.label_attention.base import COUNT, TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import TextNetwork, log_odds
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.label_vectors import by_lvq, by_name
 from mlcbench.methods.label_attention.layers import BiLSTM, SelfAttention, in_working_precision, over_words
 from mlcbench.methods.label_attention.shading import shading
 from mlcbench.methods.neural.devices import full_precision
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count
 from mlcbench.seeds import derive_seed
 
 MAX_STACKED_LABELS = 12_000
@@ -95,10 +96,10 @@ class DMLAN(TextNetwork):
     Each further layer reads the rows of T as its words, and gives LayerNorm(T + its own T).
     """
 
-    depth: int = 1
+    depth: Count = 1
     two_way: bool = True
     label_vectors: Literal["lvq", "words"] = "lvq"
-    attention_width: int = 200  # d
+    attention_width: Count = 200  # d
     encoder: bool = False  # X + BiLSTM(X) in place of X: a variant, since the paper names no encoder
     epochs: int | None = None  # type: ignore[assignment]  # by default 20, or 200 for over 1,000 labels
 
@@ -106,13 +107,10 @@ class DMLAN(TextNetwork):
     source = (
         "Tian, Qin, Huang, Chen. Deep modular label attention network for multi-label text classification"
     )
-    ranges = TextNetwork.ranges | {"depth": COUNT, "attention_width": COUNT}
     quick = TextNetwork.quick | {"tokens": {"dimensions": 24}, "attention_width": 8}
 
     def set_up(self, fitted: Training) -> None:
         super().set_up(fitted)
-        if self.label_vectors not in ("lvq", "words"):
-            raise unknown_name("label_vectors", self.label_vectors, ("lvq", "words"))
         if self.depth > 1 and (labels := self.label_count_) > MAX_STACKED_LABELS:
             raise Declined(f"each layer after the first needs {labels:,} x {labels:,} values for a document")
 

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Artefacts
-from mlcbench.methods.label_attention.base import COUNT, RATE, departures, recordable_adam
+from mlcbench.methods.label_attention.base import departures, recordable_adam
 from mlcbench.methods.label_attention.deepwalk import deepwalk
 from mlcbench.methods.label_attention.scattered_rows import ScatteredRows
 from mlcbench.methods.neural.base import NeuralMethod
@@ -21,6 +21,7 @@ from mlcbench.methods.neural.devices import find_device
 from mlcbench.methods.neural.layers import FeatureLayer, dropout
 from mlcbench.methods.neural.loop import score_rows
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Dropout
 from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
 from mlcbench.seeds import derive_seed
 
@@ -49,11 +50,11 @@ class DXML(NeuralMethod):
     cluster. Its frequency in all training rows breaks ties.
     """
 
-    width: int = 512
-    embedding_width: int | None = None  # by default 100, or 300 for more than 1,000 labels
-    neighbours: int = 20
-    cluster_rows: int = 6000
-    dropout: float = 0.2
+    width: Count = 512
+    embedding_width: Count | None = None  # by default 100, or 300 for more than 1,000 labels
+    neighbours: Count = 20
+    cluster_rows: Count = 6000
+    dropout: Dropout = 0.2
     epochs: int = 30
     patience: int | None = None
 
@@ -62,11 +63,6 @@ class DXML(NeuralMethod):
     masks_unknown = False
     stop_on = "ndcg@5"
     recordable = True
-    ranges = (
-        NeuralMethod.ranges
-        | dict.fromkeys(("width", "embedding_width", "neighbours", "cluster_rows"), COUNT)
-        | {"dropout": RATE}
-    )
     quick: ClassVar[dict[str, Any]] = {
         "width": 32,
         "embedding_width": 8,

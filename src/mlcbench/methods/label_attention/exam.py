@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from mlcbench.methods.label_attention.base import COUNT, TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import TextNetwork, log_odds
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.layers import recur
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count
 
 
 class Network(nn.Module):
@@ -33,16 +34,15 @@ class EXAM(TextNetwork):
     """min Σ_j cross-entropy(y_j, σ(w·ReLU(I_j W + b) + c)), where I = E Hᵀ for GRU states H and learned
     label vectors E. I has a column for each of `positions` words, zero past the document's end."""
 
-    width: int = 1024
-    layers: int = 2
-    positions: int = 500
-    interaction_width: int = 60
+    width: Count = 1024
+    layers: Count = 2
+    positions: Count = 500
+    interaction_width: Count = 60
 
     basis = "authors' code"
     source = (
         "Du, Chen, Feng, Zhu, Gan, Nie. Explicit interaction model towards text classification. AAAI 2019"
     )
-    ranges = TextNetwork.ranges | dict.fromkeys(("width", "layers", "positions", "interaction_width"), COUNT)
     quick = TextNetwork.quick | {"width": 16, "layers": 1, "interaction_width": 16, "epochs": 10}
 
     def network(self) -> Network:

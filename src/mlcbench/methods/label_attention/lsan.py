@@ -6,11 +6,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mlcbench.methods.label_attention.base import COUNT, TextNetwork, log_odds, recordable_adam
+from mlcbench.methods.label_attention.base import TextNetwork, log_odds, recordable_adam
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.label_vectors import by_name
 from mlcbench.methods.label_attention.layers import BiLSTM, SelfAttention
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count
 from mlcbench.seeds import derive_seed
 
 
@@ -57,7 +58,7 @@ class LSAN(TextNetwork):
     The LSTM starts from zero, where the authors' code draws a random state.
     """
 
-    attention_width: int = 200
+    attention_width: Count = 200
     epochs: int = 10
 
     basis = "authors' code"
@@ -65,7 +66,6 @@ class LSAN(TextNetwork):
         "Xiao, Huang, Chen, Jing. Label-specific document representation for multi-label text "
         "classification. EMNLP 2019"
     )
-    ranges = TextNetwork.ranges | {"attention_width": COUNT}
     quick = TextNetwork.quick | {"attention_width": 8}
 
     def network(self) -> Network:

@@ -8,12 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mlcbench.methods.label_attention.base import COUNT, TextNetwork
+from mlcbench.methods.label_attention.base import TextNetwork
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.layers import BiLSTM, over_words, recur
 from mlcbench.methods.neural.batches import Batch
 from mlcbench.methods.neural.layers import dropout
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count
 
 IGNORED = -100
 TEMPERATURE = 0.1
@@ -106,9 +107,9 @@ class SGM(TextNetwork):
     labels from the most frequent, then an end symbol. Decoding is greedy and never repeats a label.
     """
 
-    width: int = 512
-    layers: int = 3
-    steps: int = 30
+    width: Count = 512
+    layers: Count = 3
+    steps: Count = 30
     global_embedding: bool = False
     dropout: float = 0.1
     learning_rate: float = 3e-4
@@ -120,7 +121,6 @@ class SGM(TextNetwork):
         "COLING 2018"
     )
     masks_unknown = False
-    ranges = TextNetwork.ranges | dict.fromkeys(("width", "layers", "steps"), COUNT)
     quick = TextNetwork.quick | {"width": 24, "layers": 1}
 
     def set_up(self, fitted: Training) -> None:

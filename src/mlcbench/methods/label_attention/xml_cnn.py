@@ -1,16 +1,21 @@
 """XML-CNN: convolutions, dynamic max pooling and a bottleneck."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated
 
 from torch import Tensor, nn
 
-from mlcbench.errors import InputError
-from mlcbench.methods.label_attention.base import COUNT, TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import TextNetwork, log_odds
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.pooled_convolution import PooledConvolution
 from mlcbench.methods.neural.layers import dropout
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Rule, at_least
+
+WINDOWS = Rule(
+    "a list of whole numbers of at least 1",
+    lambda sizes: isinstance(sizes, list | tuple) and bool(sizes) and all(map(at_least(1).accepts, sizes)),
+)
 
 
 class Network(nn.Module):
@@ -34,10 +39,10 @@ class XMLCNN(TextNetwork):
     Chunks divide the document's own length, and a window reads zeros past its end.
     """
 
-    windows: list[int] = field(default_factory=lambda: [2, 4, 8])
-    filters: int = 256  # for each window
-    chunks: int = 2
-    width: int = 512
+    windows: Annotated[list[int], WINDOWS] = field(default_factory=lambda: [2, 4, 8])
+    filters: Count = 256  # for each window
+    chunks: Count = 2
+    width: Count = 512
     dropout: float = 0.2
     learning_rate: float = 5e-4
     epochs: int = 50
@@ -45,7 +50,6 @@ class XMLCNN(TextNetwork):
 
     basis = "reconstructed"
     source = "Liu, Chang, Wu, Yang. Deep learning for extreme multi-label text classification. SIGIR 2017"
-    ranges = TextNetwork.ranges | dict.fromkeys(("filters", "chunks", "width"), COUNT)
     quick = TextNetwork.quick | {
         "tokens": {"dimensions": 24},
         "windows": [1, 2],
@@ -56,13 +60,6 @@ class XMLCNN(TextNetwork):
     }
 
     def network(self) -> Network:
-        windows: Any = self.windows
-        if not (
-            isinstance(windows, list | tuple)
-            and windows
-            and all(isinstance(size, int) and size > 0 for size in windows)
-        ):
-            raise InputError(f"windows must be a list of whole numbers of at least 1, not {windows!r}")
         return Network(self)
 
     def initialise(self, network: Network, fitted: Training) -> None:

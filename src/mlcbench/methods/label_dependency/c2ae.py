@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 from math import ceil
-from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import torch
@@ -15,6 +14,7 @@ from mlcbench.methods.label_dependency.tabular import TabularNetwork
 from mlcbench.methods.neural.batches import Batch
 from mlcbench.methods.neural.layers import FeatureLayer
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Weight, between
 
 SLOPE = 0.1
 SHARPNESS = 5.0
@@ -76,11 +76,11 @@ class C2AE(TabularNetwork):
     σ(Fd(Ce)). Scores are σ(Fd(Cx)), cut at ½.
     """
 
-    alpha: float = 0.1
-    hidden: int = 512
-    code_share: float = 0.8  # K / L
-    weight_decay: float = 1e-3  # δ
-    momentum: float = 0.99
+    alpha: Weight = 0.1
+    hidden: Count = 512
+    code_share: Annotated[float, between(0, 10)] = 0.8  # K / L
+    weight_decay: Weight = 1e-3  # δ
+    momentum: Annotated[float, between(0, 1)] = 0.99
     epochs: int = 50
     batch_size: int = 500
     learning_rate: float = 1e-4
@@ -93,13 +93,6 @@ class C2AE(TabularNetwork):
         "Yeh, Wu, Ko and Wang, Learning deep latent spaces for multi-label classification, AAAI 2017"
     )
     search_space: ClassVar[dict[str, list[Any]]] = {"alpha": [0.1, 1.0, 10.0]}
-    ranges: ClassVar = TabularNetwork.ranges | {
-        "alpha": (Real, 0, np.inf),
-        "hidden": (Integral, 1, np.inf),
-        "code_share": (Real, 0, 10),
-        "weight_decay": (Real, 0, np.inf),
-        "momentum": (Real, 0, 1),
-    }
     quick: ClassVar[dict[str, Any]] = {"hidden": 32, "epochs": 10, "learning_rate": 2e-3, "momentum": 0.8}
 
     def set_up(self, fitted: Training) -> None:

@@ -1,7 +1,6 @@
 """CRBM: a restricted Boltzmann machine over the labels, conditioned on the features."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,6 +16,7 @@ from mlcbench.methods.neural.batches import Batch
 from mlcbench.methods.neural.layers import FeatureLayer
 from mlcbench.methods.standard.logistic import fit_logistic
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive
 
 MEAN_FIELD_ROUNDS = 10
 INITIAL_TOLERANCE = 1e-3  # the logistic model is only a starting point
@@ -74,9 +74,9 @@ class CRBM(TabularNetwork):
     mean-field marginals, cut at one threshold. The original's label prior from outside data is left out.
     """
 
-    hidden: int = 100
-    sweeps: int = 5
-    weight_decay: float = 1e-3  # δ
+    hidden: Count = 100
+    sweeps: Count = 5
+    weight_decay: Positive = 1e-3  # δ
     precision: str = "bfloat16"
 
     basis: ClassVar[Basis] = "reconstructed"
@@ -86,11 +86,6 @@ class CRBM(TabularNetwork):
     )
     recordable: ClassVar[bool] = True
     search_space: ClassVar[dict[str, list[Any]]] = {"weight_decay": [1e-5, 1e-3, 1e-1]}
-    ranges: ClassVar = TabularNetwork.ranges | {
-        "hidden": (Integral, 1, np.inf),
-        "sweeps": (Integral, 1, np.inf),
-        "weight_decay": (Real, 1e-12, np.inf),
-    }
     quick: ClassVar[dict[str, Any]] = {"hidden": 8, "epochs": 3}
 
     def network(self) -> nn.Module:

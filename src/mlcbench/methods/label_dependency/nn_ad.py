@@ -1,7 +1,6 @@
 """NN_AD: one hidden layer, cross-entropy, dropout and AdaGrad."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +12,7 @@ from mlcbench.methods.label_dependency.row_threshold import RowThreshold, best_c
 from mlcbench.methods.label_dependency.tabular import TabularNetwork, glorot
 from mlcbench.methods.neural.layers import FeatureLayer, dropout
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Dropout
 
 BLOCK_CELLS = 1_000_000
 
@@ -34,8 +34,8 @@ class NNAD(TabularNetwork):
     ridge regression on the training rows' best thresholds.
     """
 
-    hidden: int = 1000
-    dropout: float = 0.5
+    hidden: Count = 1000
+    dropout: Dropout = 0.5
     precision: str = "bfloat16"
 
     basis: ClassVar[Basis] = "reconstructed"
@@ -45,7 +45,6 @@ class NNAD(TabularNetwork):
     )
     recordable: ClassVar[bool] = True
     search_space: ClassVar[dict[str, list[Any]]] = {"learning_rate": [0.001, 0.01, 0.1]}
-    ranges: ClassVar = TabularNetwork.ranges | {"hidden": (Integral, 1, np.inf), "dropout": (Real, 0, 0.99)}
     quick: ClassVar[dict[str, Any]] = {"hidden": 32, "epochs": 15, "batch_size": 32, "learning_rate": 0.1}
 
     def network(self) -> nn.Module:

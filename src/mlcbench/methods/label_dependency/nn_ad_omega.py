@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import ceil
-from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,6 +14,7 @@ from mlcbench.methods.base import Artefacts
 from mlcbench.methods.label_dependency.nn_ad import NNAD
 from mlcbench.methods.label_dependency.omega import EPSILON, Omega, omega_among
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Weight
 
 SHOWN_LABELS = 1000
 LABELS_PER_SKIPPED_STEP = 64
@@ -29,16 +29,15 @@ class NNADOmega(NNAD):
     squared trace norm. `frozen` keeps Ω at I/L: the control that tells label sharing from weight decay.
     """
 
-    rho: float = 1e-3
+    rho: Weight = 1e-3
     frozen: bool = False
-    refresh: int | None = None  # steps between products Ω⁻¹W₂; by default ⌈L/64⌉
+    refresh: Count | None = None  # steps between products Ω⁻¹W₂; by default ⌈L/64⌉
 
     source: ClassVar[str] = (
         "Song and Jing, Multi-label classification exploring label dependencies with neural networks "
         "(in Chinese); Ω's update follows Zhang and Yeung, UAI 2010"
     )
     search_space: ClassVar[dict[str, list[Any]]] = NNAD.search_space | {"rho": [1e-5, 1e-4, 1e-3, 1e-2]}
-    ranges: ClassVar = NNAD.ranges | {"rho": (Real, 0, np.inf), "refresh": (Integral, 1, np.inf)}
 
     def network(self) -> nn.Module:
         network = super().network()

@@ -10,9 +10,9 @@ import numpy as np
 from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
 from mlcbench.methods.label_specific.algebra import inner, row_norms, single, spectral_norm
+from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.output_smoothing import smoothing_hessian, smoothing_lipschitz
-from mlcbench.methods.label_specific.parameters import powers_of_two
 from mlcbench.methods.label_specific.problem import Problem, laplacian, stack_graph
 from mlcbench.methods.label_specific.solver import (
     Iterate,
@@ -24,6 +24,7 @@ from mlcbench.methods.label_specific.solver import (
     until_settled,
 )
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, Weight
 from mlcbench.preprocess.neighbours import neighbourhoods_with_ties
 
 THRESHOLDS = 51
@@ -39,16 +40,16 @@ class CLML(LinearMethod):
     `max_iter` are part of the model. `exact` symmetrises S and finds the minimum; it needs its own tuning.
     """
 
-    alpha: float = 2.0**-6
-    beta: float = 2.0**-7
-    lambda1: float = 2.0**-7
-    lambda2: float = 2.0**-5
-    rho: float = 8.0
-    k: int = 10
-    max_iter: int = 30
-    tol: float = 1e-3
+    alpha: Weight = 2.0**-6
+    beta: Weight = 2.0**-7
+    lambda1: Weight = 2.0**-7
+    lambda2: Weight = 2.0**-5
+    rho: Positive = 8.0
+    k: Count = 10
+    max_iter: Count = 30
+    tol: Weight = 1e-3
     exact: bool = False
-    exact_max_iter: int = 10_000
+    exact_max_iter: Count = 10_000
 
     basis: ClassVar[Basis] = "authors' code"
     source: ClassVar[str] = "Li, Li, Hu and Yu, Pattern Recognition 121, 2022"

@@ -9,11 +9,12 @@ import numpy as np
 from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
 from mlcbench.methods.label_specific.algebra import inner, row_norms, spectral_norm
+from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
-from mlcbench.methods.label_specific.parameters import powers_of_two
 from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.label_specific.solver import Solution, proximal_step
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, Weight
 
 
 @dataclass(kw_only=True, eq=False)
@@ -24,13 +25,13 @@ class JLCLS(LinearMethod):
     Many fits end in the first round, as ridge regression plus that one step.
     """
 
-    alpha: float = 2.0**-6
-    beta: float = 2.0**-8
-    rho: float = 10.0
-    theta: float = 2.0**-4
-    max_iter: int = 10
-    max_inner: int = 100
-    tol: float = 1e-3
+    alpha: Weight = 2.0**-6
+    beta: Weight = 2.0**-8
+    rho: Positive = 10.0
+    theta: Weight = 2.0**-4
+    max_iter: Count = 10
+    max_inner: Count = 100
+    tol: Weight = 1e-3
 
     basis: ClassVar[Basis] = "authors' code"
     source: ClassVar[str] = "Wang, Zheng, Cheng and Zhao, Soft Computing 24, 2020"

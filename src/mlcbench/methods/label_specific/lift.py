@@ -12,9 +12,9 @@ from mlcbench.errors import Declined
 from mlcbench.methods.base import Basis, Method
 from mlcbench.methods.label_specific.algebra import compact, filled_columns
 from mlcbench.methods.label_specific.kmeans import kmeans
-from mlcbench.methods.label_specific.parameters import check_numbers
 from mlcbench.methods.label_specific.svm import linear_svm, platt
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Positive
 from mlcbench.preprocess.neighbours import squared_lengths
 
 MAX_DISTANCES = 40_000_000  # rows x one label's centres
@@ -32,15 +32,14 @@ class LIFT(Method):
     """
 
     scale: str = "none"
-    ratio: float = 0.1
-    cost: float = 1.0
+    ratio: Positive = 0.1
+    cost: Positive = 1.0
 
     basis: ClassVar[Basis] = "authors' code"
     source: ClassVar[str] = "Zhang and Wu, IEEE TPAMI 37(1), 2015"
     search_space: ClassVar[dict[str, list[Any]]] = {"ratio": [0.1, 0.2], "cost": [1.0, 8.0]}
 
     def learn(self, data: Training) -> None:
-        check_numbers(self, positive=("ratio", "cost"))
         self.features_ = filled_columns(data.X)
         positives = data.Y.sum(axis=0)
         minorities = np.minimum(positives, len(data.Y) - positives)

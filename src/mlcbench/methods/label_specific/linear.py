@@ -9,7 +9,6 @@ from scipy import sparse
 from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts, Method
-from mlcbench.methods.label_specific.parameters import check_numbers
 from mlcbench.methods.label_specific.problem import MAX_WEIGHTS, Problem
 from mlcbench.methods.label_specific.solver import Solution
 from mlcbench.methods.training import Training
@@ -33,7 +32,6 @@ class LinearMethod(Method):
         raise NotImplementedError
 
     def learn(self, data: Training) -> None:
-        check_numbers(self, positive=("rho",))
         key = ("label-specific problem", self.scale, self.intercept)
         problem = data.shared(key, lambda: Problem(self._design(data.X), data.Y))
         solution = self.solve(problem, data)

@@ -6,11 +6,12 @@ from typing import Any, ClassVar
 
 from mlcbench.methods.base import Basis
 from mlcbench.methods.label_specific.algebra import single
+from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
-from mlcbench.methods.label_specific.parameters import powers_of_two
 from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.label_specific.solver import Solution, solve_l1
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, Weight
 
 
 @dataclass(kw_only=True, eq=False)
@@ -21,11 +22,11 @@ class LLSF(LinearMethod):
     exit on a negative monitor are therefore part of the model.
     """
 
-    alpha: float = 2.0**-5
-    beta: float = 2.0**-3
-    rho: float = 0.1
-    max_iter: int = 100
-    tol: float = 1e-4
+    alpha: Weight = 2.0**-5
+    beta: Weight = 2.0**-3
+    rho: Positive = 0.1
+    max_iter: Count = 100
+    tol: Weight = 1e-4
 
     basis: ClassVar[Basis] = "authors' code"
     source: ClassVar[str] = "Huang, Li, Huang and Wu, ICDM 2015"

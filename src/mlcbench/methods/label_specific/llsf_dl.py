@@ -22,6 +22,7 @@ from mlcbench.methods.label_specific.solver import (
     until_settled,
 )
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, Weight
 
 REFINEMENTS = 3
 
@@ -34,12 +35,12 @@ class LLSFDL(LinearMethod):
     The defaults are the authors' demo, which is meant for CAL500: search on other data.
     """
 
-    alpha: float = 4.0**5
-    beta: float = 4.0**4
-    gamma: float = 4.0**3
-    rho: float = 10.0
-    max_iter: int = 100
-    tol: float = 1e-3
+    alpha: Weight = 4.0**5
+    beta: Weight = 4.0**4
+    gamma: Weight = 4.0**3
+    rho: Positive = 10.0
+    max_iter: Count = 100
+    tol: Weight = 1e-3
 
     basis: ClassVar[Basis] = "authors' code"
     source: ClassVar[str] = "Huang, Li, Huang and Wu, IEEE TKDE 28(12), 2016"

@@ -9,11 +9,12 @@ import numpy as np
 from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
 from mlcbench.methods.label_specific.algebra import largest_eigenvalue, single
+from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
-from mlcbench.methods.label_specific.parameters import powers_of_two
 from mlcbench.methods.label_specific.problem import Problem, laplacian
 from mlcbench.methods.label_specific.solver import Solution, solve_l1
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, Weight
 from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
 
 
@@ -24,13 +25,13 @@ class LSFCI(LinearMethod):
     S links each row to its k nearest other rows. The solver and its stop are LLSF's.
     """
 
-    alpha: float = 2.0**-8
-    beta: float = 2.0**-3
-    lambda1: float = 2.0**-5
-    rho: float = 1.0
-    k: int = 10
-    max_iter: int = 100
-    tol: float = 1e-4
+    alpha: Weight = 2.0**-8
+    beta: Weight = 2.0**-3
+    lambda1: Weight = 2.0**-5
+    rho: Positive = 1.0
+    k: Count = 10
+    max_iter: Count = 100
+    tol: Weight = 1e-4
 
     basis: ClassVar[Basis] = "reconstructed"
     source: ClassVar[str] = "Han, Huang, Zhang, Yang and Feng, IEEE Access 7, 2019"

@@ -10,12 +10,13 @@ from scipy import sparse
 from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
 from mlcbench.methods.label_specific.algebra import single
+from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.output_smoothing import smoothing_hessian, smoothing_lipschitz
-from mlcbench.methods.label_specific.parameters import powers_of_two
 from mlcbench.methods.label_specific.problem import BLOCK_ROWS, Problem
 from mlcbench.methods.label_specific.solver import Solution, soft, solve_l1
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, Weight
 from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
 
 RECONSTRUCTION_L1 = 0.01
@@ -29,13 +30,13 @@ class LSFMLL(LinearMethod):
     Row i of S minimises ½‖xᵢ − Σⱼsⱼxⱼ‖² + 0.01‖s‖₁ over i's k nearest other rows. The stop is LLSF's.
     """
 
-    alpha: float = 2.0**-6
-    beta: float = 2.0**-3
-    lambda1: float = 2.0**-3
-    rho: float = 1.0
-    k: int = 10
-    max_iter: int = 100
-    tol: float = 1e-4
+    alpha: Weight = 2.0**-6
+    beta: Weight = 2.0**-3
+    lambda1: Weight = 2.0**-3
+    rho: Positive = 1.0
+    k: Count = 10
+    max_iter: Count = 100
+    tol: Weight = 1e-4
 
     basis: ClassVar[Basis] = "reconstructed"
     source: ClassVar[str] = "Jia, Zhu and Li, JCST 35(2), 2020 (the closest match to the name)"

@@ -12,6 +12,7 @@ from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.label_specific.solver import Solution, proximal_step
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, Weight
 
 
 @dataclass(kw_only=True, eq=False)
@@ -22,11 +23,11 @@ class MLCIB(LinearMethod):
     Each sweep takes one projected gradient step in W, Z and A, from ridge weights, Y and I.
     """
 
-    alpha: float = 0.1
-    beta: float = 0.1
-    gamma: float = 0.1
-    rho: float = 1.0
-    max_iter: int = 100
+    alpha: Weight = 0.1
+    beta: Weight = 0.1
+    gamma: Weight = 0.1
+    rho: Positive = 1.0
+    max_iter: Count = 100
 
     basis: ClassVar[Basis] = "stand-in"
     source: ClassVar[str] = "after Braytee, Liu, Anaissi and Kennedy, ACM TIST 10(5), 2019"

@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from mlcbench.data.features import Features, count_rows
-from mlcbench.errors import InputError
 from mlcbench.evaluate.ranking import ranking_metrics
 from mlcbench.methods.base import Artefacts, Method
 from mlcbench.methods.neural.batches import Batch, Batching, TableRows
-from mlcbench.methods.neural.devices import find_device, is_present, seeded, uses_bfloat16
+from mlcbench.methods.neural.devices import Device, Precision, find_device, is_present, seeded
 from mlcbench.methods.neural.layers import cross_entropy
 from mlcbench.methods.neural.loop import Trainer, score_rows
 from mlcbench.methods.training import Training
+from mlcbench.parameters import (
+    Count,
+    Weight,
+    between,
+)
 from mlcbench.seeds import derive_seed
 
 
@@ -40,15 +43,15 @@ class NeuralMethod(Method):
     `train` and runs a `Trainer` for each part.
     """
 
-    epochs: int = 100
-    batch_size: int = 64  # rows to an optimiser step
-    learning_rate: float = 1e-3
-    decay: float = 1.0  # the learning rate is multiplied by this after each epoch
-    clip: float | None = None  # the greatest norm of the whole gradient
-    patience: int | None = 10  # None runs every epoch, and still keeps the best
-    validation_share: float = 0.1  # 0 trains on all rows and keeps the last epoch
-    device: str = "cpu"
-    precision: str = "mixed"  # float32; mixed (bfloat16 on CUDA); bfloat16 (also on CPUs that have it)
+    epochs: Count = 100
+    batch_size: Count = 64  # rows to an optimiser step
+    learning_rate: Weight = 1e-3
+    decay: Annotated[float, between(0, 1)] = 1.0  # the learning rate is multiplied by this after each epoch
+    clip: Weight | None = None  # the greatest norm of the whole gradient
+    patience: Count | None = 10  # None runs every epoch, and still keeps the best
+    validation_share: Annotated[float, between(0, 0.9)] = 0.1  # 0 trains on all rows and keeps the last epoch
+    device: Device = "cpu"
+    precision: Precision = "mixed"  # float32; mixed (bfloat16 on CUDA); bfloat16 (also on CPUs that have it)
     track_objective: bool = False  # add the objective, with dropout off, to the history
 
     heavy: ClassVar[bool] = True
@@ -56,16 +59,6 @@ class NeuralMethod(Method):
     stop_on: ClassVar[str] = "average_precision"  # the ranking metric of the default `criterion`
     # True if a step does the same work on the device each time, so that a CUDA graph can replay it.
     recordable: ClassVar[bool] = False
-    # For each numeric parameter: its type, and its least and greatest value.
-    ranges: ClassVar[dict[str, tuple[type, float, float]]] = {
-        "epochs": (Integral, 1, np.inf),
-        "batch_size": (Integral, 1, np.inf),
-        "learning_rate": (Real, 0, np.inf),
-        "decay": (Real, 0, 1),
-        "clip": (Real, 0, np.inf),
-        "patience": (Integral, 1, np.inf),
-        "validation_share": (Real, 0, 0.9),
-    }
 
     def set_up(self, fitted: Training) -> None:
         """`label_count_` is already set."""
@@ -116,7 +109,7 @@ class NeuralMethod(Method):
         """`held` is `fitted` if no rows were held out."""
 
     def learn(self, data: Training) -> None:
-        self._check_parameters()
+        find_device(self.device)  # an absent one is refused before any work
         fitted, held = data, None
         if self.validation_share:
             fitted, held = data.hold_out(self.validation_share, derive_seed(self.random_state, "hold out"))
@@ -165,14 +158,3 @@ class NeuralMethod(Method):
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_live": None}
-
-    def _check_parameters(self) -> None:
-        uses_bfloat16(find_device(self.device), self.precision)
-        for name, (kind, least, most) in self.ranges.items():
-            value = getattr(self, name)
-            if value is None and self.__dataclass_fields__[name].type in (int | None, float | None):
-                continue
-            if not (isinstance(value, kind) and least <= value <= most):  # type: ignore[operator]
-                what = "a whole number" if kind is Integral else "a number"
-                bounds = f"of at least {least}" if most == np.inf else f"from {least} to {most}"
-                raise InputError(f"{name} must be {what} {bounds}, not {value!r}")

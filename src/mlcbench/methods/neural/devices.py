@@ -4,19 +4,22 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Annotated, TypeAlias
 
 import torch
 
-from mlcbench.errors import InputError, unknown_name
+from mlcbench.errors import InputError
+from mlcbench.parameters import Rule, one_of
 
-PRECISIONS = ("float32", "mixed", "bfloat16")
+Device: TypeAlias = Annotated[
+    str, Rule("a device", lambda name: bool(re.fullmatch(r"cpu|cuda(:\d+)?", str(name))), ("cpu", "cuda"))
+]
+Precision: TypeAlias = Annotated[str, one_of(("float32", "mixed", "bfloat16"))]
 # PyTorch's layers draw from one generator for the whole process, so threads take turns with it.
 _GENERATOR = threading.RLock()
 
 
 def find_device(name: str) -> torch.device:
-    if not re.fullmatch(r"cpu|cuda(:\d+)?", str(name)):
-        raise unknown_name("device", name, ("cpu", "cuda"))
     if not is_present(name):
         found = f"{torch.cuda.device_count()} CUDA devices"
         raise InputError(f"device is {name!r}, but PyTorch {torch.__version__} finds {found}; use 'cpu'")
@@ -29,8 +32,6 @@ def is_present(name: str) -> bool:
 
 def uses_bfloat16(device: torch.device, precision: str) -> bool:
     """`mixed` means bfloat16 on CUDA; `bfloat16` means on CPUs too. Neither is ever emulated."""
-    if precision not in PRECISIONS:
-        raise unknown_name("precision", precision, PRECISIONS)
     if device.type == "cuda":
         return precision != "float32" and torch.cuda.is_bf16_supported(including_emulation=False)
     return precision == "bfloat16" and torch.cpu._is_avx512_bf16_supported()

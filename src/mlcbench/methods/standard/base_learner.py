@@ -10,6 +10,7 @@ from mlcbench.data.features import Matrix
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.base import Method
 from mlcbench.methods.standard.logistic import sigmoid, softmax
+from mlcbench.parameters import Positive, check_value
 from mlcbench.preprocess.scaling import dense_or_decline
 from mlcbench.registry import import_target
 
@@ -36,11 +37,17 @@ class Transformation(Method):
 
     search_space: ClassVar[Any] = _SearchOverC()
 
-    def logistic_c(self) -> float:
-        params = self.base_params or {}
-        for name in params.keys() - {"C"}:
+    def check_settings(self) -> None:
+        super().check_settings()
+        if self.base is not None:
+            self.new_base()
+            return
+        for name in (self.base_params or {}).keys() - {"C"}:
             raise unknown_name("parameter of the built-in logistic regression", name, ["C"])
-        return params.get("C", 1.0)
+        check_value("C", self.logistic_c(), Positive, "base_params: ")
+
+    def logistic_c(self) -> float:
+        return (self.base_params or {}).get("C", 1.0)
 
     def fit_base(self, X: Matrix, classes: np.ndarray) -> "FittedBase":
         """`classes` holds class numbers. With fewer than two distinct ones, no classifier is needed."""

@@ -1,18 +1,18 @@
 """Classifier chains, single or as an ensemble."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
 
 from mlcbench.data.features import Matrix
 from mlcbench.errors import InputError
-from mlcbench.methods.ranges import check_counts
 from mlcbench.methods.standard.base_learner import FittedBase, Transformation
 from mlcbench.methods.standard.design import Design, Linear
 from mlcbench.methods.standard.logistic import fit_logistic, sigmoid
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count
 
 
 @dataclass(kw_only=True, eq=False)
@@ -24,8 +24,8 @@ class ClassifierChains(Transformation):
     each of several has a random one.
     """
 
-    chains: int = 1
-    order: list[int] | str | None = None
+    chains: Count = 1
+    order: list[int] | Literal["random"] | None = None
 
     source: ClassVar[str] = "Read, Pfahringer, Holmes and Frank, Machine Learning 2011"
 
@@ -59,7 +59,6 @@ class ClassifierChains(Transformation):
         return scores > self.cut
 
     def _orders(self, labels: int) -> np.ndarray:
-        check_counts(chains=self.chains)
         if self.order is None and self.chains == 1:
             return np.arange(labels)[None]
         if self.order is None or (isinstance(self.order, str) and self.order == "random"):

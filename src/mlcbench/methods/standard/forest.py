@@ -4,15 +4,14 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import isqrt
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from mlcbench.data.features import Matrix, to_dense
-from mlcbench.errors import InputError
 from mlcbench.methods.base import Method
-from mlcbench.methods.ranges import check_counts
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Share
 
 BLOCK_CELLS = 2**22
 
@@ -26,9 +25,9 @@ class Forest(Method):
     It is the model of scikit-learn's RandomForestRegressor on the label matrix.
     """
 
-    trees: int = 300
-    features: float | str = "sqrt"
-    leaf_rows: int = 1
+    trees: Count = 300
+    features: Share | Literal["sqrt"] = "sqrt"
+    leaf_rows: Count = 1
     scale: str = "none"
 
     source: ClassVar[str] = "Breiman, Machine Learning 2001; Kocev, Vens, Struyf and Džeroski, ECML 2007"
@@ -39,7 +38,6 @@ class Forest(Method):
         # Imported here, so that describing or loading the method does not wait for numba.
         from mlcbench.methods.standard.trees import grow, make_table
 
-        check_counts(trees=self.trees, leaf_rows=self.leaf_rows)
         rows, self.labels_ = data.Y.shape
         tries = self._tries(data.X.shape[1])
         table = data.shared("tree table", lambda: make_table(data.X, data.Y))
@@ -65,6 +63,4 @@ class Forest(Method):
     def _tries(self, features: int) -> int:
         if self.features == "sqrt":
             return max(1, isqrt(features))
-        if isinstance(self.features, str) or not 0 < self.features <= 1:
-            raise InputError(f'features must be "sqrt" or a share in (0, 1], not {self.features!r}')
         return max(1, int(self.features * features))

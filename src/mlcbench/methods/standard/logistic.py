@@ -11,7 +11,6 @@ import numpy as np
 
 from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
-from mlcbench.methods.ranges import check_positive
 from mlcbench.methods.standard.design import Design, Linear
 from mlcbench.methods.standard.lbfgs import minimise
 
@@ -50,7 +49,7 @@ def fit_logistic(
     Only cells where `known` is true count. A constant label gets no weights and a certain bias.
     `allowed` (labels x k) says which of the last k features each label may use.
     """
-    design = _design(X, C, 0 if allowed is None else allowed.shape[1])
+    design = _design(X, 0 if allowed is None else allowed.shape[1])
     constant, shares = constant_labels(Y, known)
     model = Linear.zeros(design.features, Y.shape[1])
     model.bias[constant] = np.where(shares[constant] > 0, CERTAIN, -CERTAIN)
@@ -71,7 +70,7 @@ def fit_multinomial(
     If `classes` has several columns, each is a target of its own, and their outputs follow one another.
     A number that no row has gets probability 0.
     """
-    design = _design(X, C, 0)
+    design = _design(X, 0)
     classes = classes.reshape(design.rows, -1).astype(np.intp)
     widths = classes.max(axis=0) + 1
     if max(design.rows, 8 * design.size) * int(widths.max()) > MAX_CLASS_CELLS:
@@ -93,8 +92,7 @@ def fit_multinomial(
     return model
 
 
-def _design(X: Matrix | Design, C: float, pinned: int) -> Design:
-    check_positive(C=C)
+def _design(X: Matrix | Design, pinned: int) -> Design:
     return X if isinstance(X, Design) else Design(X, pinned)
 
 

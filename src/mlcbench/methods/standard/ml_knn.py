@@ -8,8 +8,8 @@ from scipy import sparse
 
 from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Method
-from mlcbench.methods.ranges import check_counts, check_positive
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive
 from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
 
 SHARED_NEIGHBOURS = 20  # found once, for every k of a search up to this
@@ -25,15 +25,13 @@ class MLkNN(Method):
     Distances are Euclidean, and a training row is not its own neighbour.
     """
 
-    k: int = 10
-    s: float = 1.0
+    k: Count = 10
+    s: Positive = 1.0
 
     source: ClassVar[str] = "Zhang and Zhou, Pattern Recognition 2007"
     search_space: ClassVar[dict[str, list[Any]]] = {"k": [5, 10, 15, 20], "s": [0.5, 1.0]}
 
     def learn(self, data: Training) -> None:
-        check_counts(k=self.k)
-        check_positive(s=self.s)
         rows, labels = data.Y.shape
         self.X_, self.Y_ = data.X, sparse.csr_matrix(data.Y, dtype=np.float64)
         most = max(self.k, SHARED_NEIGHBOURS)

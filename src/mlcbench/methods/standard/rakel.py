@@ -7,10 +7,10 @@ from typing import ClassVar
 import numpy as np
 
 from mlcbench.data.features import Matrix
-from mlcbench.methods.ranges import check_counts
 from mlcbench.methods.standard.base_learner import Transformation
 from mlcbench.methods.standard.powersets import Powersets
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count
 
 
 @dataclass(kw_only=True, eq=False)
@@ -21,14 +21,13 @@ class RAkEL(Transformation):
     Votes take few values, so rankings tie; `soft` averages the classifiers' probabilities instead.
     """
 
-    k: int = 3
-    passes: int = 2
+    k: Count = 3
+    passes: Count = 2
     soft: bool = False
 
     source: ClassVar[str] = "Tsoumakas, Katakis and Vlahavas, IEEE TKDE 2011"
 
     def learn(self, data: Training) -> None:
-        check_counts(k=self.k, passes=self.passes)
         subsets = self.subsets(data.Y, min(self.k, data.Y.shape[1]))
         self.powersets_ = Powersets(self, data, [np.array(subset) for subset in subsets])
 
