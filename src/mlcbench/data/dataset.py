@@ -9,6 +9,7 @@ from mlcbench.data.features import Features
 
 UNKNOWN = -1  # a label's value where nobody knows whether the row has it
 TRAIN, VALIDATION, TEST = 0, 1, 2
+PARTS = {"path": TRAIN, "validation": VALIDATION, "test": TEST}  # by the role of the file that holds each
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from mlcbench.data.catalogue import local_copies
 from mlcbench.data.files import archive_members
 from mlcbench.errors import InputError
-from mlcbench.paths import atomic
+from mlcbench.paths import atomic, sha256_of
 
 PAUSES = (1.0, 4.0)  # seconds before the second and third attempt at an address
 TIMEOUT = 30  # seconds of silence
@@ -146,10 +146,7 @@ def _addresses(file: File) -> list[tuple[str, File]]:
 def _matches(path: Path, file: File) -> bool:
     pins = [record.get("sha256") or [] for record in (file, *(record for _, record in _addresses(file)))]
     accepted = {digest for pin in pins for digest in ([pin] if isinstance(pin, str) else pin)}
-    if not accepted:
-        return True
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest() in accepted
+    return not accepted or sha256_of(path) in accepted
 
 
 def _write(stream: IO[bytes], target: Path) -> None:

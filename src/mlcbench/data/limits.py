@@ -7,6 +7,7 @@ MAX_FEATURES = 20_000_000
 MAX_LABELS = 200_000
 MAX_LABEL_CELLS = 4_000_000_000  # rows x labels, a byte each
 MAX_DENSE_CELLS = 1_000_000_000  # rows x dense features, eight bytes each
+MAX_SQUARE = 12_000  # the side of a dense square matrix that a method solves with: 1.2 GB
 MAX_SHEET_CELLS = 5_000_000  # that a nearly empty spreadsheet may span
 MAX_FILE_BYTES = 16 * 2**30  # once unpacked
 # Packed data may grow to this allowance plus so many times its own size.

@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
+from mlcbench.registry import METHODS
+
 Record: TypeAlias = dict[str, Any]
 
 
@@ -47,3 +49,11 @@ class Results:
     artefact: Callable[[str, str, str, str], pa.Table | None]
     claims: list[Record]
     provenance: Record
+
+    def family(self, package: str) -> list[str]:
+        """The study's methods that come from this sub-package of `methods`."""
+        return [
+            name
+            for name, entry in self.methods.items()
+            if METHODS.get(entry["method"], "").startswith(f"methods.{package}.")
+        ]

@@ -14,7 +14,7 @@ from mlcbench.resample.base import Resampler, Resampling
 from mlcbench.resample.minority import Minority
 
 # Rows made from added rows multiply with every label when many labels co-occur: 100 rows with 40 such
-# labels became 21,000. Past this many added rows for each original, only originals make new ones.
+# labels can make 21,000. Past this many added rows for each original, only originals make new ones.
 MAX_GROWTH = 10
 # Whether a new row takes a label that `held` of its `voters` have.
 VOTES = {

@@ -9,7 +9,8 @@ from sklearn.svm import SVC
 from mlcbench.errors import Declined
 from mlcbench.methods.label_specific import kmeans, lift
 from mlcbench.methods.label_specific.lift import LIFT
-from mlcbench.methods.label_specific.svm import linear_svm, platt
+from mlcbench.methods.label_specific.svm import linear_svm
+from mlcbench.methods.probabilities import platt
 
 
 @pytest.fixture

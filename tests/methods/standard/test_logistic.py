@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from mlcbench.data.features import to_dense
 from mlcbench.errors import Declined
+from mlcbench.methods.probabilities import sigmoid, softmax
 from mlcbench.methods.standard import lbfgs, logistic
-from mlcbench.methods.standard.logistic import fit_logistic, fit_multinomial, sigmoid, softmax
+from mlcbench.methods.standard.logistic import fit_logistic, fit_multinomial
 
 
 def exact(X, y, C=1.0):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from mlcbench.data.dataset import Dataset
-from mlcbench.data.readers.documents import PARTS, Documents, collect, lines_of
+from mlcbench.data.dataset import PARTS, Dataset
+from mlcbench.data.readers.documents import Documents, collect, lines_of
 from mlcbench.errors import InputError
 
 # arXiv's names for its categories.

@@ -15,14 +15,20 @@ from mlcbench.data.limits import check_size
 from mlcbench.data.readers.arff_header import Header, Type, meka_count, read_label_list, split_header
 from mlcbench.data.readers.arff_rows import Coding, Rows
 from mlcbench.data.readers.fields import shown
-from mlcbench.data.readers.layout import Layout, Names, flag_values, is_identifier, part_files, parts_of
+from mlcbench.data.readers.layout import (
+    Columns,
+    Layout,
+    Names,
+    flag_values,
+    is_identifier,
+    part_files,
+    parts_of,
+)
 from mlcbench.errors import InputError
 
 # Sparse rows with categories among their features become a dense table of codes up to this many cells.
 _DENSE_CELLS = 2**24
 _SIGNS = {"-1": 0.0, "1": 1.0, "+1": 1.0}
-
-Columns = str | list[str] | None
 
 
 @dataclass

@@ -8,12 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mlcbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
+from mlcbench.data.dataset import PARTS, Dataset
 from mlcbench.data.files import open_binary
 from mlcbench.data.limits import check_size
 from mlcbench.errors import InputError
-
-PARTS = {"path": TRAIN, "validation": VALIDATION, "test": TEST}
 
 
 @dataclass

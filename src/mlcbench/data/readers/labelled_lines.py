@@ -4,8 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-from mlcbench.data.dataset import Dataset
-from mlcbench.data.readers.documents import PARTS, Documents, collect, lines_of
+from mlcbench.data.dataset import PARTS, Dataset
+from mlcbench.data.readers.documents import Documents, collect, lines_of
 from mlcbench.errors import InputError
 
 _TOPIC = re.compile(r"child:\s*(\S+)\s+child-description:\s*(.*\S)")

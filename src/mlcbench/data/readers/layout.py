@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.dataset import TEST, TRAIN, VALIDATION
+from mlcbench.data.dataset import PARTS
 from mlcbench.data.features import Features, Matrix, Views, to_dense, with_categories
 from mlcbench.data.limits import check_size
 from mlcbench.errors import InputError, unknown_name
 
-PARTS = {"path": TRAIN, "validation": VALIDATION, "test": TEST}
+Columns = str | list[str] | None  # as an option names them
 # Pairs of words for (0, 1), in lower case.
 FLAGS = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"), ("f", "t"), ("negative", "positive"))
 _IDENTIFIER_NAME = re.compile(

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.dataset import Dataset
+from mlcbench.data.dataset import PARTS, Dataset
 from mlcbench.data.features import Matrix, stack_rows, to_dense
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.label_values import label_matrix
-from mlcbench.data.readers.layout import PARTS, Layout, listed
+from mlcbench.data.readers.layout import Layout, listed
 from mlcbench.data.readers.matlab_file import MatlabFile
 from mlcbench.errors import InputError
 

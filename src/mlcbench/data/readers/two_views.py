@@ -6,19 +6,17 @@ from typing import Any
 import numpy as np
 
 from mlcbench.data.checks import as_features
-from mlcbench.data.dataset import Dataset
+from mlcbench.data.dataset import PARTS, Dataset
 from mlcbench.data.features import Matrix, Views, kind_of, stack_rows, to_dense
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.label_values import label_matrix
-from mlcbench.data.readers.layout import PARTS, Names, folded, listed, part_files, parts_of
+from mlcbench.data.readers.layout import Columns, Names, folded, listed, part_files, parts_of
 from mlcbench.data.readers.matlab_file import MatlabFile
 from mlcbench.data.readers.table import read_features
 from mlcbench.data.readers.table_cells import Table
 from mlcbench.data.readers.table_files import open_table
 from mlcbench.data.readers.table_labels import read_labels
 from mlcbench.errors import InputError
-
-Columns = str | list[str] | None
 
 
 def read_two_views(

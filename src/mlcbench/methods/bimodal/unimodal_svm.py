@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from mlcbench.errors import Declined
 from mlcbench.methods.bimodal.unimodal import Unimodal
-from mlcbench.methods.label_specific.svm import platt
+from mlcbench.methods.probabilities import platt
 from mlcbench.parameters import Positive, at_least
 from mlcbench.preprocess.stratification import stratify
 

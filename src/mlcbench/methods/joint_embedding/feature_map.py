@@ -5,10 +5,10 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from mlcbench.data.features import Matrix, to_dense
+from mlcbench.data.limits import MAX_SQUARE
 from mlcbench.errors import Declined
 
 DENSE_SHARE = 0.1  # above this share of non-zero values, dense products are the faster ones
-MAX_SQUARE = 12_000
 
 
 class Centred:

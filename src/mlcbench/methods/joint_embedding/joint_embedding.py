@@ -10,7 +10,7 @@ from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Artefacts, Basis, Method
 from mlcbench.methods.joint_embedding.feature_map import Centred, Ridge
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
-from mlcbench.methods.standard.logistic import sigmoid
+from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count, Positive, between, number
 

@@ -13,7 +13,7 @@ from mlcbench.methods.label_specific.algebra import inner, row_norms, single, sp
 from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.output_smoothing import smoothing_hessian, smoothing_lipschitz
-from mlcbench.methods.label_specific.problem import Problem, laplacian, stack_graph
+from mlcbench.methods.label_specific.problem import Problem, laplacian, stack_graph, symmetrised_laplacian
 from mlcbench.methods.label_specific.solver import (
     Iterate,
     Solution,
@@ -117,7 +117,7 @@ class CLML(LinearMethod):
         blocks = neighbourhoods_with_ties(problem.X, self.k)
         if self.exact:
             S = stack_graph(blocks)
-            return problem.graph_gram([laplacian((S + S.T).tocsr() / 2)])
+            return problem.graph_gram([symmetrised_laplacian(S)])
         return problem.graph_gram(_laplacians(blocks))
 
 

@@ -12,7 +12,8 @@ from mlcbench.errors import Declined
 from mlcbench.methods.base import Basis, Method
 from mlcbench.methods.label_specific.algebra import compact, filled_columns
 from mlcbench.methods.label_specific.kmeans import kmeans
-from mlcbench.methods.label_specific.svm import linear_svm, platt
+from mlcbench.methods.label_specific.svm import linear_svm
+from mlcbench.methods.probabilities import platt
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Positive
 from mlcbench.preprocess.neighbours import squared_lengths

@@ -11,7 +11,7 @@ from mlcbench.methods.base import Basis
 from mlcbench.methods.label_specific.algebra import largest_eigenvalue, single
 from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
-from mlcbench.methods.label_specific.problem import Problem, laplacian
+from mlcbench.methods.label_specific.problem import Problem, symmetrised_laplacian
 from mlcbench.methods.label_specific.solver import Solution, solve_l1
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count, Positive, Weight
@@ -53,5 +53,5 @@ class LSFCI(LinearMethod):
 
 def _graph_gram(problem: Problem, k: int) -> tuple[Matrix, float]:
     S = neighbour_graph(nearest_neighbours(problem.X, k)[0], problem.X.shape[0])
-    H = problem.graph_gram([laplacian((S + S.T).tocsr() / 2)])
+    H = problem.graph_gram([symmetrised_laplacian(S)])
     return H, largest_eigenvalue(H.__matmul__, H.shape[0])

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 
 from mlcbench.data.features import Matrix, to_dense
+from mlcbench.data.limits import MAX_SQUARE
 from mlcbench.errors import Declined
 from mlcbench.methods.label_specific.algebra import (
     SPARSE_COST,
@@ -18,7 +19,6 @@ from mlcbench.methods.label_specific.algebra import (
     spectral_norm,
 )
 
-MAX_SQUARE = 12_000  # the side of the largest dense square matrix: 1.2 GB
 MAX_WEIGHTS = 30_000_000  # the solver holds about ten such matrices
 MAX_LINKS = 50_000_000
 BLOCK_ROWS = 1024
@@ -129,6 +129,11 @@ def laplacian(S: Matrix, first_row: int = 0) -> Matrix:
     """diag(S1) − S, or the rows of it that a block of S holds."""
     degrees = np.asarray(S.sum(axis=1)).ravel()
     return sparse.diags(degrees, first_row, shape=S.shape, format="csr") - S
+
+
+def symmetrised_laplacian(S: Matrix) -> Matrix:
+    """The Laplacian of (S + Sᵀ)/2."""
+    return laplacian((S + S.T).tocsr() / 2)
 
 
 def stack_graph(blocks: Iterable[Matrix]) -> Matrix:

@@ -9,7 +9,7 @@ from scipy import sparse
 from mlcbench.data.features import Matrix
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.base import Method
-from mlcbench.methods.standard.logistic import sigmoid, softmax
+from mlcbench.methods.probabilities import sigmoid, softmax
 from mlcbench.parameters import Positive, check_value
 from mlcbench.preprocess.scaling import dense_or_decline
 from mlcbench.registry import import_target

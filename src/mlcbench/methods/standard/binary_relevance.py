@@ -6,9 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from mlcbench.data.features import Matrix
+from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.standard.base_learner import Transformation
 from mlcbench.methods.standard.design import Design
-from mlcbench.methods.standard.logistic import fit_logistic, sigmoid
+from mlcbench.methods.standard.logistic import fit_logistic
 from mlcbench.methods.training import Training
 
 

@@ -8,9 +8,10 @@ from scipy import sparse
 
 from mlcbench.data.features import Matrix
 from mlcbench.errors import InputError
+from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.standard.base_learner import FittedBase, Transformation
 from mlcbench.methods.standard.design import Design, Linear
-from mlcbench.methods.standard.logistic import fit_logistic, sigmoid
+from mlcbench.methods.standard.logistic import fit_logistic
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count
 

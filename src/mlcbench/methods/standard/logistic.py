@@ -11,6 +11,7 @@ import numpy as np
 
 from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
+from mlcbench.methods.probabilities import sigmoid as sigmoid  # for auto/last_layer.py
 from mlcbench.methods.standard.design import Design, Linear
 from mlcbench.methods.standard.lbfgs import minimise
 
@@ -18,15 +19,6 @@ TOLERANCE = 1e-6  # the share of the objective that may be left to gain
 CERTAIN = 40.0  # a logit whose probability is 0 or 1 to within rounding
 BLOCK_CELLS = 500_000
 MAX_CLASS_CELLS = 100_000_000
-
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(np.minimum(-logits, 80)))
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
 
 
 def constant_labels(Y: np.ndarray, known: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:

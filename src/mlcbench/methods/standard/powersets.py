@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlcbench.data.features import Matrix
+from mlcbench.methods.probabilities import softmax
 from mlcbench.methods.standard.base_learner import Transformation
 from mlcbench.methods.standard.design import Design
-from mlcbench.methods.standard.logistic import fit_multinomial, softmax
+from mlcbench.methods.standard.logistic import fit_multinomial
 from mlcbench.methods.training import Training
 
 BLOCK_CELLS = 2**22

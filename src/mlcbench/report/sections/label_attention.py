@@ -1,6 +1,5 @@
 """The text networks: top-k tables, dmlan's ablations, what each network was given, and shaded words."""
 
-from mlcbench.registry import METHODS
 from mlcbench.report.blocks import Block, Section, Table
 from mlcbench.report.generic import Point, dataset_table, difference_table, sweep_figure
 from mlcbench.report.results import Record, Results
@@ -19,7 +18,7 @@ ABLATIONS = {
 
 def section(results: Results) -> Section | None:
     summary = summarise(results)
-    family = [name for name, entry in results.methods.items() if _in_family(entry)]
+    family = results.family("label_attention")
     datasets = [
         name for name in summary.datasets if any(summary.folds(name, method, "p@1") for method in family)
     ]
@@ -37,10 +36,6 @@ def section(results: Results) -> Section | None:
     for dataset in datasets:
         blocks += _shaded_words(summary, networks, dataset)
     return Section("Label attention on text", [b for b in blocks if not isinstance(b, Table) or b.rows])
-
-
-def _in_family(entry: Record) -> bool:
-    return METHODS.get(entry["method"], "").startswith("methods.label_attention.")
 
 
 def _ablations(summary: Summary, networks: list[str], datasets: list[str]) -> list[Block]:

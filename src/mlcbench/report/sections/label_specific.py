@@ -4,7 +4,6 @@ import json
 from statistics import fmean
 from typing import Any
 
-from mlcbench.registry import METHODS
 from mlcbench.report.blocks import Block, Cell, Section, Table
 from mlcbench.report.generic import digits_for, metric_label, metric_table
 from mlcbench.report.leading_features import feature_blocks
@@ -20,7 +19,7 @@ PAPER_METRICS = ("average_precision", "ranking_loss", *SET_METRICS)
 def section(results: Results) -> Section | None:
     summary = summarise(results)
     metrics = [metric for metric in PAPER_METRICS if metric in summary.metrics]
-    family = [name for name, entry in results.methods.items() if _in_family(entry)]
+    family = results.family("label_specific")
     leaders = [name for name in ranked(results.methods) if name in family]
     blocks: list[Block] = []
     if metrics:
@@ -36,10 +35,6 @@ def section(results: Results) -> Section | None:
     blocks += _one_rule(summary, family, [metric for metric in metrics if metric in SET_METRICS])
     blocks += feature_blocks(summary, leaders)
     return Section("Imbalance and label-specific features", blocks) if blocks else None
-
-
-def _in_family(entry: Record) -> bool:
-    return METHODS.get(entry["method"], "").startswith("methods.label_specific.")
 
 
 def _resampler(entry: Record) -> Record:
