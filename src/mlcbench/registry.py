@@ -59,7 +59,7 @@ READERS = {
     "arff": "data.readers.arff:read_arff",
     "matlab": "data.readers.matlab:read_matlab",
     "libsvm": "data.readers.libsvm:read_libsvm",
-    "table": "data.readers.table:read_table",
+    "table": "data.readers.table.reader:read_table",
     "labelled_lines": "data.readers.labelled_lines:read_labelled_lines",
     "aapd": "data.readers.aapd:read_aapd",
     "reuters": "data.readers.reuters:read_reuters",

@@ -12,9 +12,9 @@ import yaml
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.loading import read
 from mlcbench.data.readers.layout import Layout, listed, named_like_identifier
-from mlcbench.data.readers.table_cells import Table, distinct, is_list, is_text
-from mlcbench.data.readers.table_files import open_table
-from mlcbench.data.readers.table_labels import UnclearSeparator, is_flag, read_labels
+from mlcbench.data.readers.table.cells import Table, distinct, is_list, is_text
+from mlcbench.data.readers.table.labels import UnclearSeparator, is_flag, read_labels
+from mlcbench.data.readers.table.opening import open_table
 from mlcbench.data.sources import resolve
 from mlcbench.errors import InputError
 

@@ -12,10 +12,10 @@ from mlcbench.data.limits import check_size
 from mlcbench.data.readers.label_values import label_matrix
 from mlcbench.data.readers.layout import Columns, Names, folded, listed, part_files, parts_of
 from mlcbench.data.readers.matlab_file import MatlabFile
-from mlcbench.data.readers.table import read_features
-from mlcbench.data.readers.table_cells import Table
-from mlcbench.data.readers.table_files import open_table
-from mlcbench.data.readers.table_labels import read_labels
+from mlcbench.data.readers.table.cells import Table
+from mlcbench.data.readers.table.labels import read_labels
+from mlcbench.data.readers.table.opening import open_table
+from mlcbench.data.readers.table.reader import read_features
 from mlcbench.errors import InputError
 
 

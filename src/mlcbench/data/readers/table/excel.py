@@ -9,7 +9,7 @@ from typing import Any
 from mlcbench.data.files import open_zip, read_bytes
 from mlcbench.data.limits import MAX_SHEET_CELLS, check_unpacked
 from mlcbench.data.readers.layout import Names
-from mlcbench.data.readers.table_cells import (
+from mlcbench.data.readers.table.cells import (
     SAMPLE_ROWS,
     Table,
     check_header,

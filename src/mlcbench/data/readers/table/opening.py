@@ -8,15 +8,15 @@ import pyarrow as pa
 
 from mlcbench.data.files import plain_name, read_bytes
 from mlcbench.data.limits import check_size, check_unpacked
-from mlcbench.data.readers.table_cells import (
+from mlcbench.data.readers.table.cells import (
     Table,
     flattened,
     normalised,
     tidy,
 )
-from mlcbench.data.readers.table_csv import read_delimited
-from mlcbench.data.readers.table_excel import read_workbook
-from mlcbench.data.readers.table_json import read_json
+from mlcbench.data.readers.table.delimited import read_delimited
+from mlcbench.data.readers.table.excel import read_workbook
+from mlcbench.data.readers.table.json_rows import read_json
 from mlcbench.errors import InputError
 
 

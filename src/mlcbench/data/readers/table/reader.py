@@ -11,10 +11,10 @@ import pyarrow as pa
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.features import Features
 from mlcbench.data.readers.layout import Layout, Names, folded, listed, part_files, parts_of
-from mlcbench.data.readers.table_cells import TEXT, Cells, Table, distinct, is_list, spellings, strings
-from mlcbench.data.readers.table_features import Columns
-from mlcbench.data.readers.table_files import open_table
-from mlcbench.data.readers.table_labels import read_labels
+from mlcbench.data.readers.table.cells import TEXT, Cells, Table, distinct, is_list, spellings, strings
+from mlcbench.data.readers.table.features import Columns
+from mlcbench.data.readers.table.labels import read_labels
+from mlcbench.data.readers.table.opening import open_table
 from mlcbench.errors import InputError
 
 ColumnNames = str | list[str] | None

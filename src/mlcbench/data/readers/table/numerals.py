@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlcbench.data.readers.layout import FLAGS, days_since_1970, folded
-from mlcbench.data.readers.table_cells import Cells, Table, distinct, is_list, is_text, strings
+from mlcbench.data.readers.table.cells import Cells, Table, distinct, is_list, is_text, strings
 from mlcbench.errors import InputError
 
 # As spreadsheets in other languages write them.

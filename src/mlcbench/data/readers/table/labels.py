@@ -12,8 +12,8 @@ from mlcbench.data.limits import check_size
 from mlcbench.data.readers.fields import shown, unescape
 from mlcbench.data.readers.label_values import label_matrix
 from mlcbench.data.readers.layout import folded
-from mlcbench.data.readers.table_cells import Cells, Table, distinct, is_list, spellings
-from mlcbench.data.readers.table_numbers import FLAG_WORDS, MISSING, plain_numbers
+from mlcbench.data.readers.table.cells import Cells, Table, distinct, is_list, spellings
+from mlcbench.data.readers.table.numerals import FLAG_WORDS, MISSING, plain_numbers
 from mlcbench.errors import InputError
 
 _TICKS = dict.fromkeys(("x", "✓", "✔", "√"), 1.0)

@@ -17,8 +17,8 @@ from mlcbench.data.readers.layout import (
     is_identifier,
     named_like_identifier,
 )
-from mlcbench.data.readers.table_cells import Cells, Table, distinct, is_list, is_text, spellings
-from mlcbench.data.readers.table_numbers import (
+from mlcbench.data.readers.table.cells import Cells, Table, distinct, is_list, is_text, spellings
+from mlcbench.data.readers.table.numerals import (
     Written,
     check_decimal,
     dates,

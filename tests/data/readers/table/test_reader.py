@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import mlcbench
 from mlcbench.data.loading import load_like
-from mlcbench.data.readers.table import read_features
+from mlcbench.data.readers.table.reader import read_features
 from mlcbench.errors import InputError
 
 NAN = np.nan

@@ -12,7 +12,7 @@ import pyarrow.json
 
 from mlcbench.data.files import read_text
 from mlcbench.data.limits import check_unpacked
-from mlcbench.data.readers.table_cells import (
+from mlcbench.data.readers.table.cells import (
     SAMPLE_ROWS,
     Cells,
     Table,

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from mlcbench.data.files import plain_name, read_text
 from mlcbench.data.limits import check_size
-from mlcbench.data.readers.table_cells import (
+from mlcbench.data.readers.table.cells import (
     SAMPLE_ROWS,
     TEXT,
     Cells,

@@ -1,0 +1,1 @@
+"""Users' own tables: one module a file format, and one for each kind of column."""
