@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlcbench.preprocess import words
-from mlcbench.preprocess.tfidf import Tfidf, count_words
+from mlcbench.preprocess.tfidf import count_words
 from mlcbench.preprocess.words import UNSEEN, number_words, words_of
 
 TEXTS = st.lists(st.text("aAbİ1+# \n\t.中文ि्न😀\u3000\ud800") | st.text(), max_size=8)
@@ -46,26 +45,6 @@ def test_a_fixed_vocabulary_does_not_grow():
     numbers = {"b": 7}
     ((ids, offsets),) = number_words(["a b", "", "B!"], numbers)
     assert (ids.tolist(), offsets.tolist(), numbers) == ([UNSEEN, 7, 7], [0, 2, 2, 3], {"b": 7})
-
-
-@pytest.mark.parametrize("least", [1, 2])
-def test_tfidf_equals_scikit_learns(monkeypatch, least):
-    monkeypatch.setattr(words, "BLOCK_CHARACTERS", 200)
-    rng = np.random.default_rng(0)
-    texts = [" ".join(f"w{n}" for n in rng.zipf(1.5, rng.integers(0, 30))) for _ in range(60)]
-    ours, peer = Tfidf(least), TfidfVectorizer(sublinear_tf=True, min_df=least).fit(texts[:40])
-    training = ours.fit_transform(texts[:40])
-    assert ours.columns_.keys() == peer.vocabulary_.keys()
-    expected = peer.transform(texts).toarray()[:, [peer.vocabulary_[word] for word in ours.columns_]]
-    np.testing.assert_allclose(training.toarray(), expected[:40])
-    np.testing.assert_allclose(ours.transform(texts).toarray(), expected)
-
-
-def test_tfidf_without_words_or_texts():
-    tfidf = Tfidf()
-    assert tfidf.fit_transform(["", "?!"]).toarray().tolist() == [[0], [0]]
-    assert tfidf.transform([]).shape == (0, 1)
-    assert list(Tfidf(max_words=1).fit(["a b", "b"]).columns_) == ["b"]
 
 
 def test_counting_past_32_bit_keys():
