@@ -28,7 +28,8 @@ SETS = [
     "education",
 ]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
-# A slice that one core finishes in minutes. Its jobs are shorter than the whole study's, which is the harder case.
+# A slice that one core finishes in minutes. Its jobs are shorter than the whole study's,
+# which is the harder case.
 SLICE = "only={datasets: [medical, enron], folds: 3}"
 
 
@@ -69,7 +70,8 @@ def against_a_script(folder: Path) -> Iterator[Comparison]:
         peer, output = timed(
             [sys.executable, Path(__file__).with_name("plain_script.py"), solver, *files], folder
         )
-        note = f"average precision {quality:.4f} against {mean(row['average_precision'] for row in json.loads(output)):.4f}"
+        peer_quality = mean(row["average_precision"] for row in json.loads(output))
+        note = f"average precision {quality:.4f} against {peer_quality:.4f}"
         yield Comparison(
             "Binary relevance on ten sets, raw files to report",
             ours,

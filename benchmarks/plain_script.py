@@ -1,4 +1,6 @@
-"""Five-fold binary relevance as a researcher would script it: `python plain_script.py SOLVER FILE:LABELS ...`.
+"""Five-fold binary relevance as a researcher would script it.
+
+    python plain_script.py SOLVER FILE:LABELS ...
 
 It prints each file's mean metrics as JSON. Scaling and regularisation are those of `binary_relevance`.
 """

@@ -30,7 +30,8 @@ def test_a_method_ends_a_pipeline():
 
 
 def test_the_linear_methods_import_neither_torch_nor_scikit_learn():
-    code = "import sys, mlcbench; mlcbench.make_method('clml'); sys.exit('torch' in sys.modules or 'sklearn' in sys.modules)"
+    code = "import sys, mlcbench; mlcbench.make_method('clml')\n"
+    code += "sys.exit('torch' in sys.modules or 'sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

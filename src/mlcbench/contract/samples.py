@@ -30,8 +30,9 @@ def sample(kind: Kind, rows: int = 120) -> tuple[Features, np.ndarray]:
     return (texts if kind == "text" else Views({"text": texts, "table": _numbers(Y, 1, rng)})), Y
 
 
-def very_wide(rows: int = 20_000, columns: int = 500_000) -> tuple[Features, np.ndarray]:
+def very_wide() -> tuple[Features, np.ndarray]:
     """Ten values a row. As a dense matrix it would take 80 GB."""
+    rows, columns = 20_000, 500_000
     rng = np.random.default_rng(0)
     Y = np.eye(2, dtype=np.int8)[rng.integers(2, size=rows)]
     indices = rng.integers(2, columns, size=(rows, 10))

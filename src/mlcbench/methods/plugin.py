@@ -80,7 +80,7 @@ class Plugin(Method):
         seed_global_generators(self.random_state)
         self.estimator_ = self.build()
         self.labels_ = data.Y.shape[1]
-        self.always_ = data.Y.all(axis=0)
+        self.always_ = np.asarray(data.Y.all(axis=0))
         tags = _tags(self.estimator_)
         fits = sparse.issparse(data.X) and data.X.shape[0] * data.X.shape[1] <= DENSE_CELLS
         self.densify_ = bool(fits and tags and not tags.input_tags.sparse)

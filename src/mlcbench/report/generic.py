@@ -30,12 +30,12 @@ def digits_for(metric: Names) -> int:
     return {"coverage": 2, "lost_labels": 1, "hamming_loss": 4}.get(listed(metric)[0], 3)
 
 
-def effect_text(effect: Effect | None, digits: int = 4) -> str | None:
+def effect_text(effect: Effect | None) -> str | None:
     """Such as `+0.0123 [+0.0040, +0.0206]`."""
     if effect is None:
         return None
-    interval = " [{:+z.{d}f}, {:+z.{d}f}]".format(*effect.interval, d=digits) if effect.interval else ""
-    return f"{effect.value:+z.{digits}f}{interval}"
+    interval = " [{:+z.4f}, {:+z.4f}]".format(*effect.interval) if effect.interval else ""
+    return f"{effect.value:+z.4f}{interval}"
 
 
 def effect_cell(effect: Effect | None, digits: int = 4) -> Cell | None:
@@ -158,7 +158,6 @@ def sweep_figure(
     lines: Mapping[str, Sequence[Point]],
     metrics: Sequence[Names],
     x_label: str,
-    folded: bool = False,
 ) -> Figure:
     """A panel for each metric, with each line's mean and a band of one standard deviation.
 
@@ -189,4 +188,4 @@ def sweep_figure(
             canvas.legend(handles.values(), handles, loc="outside upper center", ncols=3, title=title or None)
 
     size = (min(3, len(metrics)) * 2.6 + 1.2, ceil(len(metrics) / 3) * 2.3 + 0.8)
-    return Figure(name, caption, draw, size, folded)
+    return Figure(name, caption, draw, size)
