@@ -57,7 +57,9 @@ def read_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Settings:
     }
     with at(files[0].name):
         check(given, "study")
-        study = DEFAULTS | given | {"file": files[0].name, "folder": str(files[0].absolute().parent)}
+        study: Settings = (
+            DEFAULTS | given | {"file": files[0].name, "folder": str(files[0].absolute().parent)}
+        )
         if study["study"].casefold() == "reference":
             raise InputError("study: results/reference holds the published results; choose another name")
         study["datasets"] = _named_entries(study, "datasets")

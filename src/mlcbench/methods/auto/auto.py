@@ -2,20 +2,19 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
 from mlcbench.data.features import Features, Views, take_rows
-from mlcbench.errors import InputError, unknown_name
 from mlcbench.evaluate.decisions import TUNABLE, best_threshold
 from mlcbench.methods.auto.embeddings import embed
 from mlcbench.methods.auto.inputs import text_and_table
 from mlcbench.methods.auto.stack import Stack
 from mlcbench.methods.auto.task import OutOfTime, Task
 from mlcbench.methods.base import Method
-from mlcbench.methods.ranges import check_counts, check_positive
 from mlcbench.methods.training import Training
+from mlcbench.parameters import Count, Positive, one_of
 
 FIRST_SAMPLE = 64
 EMBEDDED_AT_ONCE = 128
@@ -29,12 +28,12 @@ class Auto(Method):
     (stacking: Wolpert, 1992). The same rows set the threshold that is best for the metric `decide_for`.
     """
 
-    time_budget: float | None = None  # seconds on the clock for one fit
+    time_budget: Positive | None = None  # seconds on the clock for one fit
     embeddings: str | None = None  # a sentence-transformers model, by name or folder
-    decide_for: str = "micro_f1"
-    trees: int = 250
-    rounds: int = 50
-    landmarks: int = 2048
+    decide_for: Annotated[str, one_of(TUNABLE)] = "micro_f1"
+    trees: Count = 250
+    rounds: Count = 50
+    landmarks: Count = 2048
     scale: str = "none"  # each member scales the features in its own way
 
     basis = "ours"
@@ -43,7 +42,6 @@ class Auto(Method):
     quick: ClassVar[dict[str, Any]] = {"trees": 20, "rounds": 8, "landmarks": 64}
 
     def learn(self, data: Training) -> None:
-        self._check()
         deadline = time.monotonic() + (self.time_budget or np.inf)
         rows, parts = len(data.labels), text_and_table(data.X)
         # A row that a resampler made goes with the row that it came from.
@@ -95,12 +93,3 @@ class Auto(Method):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self.decision_function(X)
-
-    def _check(self) -> None:
-        if self.decide_for not in TUNABLE:
-            raise unknown_name("metric for decide_for", self.decide_for, TUNABLE)
-        check_counts(trees=self.trees, rounds=self.rounds, landmarks=self.landmarks)
-        if self.time_budget is not None:
-            check_positive(time_budget=self.time_budget)
-        if self.embeddings is not None and not isinstance(self.embeddings, str):
-            raise InputError(f"embeddings must be a model's name or folder, not {self.embeddings!r}")

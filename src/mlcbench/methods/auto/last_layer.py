@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mlcbench.methods.auto.task import Task
-from mlcbench.methods.standard.logistic import sigmoid
+from mlcbench.methods.probabilities import sigmoid
 
 SHARED_RIDGE = 5.0
 LABEL_RIDGE = 100.0

@@ -11,7 +11,6 @@ import numpy as np
 
 from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
-from mlcbench.methods.probabilities import sigmoid as sigmoid  # for auto/last_layer.py
 from mlcbench.methods.standard.design import Design, Linear
 from mlcbench.methods.standard.lbfgs import minimise
 
