@@ -8,7 +8,7 @@ REFERENCE ?= results/reference/$(NAME)
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: run test lint reproduce test-wheel test-slurm benchmark
+.PHONY: run test lint reproduce reference test-wheel test-slurm benchmark
 
 run: $(VENV)/.installed
 	@$(BIN)/mlcbench run $(STUDY) --cores $(CORES)
@@ -25,6 +25,15 @@ lint: $(VENV)/.installed-test
 reproduce: $(VENV)/.installed
 	$(BIN)/mlcbench run $(STUDY) --cores $(CORES) --config 'only=$(ONLY)'
 	$(BIN)/mlcbench compare results/$(NAME) $(REFERENCE)
+
+# Replace the reference with the latest run. Figures that quote documents are left out.
+reference:
+	rm -rf $(REFERENCE)
+	mkdir -p $(REFERENCE)/tables $(REFERENCE)/figures
+	cp $(addprefix results/$(NAME)/,metrics.parquet runs.parquet claims.parquet) $(REFERENCE)
+	cp results/$(NAME)/tables/*.md $(REFERENCE)/tables
+	cp results/$(NAME)/figures/*.png $(REFERENCE)/figures
+	rm -f $(REFERENCE)/figures/attention_*
 
 test-wheel: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -q -m wheel

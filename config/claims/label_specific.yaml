@@ -88,7 +88,7 @@ claims:
   - <<: *five_best
     id: five_neighbours_best_on_education_and_medical
     says: Five neighbours are best on education and medical.
-    note: &no_effect The minority labels there have so few rows that every k from 3 up adds the same rows.
+    note: &no_effect The minority labels there have so few rows that k hardly changes the added rows.
     datasets: [education, medical]
 
   - id: eight_neighbours_best_on_enron
