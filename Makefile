@@ -33,7 +33,7 @@ reference:
 	cp $(addprefix results/$(NAME)/,metrics.parquet runs.parquet claims.parquet) $(REFERENCE)
 	cp results/$(NAME)/tables/*.md $(REFERENCE)/tables
 	cp results/$(NAME)/figures/*.png $(REFERENCE)/figures
-	rm -f $(REFERENCE)/figures/attention_*
+	rm -f $(REFERENCE)/figures/word_attention_*
 
 test-wheel: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -q -m wheel
