@@ -28,6 +28,7 @@ reproduce: $(VENV)/.installed
 
 # Replace the reference with the latest run. Figures that quote documents are left out.
 reference:
+	test -f results/$(NAME)/metrics.parquet
 	rm -rf $(REFERENCE)
 	mkdir -p $(REFERENCE)/tables $(REFERENCE)/figures
 	cp $(addprefix results/$(NAME)/,metrics.parquet runs.parquet claims.parquet) $(REFERENCE)

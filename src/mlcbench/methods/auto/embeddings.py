@@ -19,7 +19,7 @@ def _encoder(model: str) -> Any:
     try:
         from sentence_transformers import SentenceTransformer
     except ModuleNotFoundError:
-        raise InputError("embeddings need an extra package: pip install 'mlcbench[embeddings]'") from None
+        raise InputError("embeddings need an extra package: pip install sentence-transformers") from None
     try:
         return SentenceTransformer(model, device="cpu", model_kwargs={"use_safetensors": True})
     except (OSError, ValueError) as error:
