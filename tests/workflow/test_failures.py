@@ -2,7 +2,9 @@
 
 import os
 import random
+import re
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -90,19 +92,27 @@ def test_twenty_kills_and_resumes_give_the_metrics_of_an_unbroken_run(tmp_path):
         space.study(methods=methods, datasets=[{"path": "a.arff", "variants": {"missing": [0, 0.2, 0.4]}}])
     unbroken.run("--cores", "2")
 
-    rng = random.Random(0)
-    for _ in range(20):
-        process = subprocess.Popen(
-            broken.command("--cores", "2"),
-            cwd=broken.folder,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+    rng, kills = random.Random(0), 0
+    while kills < 20:
+        if kill_during_run(broken, rng):
+            kills += 1
+        else:  # a quick machine got to the end: check it, and start again
+            assert broken.table("metrics") == unbroken.table("metrics")
+            shutil.rmtree(broken.folder / "results")
+    broken.run("--cores", "2")
+    assert broken.table("metrics") == unbroken.table("metrics")
+
+
+def kill_during_run(space, rng):
+    """False if the run finished first."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": True}
+    with subprocess.Popen(space.command("--cores", "2"), cwd=space.folder, **options) as process:
         # Counted from the first job, so that the kills fall among the work on any machine.
-        assert any(line.startswith(b"Job ") and b":" in line[:9] for line in process.stdout)
+        started = any(re.match(rb"Job \d+:", line) for line in process.stdout)
         time.sleep(rng.uniform(0, 0.6))
-        assert process.poll() is None
+        if not started or process.poll() is not None:
+            assert process.wait() == 0
+            return False
         if rng.random() < 0.3:  # Snakemake alone: its jobs run on
             process.kill()
         else:
@@ -110,8 +120,4 @@ def test_twenty_kills_and_resumes_give_the_metrics_of_an_unbroken_run(tmp_path):
                 with suppress(psutil.NoSuchProcess):
                     child.kill()
             os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        process.stdout.close()
-
-    broken.run("--cores", "2")
-    assert broken.table("metrics") == unbroken.table("metrics")
+    return True

@@ -123,7 +123,7 @@ def test_a_bad_parameter_is_named(params):
 
 def test_embeddings_without_the_package_say_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(InputError, match=r"mlcbench\[embeddings\]"):
+    with pytest.raises(InputError, match="pip install sentence-transformers"):
         Auto(embeddings="any").fit(["a", "b"], [[0], [1]])
 
 
