@@ -6,8 +6,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-import pyarrow.parquet as pq
-
+from mlcbench.data.store import write_table
 from mlcbench.paths import atomic
 from mlcbench.report.blocks import Block, Figure, Note, Section, Table
 from mlcbench.report.claims.judge import judge
@@ -45,8 +44,7 @@ def build_report(results: Results, folder: Path) -> str:
                 former.unlink()
     for name, content in files.items():
         (folder / name).write_bytes(content)
-    with atomic(folder / "claims.parquet") as scratch:
-        pq.write_table(claims_table(judge(results)), scratch)
+    write_table(folder / "claims.parquet", claims_table(judge(results)))
     with atomic(folder / "report.html") as scratch:
         scratch.write_bytes(page.encode())
     return terminal_summary(results)

@@ -1,0 +1,36 @@
+"""What a release stored must open in every later one. Never regenerate a folder here; add a new one."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mlcbench
+from mlcbench.data.store import read_notes, read_table
+
+HERE = Path(__file__).parent
+
+
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("v*/models/*")), ids=lambda path: f"{path.parts[-3]}-{path.name}"
+)
+def test_a_released_model_gives_the_scores_that_it_gave(path):
+    model = mlcbench.load_model(path)
+    # Each sample carries a few synthetic rows, and its scores for them, in place of a file's layout.
+    scores, expected = model.decision_function(model.layout["X"]), model.layout["scores"]
+    if isinstance(expected, dict):
+        scores, expected = (
+            np.hstack([views[name] for name in sorted(expected)]) for views in (scores, expected)
+        )
+    np.testing.assert_allclose(scores, expected, rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize("version", sorted(HERE.glob("v*")), ids=lambda path: path.name)
+def test_released_result_tables_open(version):
+    assert {read_notes(path)["format_version"] for path in version.glob("*.parquet")} == {
+        int(version.name[1:])
+    }
+    metrics, runs = (read_table(version / f"{name}.parquet") for name in ("metrics", "runs"))
+    assert metrics.column_names == ["dataset", "variant", "method", "repeat", "fold", "metric", "value"]
+    assert set(runs["method"].to_pylist()) == set(metrics["method"].to_pylist())
+    assert "verdict" in read_table(version / "claims.parquet").column_names
