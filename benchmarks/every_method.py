@@ -79,7 +79,7 @@ def main(names: list[str], folder: Path) -> None:
         if runs[key]["status"] != "ok":
             return f"{runs[key]['status']} | "
         job = cells[key]["trained"][0]
-        job = plan["jobs"][job]["settings"]["resampled"] or job
+        job = job if key[1] in METHODS else plan["jobs"][job]["settings"]["resampled"]
         whole = json.loads((folder / job / "receipt.json").read_text())["cpu_seconds"]
         return f"{runs[key]['cpu_seconds']:.2f} | {whole:.1f}" if key[1] in METHODS else f" | {whole:.1f}"
 
