@@ -83,7 +83,7 @@ def against_a_script(folder: Path) -> Iterator[Comparison]:
 
 
 def idling(folder: Path) -> Iterator[Comparison]:
-    (folder / "empty.smk").write_text("rule all:\n    input: []\n")
+    (folder / "empty.smk").write_text("rule all:\n    input: 'empty.smk'\n")  # it has nothing to do either
     empty, _ = timed([*SNAKEMAKE, "--snakefile", "empty.smk", "--cores", "2"], folder, 5)
     nothing, _ = timed(workflow(folder / "study.yaml"), folder, 5)
     yield Comparison(
