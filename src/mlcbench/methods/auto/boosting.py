@@ -64,7 +64,7 @@ class Boosting:
         return (round(self.rounds * plenty**0.7) if examples >= FEWEST_EXAMPLES else 0), plenty
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, error_model="numpy")
 def _boost(
     codes: np.ndarray,
     first_cells: np.ndarray,
@@ -131,7 +131,7 @@ def _boost(
     return splits[:made], values[:made]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, error_model="numpy")
 def _shortlist(
     first_cells: np.ndarray,
     starts: np.ndarray,
@@ -163,7 +163,7 @@ def _shortlist(
     return best
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, error_model="numpy")
 def _grow(
     codes: np.ndarray,
     counts: np.ndarray,
@@ -222,7 +222,7 @@ def _grow(
     return leaves
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+@njit(cache=True, error_model="numpy", inline="always")
 def _best_cut(histogram: np.ndarray, G: np.float32, H: np.float32) -> tuple[np.float32, int]:
     g = h = best = np.float32(0)
     cut = 0

@@ -54,7 +54,7 @@ class Forest:
         return [sums / (len(self.trees) * self.known_share)]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, error_model="numpy")
 def _grow(
     codes: np.ndarray,
     starts: np.ndarray,
@@ -119,7 +119,7 @@ def _grow(
     return nodes[:made].copy(), bag
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@njit(cache=True, inline="always")
 def _sum_labels(
     rows: np.ndarray, starts: np.ndarray, labels: np.ndarray, weights: np.ndarray, sums: np.ndarray
 ) -> float:
@@ -133,7 +133,7 @@ def _sum_labels(
     return squares
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@njit(cache=True, inline="always")
 def _spread(part: np.ndarray, total: np.ndarray, share: np.float32) -> np.float32:
     result = np.float32(0)
     for label in range(len(part)):

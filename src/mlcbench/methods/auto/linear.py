@@ -80,7 +80,7 @@ def _freedom(starts: np.ndarray, columns: np.ndarray, signs: np.ndarray, feature
     return freedom
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, error_model="numpy")
 def _descend(
     starts: np.ndarray,
     columns: np.ndarray,
