@@ -33,6 +33,11 @@ def test_labelled_lines(files):
     assert data.label_texts == ["STRATEGY/PLANS", "C12", "E2"]
 
 
+def test_trailing_tabs_and_blank_lines_change_nothing(files):
+    data = read_labelled_lines(files(path="a b\tone\t\n  \n\t\t\nb\ttwo\t\n"))
+    assert (data.X, data.ids, data.label_names) == (["one", "two"], None, ["a", "b"])
+
+
 def test_labelled_lines_without_ids(files):
     data = read_labelled_lines(files(path="a b\tone\nb\ttwo\tthree"))
     assert (data.X, data.ids, data.parts, data.Y.tolist()) == (
@@ -49,6 +54,7 @@ def test_labelled_lines_without_ids(files):
         (read_labelled_lines, {"path": "a\tone\nno tab\n"}, "line 2: expected labels and text"),
         (read_labelled_lines, {"path": b"a\t\xe9\n"}, "not UTF-8"),
         (read_aapd, {"path": "one\ntwo\n", "path_labels": "cs.AI\n"}, "has 2 lines, but .* has 1"),
+        (read_labelled_lines, {"path": "a\tone\rb\ttwo\r"}, "carriage return"),
         (read_aapd, {"path": "one\n"}, "second file"),
         (read_goemotions, {"path": "text\t5\tid\n", "names": "joy\n"}, "line 1: expected"),
         (read_goemotions, {"path": "text\t0\tid\n"}, "catalogue"),

@@ -21,15 +21,17 @@ def read_labelled_lines(files: dict[str, Path]) -> Dataset:
 def _read_part(path: Path) -> Documents:
     part, columns = Documents(), 0
     for number, line in enumerate(lines_of(path), 1):
-        if not line:
+        if not line or line.isspace():
             continue
+        if not columns and "\r" in line:
+            raise InputError(f"{path}: its lines end in a carriage return alone; save it with newlines")
         # The first line says whether there are ids. Any later tab is part of the text.
-        columns = columns or min(max(line.count("\t") + 1, 2), 3)
+        columns = columns or min(max(line.rstrip().count("\t") + 1, 2), 3)
         fields = line.split("\t", columns - 1)
         if len(fields) < columns:
             expected = "an id, labels and text" if columns == 3 else "labels and text"
             raise InputError(f"{path}, line {number}: expected {expected}, separated by tabs")
         part.ids += fields[:-2]
         part.labels.append(list(map(sys.intern, fields[-2].split())))
-        part.texts.append(fields[-1])
+        part.texts.append(fields[-1].rstrip("\t"))
     return part
