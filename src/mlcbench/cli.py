@@ -16,10 +16,9 @@ PARALLELISM = ("-c", "--cores", "-j", "--jobs", "--profile", "--executor", "--sl
 
 def run(study: Path, options: list[str]) -> None:
     """Run a study. Further options go to Snakemake; --slurm takes the shipped Slurm profile."""
-    from mlcbench.study.documents import read_yaml
+    from mlcbench.study.settings import read_mapping
 
-    if not isinstance(read_yaml(study), dict):  # Snakemake's own message would not name the line
-        raise InputError(f"{study}: a study is a mapping with the keys study, datasets and methods")
+    read_mapping(study)  # for a syntax error, Snakemake's own message would not name the line
     os.environ["MLCBENCH_COMMAND"] = shlex.join(["mlcbench", "run", str(study), *options])
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
     # The workflow takes a lock of its own, which ends with the process and never needs unlocking.

@@ -96,6 +96,7 @@ METRICS = {
 LOWER_IS_BETTER = frozenset(
     ("ranking_loss", "one_error", "coverage", "coverage_normalised", "hamming_loss", "lost_labels")
 )
+TUNED_RULES = ("tuned", "per_label")  # the decision rules that need validation scores
 
 
 def target_of(table: dict[str, str], what: str, name: str) -> str:

@@ -29,7 +29,7 @@ def learns(make: Make, kind: Kind) -> None:
     method, X, Y = _fitted(make, kind)
     scores, chosen = method.scores_and_decisions(method.transformed(X))
     if isinstance(scores, dict):
-        quality, needed = score(Y, scores, retrieval=getattr(method, "retrieval", "distance"))["map"], 0.5
+        quality, needed = score(Y, scores, retrieval=method.retrieval)["map"], 0.5
     else:
         quality, needed = score(Y, chosen if scores is None else scores)["macro_auc"], 0.7
     _require(quality > needed, f"it scored {quality:.2f} on easy data, where {needed} is the least expected")

@@ -8,6 +8,7 @@ from mlcbench.errors import InputError, unknown_name
 from mlcbench.evaluate.blocks import row_blocks
 from mlcbench.evaluate.label_auc import columns_of
 from mlcbench.evaluate.label_sets import ROW_METRICS, f1
+from mlcbench.registry import TUNED_RULES
 
 RULES = ("own", "threshold", "tuned", "per_label", "top_k")
 TUNABLE = ("micro_f1", "macro_f1", "hamming_loss", *ROW_METRICS)
@@ -31,7 +32,7 @@ def choose(
 
 def settled(rule: dict[str, Any], validation: tuple[np.ndarray, np.ndarray] | None) -> dict[str, Any]:
     """A tuned rule as the fixed threshold, or thresholds, that it finds. Other rules need no tuning."""
-    if rule["rule"] not in ("tuned", "per_label"):
+    if rule["rule"] not in TUNED_RULES:
         return rule
     if validation is None:
         raise InputError(f"the decision rule {rule['rule']} needs the scores of validation rows")

@@ -89,5 +89,5 @@ def _quality(method: Method, X: Any, Y: np.ndarray, metrics: list[str]) -> float
     scores, chosen = method.scores_and_decisions(X)
     if isinstance(scores, np.ndarray) and not np.isfinite(scores).all():
         return -np.inf
-    values = score(Y, scores, chosen, metrics=metrics, retrieval=getattr(method, "retrieval", "distance"))
+    values = score(Y, scores, chosen, metrics=metrics, retrieval=method.retrieval)
     return sum(values.get(name, np.nan) * (-1 if name in LOWER_IS_BETTER else 1) for name in metrics)

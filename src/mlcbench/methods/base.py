@@ -44,6 +44,7 @@ class Method:
     masks_unknown: ClassVar[bool] = False  # otherwise unknown labels are taken as negative
     heavy: ClassVar[bool] = False  # each fold is worth a job of its own
     cut: ClassVar[float] = 0.5
+    retrieval: ClassVar[str] = "distance"  # how the scores of two views are compared
     search_space: ClassVar[dict[str, list[Any]]] = {}
     suggested: ClassVar[list[dict[str, Any]]] = []  # whole settings that a search tries after the defaults
     quick: ClassVar[dict[str, Any]] = {}  # parameters that shrink it for the contract suite

@@ -75,7 +75,7 @@ def describe(recipe: Params, space: bool | Params, budget: int | None, seed: int
         ),
         "resample": method.resample,
         "takes": list(method.takes),
-        "retrieval": getattr(method, "retrieval", "distance"),
+        "retrieval": method.retrieval,
         **{key: getattr(method, key) for key in ("basis", "source", "masks_unknown", "heavy")},
     }
 

@@ -52,7 +52,7 @@ def _tables(model: Model, data: Dataset) -> Iterator[pa.Table]:
         views = [f"{view}_" for view in scores] if isinstance(scores, dict) else [""]
         for prefix in views:
             values, picked = (part[prefix[:-1]] if prefix else part for part in (scores, chosen))
-            if picked.shape[1] != len(names) or getattr(model.method, "retrieval", "") == "cosine":
+            if picked.shape[1] != len(names) or model.method.retrieval == "cosine":
                 columns |= {f"{prefix}embedding_{index}": column for index, column in enumerate(values.T)}
                 continue
             offsets = np.concatenate([[0], np.count_nonzero(picked, axis=1).cumsum()])

@@ -12,6 +12,7 @@ from mlcbench.evaluate.tuning import out_of_fold_scores
 from mlcbench.methods.training import Training
 from mlcbench.models.file import save_model
 from mlcbench.models.model import Model
+from mlcbench.registry import TUNED_RULES
 from mlcbench.seeds import derive_seed
 from mlcbench.stages.fitting import method_for, scored, tune
 from mlcbench.stages.folds import column_of, read_labels
@@ -33,7 +34,7 @@ def fit_and_save(job: dict[str, Any], folder: Path) -> Record:
     output = scored(method, method.transformed(take_rows(X, slice(64))), Y.shape[1])  # refuses NaN
     if not {"scores", "chosen"} <= output.keys():
         decision = {"rule": "own"}
-    elif decision["rule"] in ("tuned", "per_label"):
+    elif decision["rule"] in TUNED_RULES:
         decision = settled(decision, (Y, out_of_fold_scores(make, raw, seed)))
     save_model(Model(method, notes["label_names"], notes["layout"], decision), folder / "model")
     return {"chosen": json.dumps(chosen), "seed": method.random_state}

@@ -10,7 +10,7 @@ from typing import Any
 
 from mlcbench.data.catalogue import catalogue
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.registry import METHODS, METRICS, RESAMPLERS, import_target, target_of
+from mlcbench.registry import METHODS, METRICS, RESAMPLERS, TUNED_RULES, import_target, target_of
 from mlcbench.seeds import derive_seed
 from mlcbench.study.datasets import PlannedData, plan_download
 from mlcbench.study.fingerprint import digest
@@ -19,7 +19,6 @@ from mlcbench.study.settings import Settings
 
 DESCRIBE = "mlcbench.methods.recipe:describe"
 TUNING = "mlcbench.evaluate.tuning"
-TUNED_RULES = ("tuned", "per_label")
 HEAVY = {"mem_mb": 8000, "runtime": 1440, "group": None, "priority": 20}
 TARGET = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
 

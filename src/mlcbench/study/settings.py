@@ -44,14 +44,18 @@ def at(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
+def read_mapping(file: Path) -> Settings:
+    document = read_yaml(file)
+    if not isinstance(document, dict):
+        raise InputError(f"{file}: a study is a mapping with the keys study, datasets and methods")
+    return document
+
+
 def read_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Settings:
     """Later files and the overrides replace top-level keys. Paths are relative to the first file."""
     given: Settings = {}
     for file in files:
-        document = read_yaml(file)
-        if not isinstance(document, dict):
-            raise InputError(f"{file}: a study is a mapping with the keys study, datasets and methods")
-        given |= document
+        given |= read_mapping(file)
     given |= {
         key: _typed(value) if isinstance(value, dict | list) else value for key, value in overrides.items()
     }
