@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mlcbench.data.features import to_dense
 from mlcbench.data.loading import load
 from mlcbench.methods.base import Method
 from mlcbench.methods.factory import make_method
+from mlcbench.numerics.matrices import to_dense
 
 TABLE = "../reference/label-specific-authors-code.tsv"
 OUR_NAMES = {"abs_tol": "tol", "rel_tol": "tol", "max_outer": "max_iter"}

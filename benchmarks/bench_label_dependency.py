@@ -8,13 +8,13 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from benchmarks.harness import Comparison, cpu_seconds, mirrored
-from mlcbench.data.features import to_dense
 from mlcbench.data.loading import load
 from mlcbench.methods.label_dependency.nn_ad import NNAD
 from mlcbench.methods.label_dependency.nn_ad_omega import NNADOmega
 from mlcbench.methods.neural.devices import uses_bfloat16
 from mlcbench.methods.neural.loop import Trainer
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import to_dense
 
 ROUNDS = 4
 PLAIN = "plain PyTorch (DataLoader, default Adagrad)"

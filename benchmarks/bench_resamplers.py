@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.harness import Comparison, cpu_seconds, mirrored
-from mlcbench.data.features import to_dense
 from mlcbench.data.loading import load
-from mlcbench.preprocess.neighbours import nearest_neighbours
+from mlcbench.numerics.matrices import to_dense
+from mlcbench.numerics.neighbours import nearest_neighbours
 from mlcbench.preprocess.scaling import unit_rows
 from mlcbench.resample.factory import make_resampler
 

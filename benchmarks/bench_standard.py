@@ -16,8 +16,8 @@ from sklearn.multioutput import ClassifierChain
 
 import mlcbench
 from benchmarks.harness import Comparison, Unavailable, cpu_seconds
-from mlcbench.data.features import to_dense
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import to_dense
 from mlcbench.preprocess.preparation import Preparation
 
 TREES = 50

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mlcbench.registry import LOWER_IS_BETTER, METRICS
+from mlcbench.evaluate.registry import LOWER_IS_BETTER, METRICS
 from mlcbench.report.results import Results
 
 TABULAR = [name for name, target in METRICS.items() if "retrieval" not in target]

@@ -44,7 +44,8 @@ def list_names() -> None:
     import textwrap
 
     from mlcbench.data.catalogue import catalogue
-    from mlcbench.registry import METHODS, METRICS, RESAMPLERS
+    from mlcbench.evaluate.registry import METRICS
+    from mlcbench.registry import METHODS, RESAMPLERS
 
     groups: dict[str, list[str]] = {}
     for name, target in METHODS.items():

@@ -55,49 +55,6 @@ RESAMPLERS = {
     "lp_rus": "resample.lp_rus:LPRUS",
 }
 
-READERS = {
-    "arff": "data.readers.arff:read_arff",
-    "matlab": "data.readers.matlab:read_matlab",
-    "libsvm": "data.readers.libsvm:read_libsvm",
-    "table": "data.readers.table.reader:read_table",
-    "labelled_lines": "data.readers.labelled_lines:read_labelled_lines",
-    "aapd": "data.readers.aapd:read_aapd",
-    "reuters": "data.readers.reuters:read_reuters",
-    "goemotions": "data.readers.goemotions:read_goemotions",
-    "synthetic_text": "data.readers.synthetic_text:read_synthetic_text",
-    "two_views": "data.readers.two_views:read_two_views",
-    "wikipedia": "data.readers.wikipedia:read_wikipedia",
-    "nuswide": "data.readers.nuswide:read_nuswide",
-    "digits_views": "data.readers.digits_views:read_digits_views",
-}
-
-# Metrics that share their work are computed by one function, which returns them all by name.
-METRICS = {
-    **dict.fromkeys(
-        (
-            *("average_precision", "ranking_loss", "one_error", "coverage", "coverage_normalised"),
-            *("example_auc", "p@1", "p@3", "p@5", "ndcg@3", "ndcg@5"),
-        ),
-        "evaluate.ranking:ranking_metrics",
-    ),
-    "macro_auc": "evaluate.label_auc:label_auc_metrics",
-    **dict.fromkeys(
-        (
-            *("hamming_loss", "subset_accuracy", "jaccard", "example_precision", "example_recall"),
-            *("example_f1", "micro_f1", "macro_f1", "lost_labels"),
-        ),
-        "evaluate.label_sets:label_set_metrics",
-    ),
-    **dict.fromkeys(
-        ("auc_text", "auc_image", "map_text_to_image", "map_image_to_text", "map"),
-        "evaluate.retrieval:retrieval_metrics",
-    ),
-}
-LOWER_IS_BETTER = frozenset(
-    ("ranking_loss", "one_error", "coverage", "coverage_normalised", "hamming_loss", "lost_labels")
-)
-TUNED_RULES = ("tuned", "per_label")  # the decision rules that need validation scores
-
 
 def target_of(table: dict[str, str], what: str, name: str) -> str:
     """The full `module:object` of a registered name."""

@@ -8,9 +8,9 @@ import pytest
 import mlcbench
 from mlcbench.data.catalogue import catalogue
 from mlcbench.data.dataset import UNKNOWN
-from mlcbench.data.features import to_dense
 from mlcbench.data.profile import profile
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import to_dense
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,9 @@ import pytest
 import mlcbench
 from mlcbench.data.catalogue import catalogue
 from mlcbench.data.files import read_text
+from mlcbench.data.readers.registry import READERS
 from mlcbench.data.sources import resolve
 from mlcbench.errors import InputError
-from mlcbench.registry import READERS
 
 
 @pytest.mark.parametrize(

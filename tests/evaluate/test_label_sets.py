@@ -30,7 +30,7 @@ def test_agrees_with_scikit_learn(seed):
 
 
 def test_unknown_labels_are_neither_right_nor_wrong(monkeypatch):
-    monkeypatch.setattr("mlcbench.evaluate.blocks.BLOCK_CELLS", 6)
+    monkeypatch.setattr("mlcbench.numerics.blocks.BLOCK_CELLS", 6)
     Y = np.array([[1, -1, 0], [-1, -1, -1], [0, 1, -1]], np.int8)
     chosen = np.array([[1, 1, 0], [1, 1, 1], [1, 0, 1]])
     ours = label_set_metrics(Y, chosen)

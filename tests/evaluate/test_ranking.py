@@ -74,7 +74,7 @@ def test_an_unknown_label_is_as_if_the_row_lacked_that_column(seed, levels):
 def test_blocks_do_not_change_the_result(monkeypatch):
     Y, scores = problem(0, 5, rows=101, labels=40, unknown=0.1)
     whole = ranking_metrics(Y, scores) | label_auc_metrics(Y, scores)
-    monkeypatch.setattr("mlcbench.evaluate.blocks.BLOCK_CELLS", 130)
+    monkeypatch.setattr("mlcbench.numerics.blocks.BLOCK_CELLS", 130)
     assert ranking_metrics(Y, scores) | label_auc_metrics(Y, scores) == pytest.approx(whole)
 
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse
 
 from mlcbench.errors import InputError
+from mlcbench.evaluate.registry import METRICS
 from mlcbench.evaluate.scoring import left_out, score
-from mlcbench.registry import METRICS
 
 Y = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 0], [1, -1, 0]], np.int8)
 SCORES = np.array([[0.9, 0.1, 0.2], [0.6, 0.5, 0.1], [0.2, 0.3, 0.1], [0.7, 0.9, 0.1]])

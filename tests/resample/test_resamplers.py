@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from mlcbench.data.features import to_dense
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import to_dense
 from mlcbench.resample.factory import make_resampler
 from mlcbench.resample.lp_rus import LPRUS
 from mlcbench.resample.ml_ros import MLROS

@@ -105,7 +105,7 @@ def test_a_new_metric_or_decision_rule_retrains_nothing(space):
     (package / "evaluate/size.py").write_text(
         "def size(Y, chosen):\n    return {'size': float(chosen.sum())}\n"
     )
-    edit(package / "registry.py", "METRICS = {", 'METRICS = {\n    "size": "evaluate.size:size",')
+    edit(package / "evaluate/registry.py", "METRICS = {", 'METRICS = {\n    "size": "evaluate.size:size",')
     assert {job.split()[0] for job in jobs_in(space.run())} == {"evaluate", "figures"}
     assert "size" in {row["metric"] for row in space.table("metrics")}
 

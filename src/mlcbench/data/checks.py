@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.dataset import UNKNOWN
-from mlcbench.data.features import Features, Views, count_rows, to_dense, with_categories
+from mlcbench.data.features import Features, Views, count_rows, with_categories
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import to_dense
 
 
 def as_features(X: Any) -> Features:

@@ -8,8 +8,6 @@ import numpy as np
 from scipy import sparse
 
 Kind: TypeAlias = Literal["dense", "sparse", "text", "mixed", "views"]
-# A dense array or a CSR matrix. SciPy's sparse types carry no annotations.
-Matrix: TypeAlias = Any
 # A Matrix, a list of str, Views or Tokens.
 Features: TypeAlias = Any
 
@@ -117,7 +115,3 @@ def stack_rows(blocks: list[Features]) -> Features:
     if any(sparse.issparse(block) for block in blocks):
         return sparse.vstack([sparse.csr_matrix(block) for block in blocks], format="csr")
     return with_categories(np.concatenate(blocks), getattr(first, "categories", {}))
-
-
-def to_dense(X: Matrix) -> np.ndarray:
-    return X.toarray() if sparse.issparse(X) else np.asarray(X)

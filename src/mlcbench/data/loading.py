@@ -14,9 +14,10 @@ from mlcbench.data.features import Features, Views, count_rows, kind_of
 from mlcbench.data.files import plain_name, read_text
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.layout import Layout, folded
+from mlcbench.data.readers.registry import READERS
 from mlcbench.data.sources import Source, check_options, format_of, resolve
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.registry import READERS, import_target, target_of
+from mlcbench.registry import import_target, target_of
 
 Location = str | os.PathLike[str]
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from mlcbench.data.files import open_binary, plain_name
+from mlcbench.data.readers.registry import READERS
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.registry import READERS, target_of
+from mlcbench.registry import target_of
 
 ROLES = ("path", "validation", "test", "xml")
 FORMATS = {

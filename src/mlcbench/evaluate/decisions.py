@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.evaluate.blocks import row_blocks
 from mlcbench.evaluate.label_auc import columns_of
 from mlcbench.evaluate.label_sets import ROW_METRICS, f1
-from mlcbench.registry import TUNED_RULES
+from mlcbench.evaluate.registry import TUNED_RULES
+from mlcbench.numerics.blocks import row_blocks
 
 RULES = ("own", "threshold", "tuned", "per_label", "top_k")
 TUNABLE = ("micro_f1", "macro_f1", "hamming_loss", *ROW_METRICS)

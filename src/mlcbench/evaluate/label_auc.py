@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlcbench.evaluate.blocks import row_blocks
+from mlcbench.numerics.blocks import row_blocks
 
 # Reading fewer columns than this at once would waste most of each cache line.
 COLUMNS_AT_ONCE = 16

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlcbench.evaluate.blocks import row_blocks
+from mlcbench.numerics.blocks import row_blocks
 
 Counts = tuple[np.ndarray, np.ndarray, np.ndarray]  # true, predicted, and both
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from mlcbench.evaluate.blocks import row_blocks
+from mlcbench.numerics.blocks import row_blocks
 
 PRECISION_AT = (1, 3, 5)
 NDCG_AT = (3, 5)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.evaluate.blocks import row_blocks
 from mlcbench.evaluate.label_auc import label_auc_metrics
+from mlcbench.numerics.blocks import row_blocks
 
 RULES = ("distance", "shared_class", "cosine")
 RECALL_STEPS = 20

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from mlcbench.data.checks import as_labels
-from mlcbench.data.features import to_dense
 from mlcbench.errors import InputError
-from mlcbench.registry import METRICS, import_target, target_of
+from mlcbench.evaluate.registry import METRICS
+from mlcbench.numerics.matrices import to_dense
+from mlcbench.registry import import_target, target_of
 
 
 def score(

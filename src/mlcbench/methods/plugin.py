@@ -8,10 +8,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Features, count_rows, to_dense
+from mlcbench.data.features import Features, count_rows
 from mlcbench.errors import Declined, InputError, unknown_name
 from mlcbench.methods.base import Basis, Method, Scores
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import to_dense
 from mlcbench.registry import import_target
 from mlcbench.seeds import seed_global_generators
 

@@ -19,11 +19,13 @@ from scipy import sparse
 from mlcbench import __version__
 from mlcbench.errors import Declined, InputError
 from mlcbench.methods.base import Method
+from mlcbench.models.migration import papers, preparation, standard
 from mlcbench.models.model import Model
 from mlcbench.models.trust import Trust
 from mlcbench.paths import atomic
 
 FORMAT_VERSION = 1
+UPGRADES = papers.UPGRADES | preparation.UPGRADES | standard.UPGRADES
 SCALARS = (str, int, float, bool, type(None))
 SPARSE = {
     kind.__name__: kind for kind in (sparse.csr_matrix, sparse.csr_array, sparse.csc_matrix, sparse.csc_array)
@@ -150,6 +152,8 @@ def _decode(node: Any, file: Any, trust: Trust) -> Any:
             return matrix
         case {"record": name, "fields": fields}:
             return tuple.__new__(trust.class_named(name), _decode(fields, file, trust))
+        case {"object": name, "state": state} if name in UPGRADES:
+            return UPGRADES[name](_decode(state, file, trust))
         case {"object": name, "state": state}:
             instance: Any = object.__new__(trust.class_named(name))
             getattr(instance, "__setstate__", vars(instance).update)(_decode(state, file, trust))

@@ -11,7 +11,7 @@ from mlcbench.paths import add_user_code
 from mlcbench.registry import import_target
 
 KNOWN = re.compile(
-    r"mlcbench\.(methods|preprocess|resample)\.|mlcbench\.(data\.features|models\.model)\.|"
+    r"mlcbench\.(methods|numerics|preprocess|resample)\.|mlcbench\.(data\.features|models\.model)\.|"
     r"sklearn\.(?!.*(test|externals|datasets|_build))|_loss\.|torch\.nn\.modules\."
 )
 

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix, to_dense
 from mlcbench.errors import Declined
+from mlcbench.numerics.matrices import Matrix, to_dense
 from mlcbench.parameters import Share, check_value
 from mlcbench.preprocess.scaling import MAX_DENSE_CELLS
 

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix, to_dense
 from mlcbench.errors import Declined, unknown_name
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 SCALES = ("none", "unit", "standard", "auto")
 # Below this share of non-zero values, features are treated as counts of words or the like.

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.preprocess.words import number_words
 
 # With fewer training texts than this, a word that only one of them has is still worth a column.

@@ -20,8 +20,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from mlcbench.evaluate.registry import LOWER_IS_BETTER, METRICS
 from mlcbench.evaluate.significance import Effect, corrected_mean
-from mlcbench.registry import LOWER_IS_BETTER, METRICS
 from mlcbench.report.results import Record, Results
 
 Folds: TypeAlias = dict[tuple[int, int], float]  # by (repeat, fold)

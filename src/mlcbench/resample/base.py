@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcbench.data.features import Matrix, stack_rows
+from mlcbench.data.features import stack_rows
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import check_parameters
 
 

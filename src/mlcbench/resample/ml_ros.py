@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import between
 from mlcbench.resample.base import Resampler, Resampling
 from mlcbench.resample.minority import Minority

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.dataset import UNKNOWN
-from mlcbench.data.features import Matrix, stack_rows
+from mlcbench.data.features import stack_rows
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.neighbours import nearest_neighbours
 from mlcbench.parameters import Count, one_of
-from mlcbench.preprocess.neighbours import nearest_neighbours
 from mlcbench.resample.base import Resampler, Resampling
 from mlcbench.resample.minority import Minority
 

@@ -8,11 +8,11 @@ from typing import Any
 from mlcbench.data.features import take_rows
 from mlcbench.data.store import RowFile, read_notes, read_table
 from mlcbench.evaluate.decisions import settled
-from mlcbench.evaluate.tuning import out_of_fold_scores
+from mlcbench.evaluate.registry import TUNED_RULES
 from mlcbench.methods.training import Training
 from mlcbench.models.file import save_model
 from mlcbench.models.model import Model
-from mlcbench.registry import TUNED_RULES
+from mlcbench.protocol.search import out_of_fold_scores
 from mlcbench.seeds import derive_seed
 from mlcbench.stages.fitting import method_for, scored, tune
 from mlcbench.stages.folds import column_of, read_labels

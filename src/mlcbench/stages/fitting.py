@@ -11,8 +11,8 @@ from scipy import sparse
 from mlcbench.data.features import Features, Views, count_rows
 from mlcbench.data.store import Blocks
 from mlcbench.methods.base import Method
-from mlcbench.methods.recipe import Params, build
 from mlcbench.methods.training import Training
+from mlcbench.protocol.recipe import Params, build
 from mlcbench.registry import import_target
 from mlcbench.seeds import seed_global_generators
 
@@ -42,7 +42,7 @@ def method_for(job: dict[str, Any], seed: int, chosen: Params | None = None) -> 
 def tune(job: dict[str, Any], raw: Training, seed: int) -> tuple[Params, dict[str, Any]]:
     """The best candidate, and the table of all that were tried."""
     # Loaded by name, so that untuned fits do not depend on the code of metrics.
-    search = import_target("mlcbench.evaluate.tuning:search")
+    search = import_target("mlcbench.protocol.search:search")
     return search(lambda chosen: method_for(job, seed, chosen), raw, seed=seed, **job["search"])
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from mlcbench.data.features import take_rows
 from mlcbench.data.store import Blocks, write_rows, write_table
-from mlcbench.methods.recipe import build, parameters_of
+from mlcbench.protocol.recipe import build, parameters_of
 from mlcbench.stages.fitting import Clock, method_for, scored, tune
 from mlcbench.stages.folds import Folds, fit_seed, fold_file
 from mlcbench.stages.resample import read_resampling

@@ -7,7 +7,7 @@ from typing import Any
 
 from mlcbench.data.store import write_rows
 from mlcbench.errors import Declined
-from mlcbench.evaluate.tuning import out_of_fold_scores
+from mlcbench.protocol.search import out_of_fold_scores
 from mlcbench.stages.fitting import Clock, method_for
 from mlcbench.stages.folds import Folds, fit_seed, fold_file
 from mlcbench.stages.supervisor import Record, read_run, supervise

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mlcbench.data.catalogue import catalogue, find_local
+from mlcbench.data.readers.registry import READERS
 from mlcbench.data.sources import resolve
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.registry import READERS, target_of
+from mlcbench.registry import target_of
 from mlcbench.seeds import derive_seed
 from mlcbench.study.jobs import Jobs
 from mlcbench.study.settings import Settings, complete_split, expand_variants, fold_numbers

@@ -10,15 +10,16 @@ from typing import Any
 
 from mlcbench.data.catalogue import catalogue
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.registry import METHODS, METRICS, RESAMPLERS, TUNED_RULES, import_target, target_of
+from mlcbench.evaluate.registry import METRICS, TUNED_RULES
+from mlcbench.registry import METHODS, RESAMPLERS, import_target, target_of
 from mlcbench.seeds import derive_seed
 from mlcbench.study.datasets import PlannedData, plan_download
 from mlcbench.study.fingerprint import digest
 from mlcbench.study.jobs import Jobs
 from mlcbench.study.settings import Settings
 
-DESCRIBE = "mlcbench.methods.recipe:describe"
-TUNING = "mlcbench.evaluate.tuning"
+DESCRIBE = "mlcbench.protocol.recipe:describe"
+TUNING = "mlcbench.protocol.search"
 HEAVY = {"mem_mb": 8000, "runtime": 1440, "group": None, "priority": 20}
 TARGET = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from mlcbench.errors import InputError, unknown_name
+from mlcbench.evaluate.registry import METRICS
 from mlcbench.paths import CONFIG
-from mlcbench.registry import METRICS
 from mlcbench.study.documents import check, read_yaml
 
 Settings: TypeAlias = dict[str, Any]

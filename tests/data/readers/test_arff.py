@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import mlcbench
-from mlcbench.data.features import to_dense
 from mlcbench.data.loading import load_like
 from mlcbench.data.readers import arff, fields
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import to_dense
 
 NAN = np.nan
 HEAD = """@relation 'toy: -C -2'

@@ -5,9 +5,9 @@ from scipy import sparse
 from scipy.io import savemat
 
 import mlcbench
-from mlcbench.data.features import to_dense
 from mlcbench.data.loading import load_like
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import to_dense
 
 X = np.arange(20.0).reshape(5, 4) % 7
 Y = np.array([[1, 0], [0, 1], [1, 1], [0, 0], [1, 0]])

@@ -7,10 +7,11 @@ from sklearn.cluster import KMeans
 from sklearn.svm import SVC
 
 from mlcbench.errors import Declined
-from mlcbench.methods.label_specific import kmeans, lift
+from mlcbench.methods.label_specific import lift
 from mlcbench.methods.label_specific.lift import LIFT
-from mlcbench.methods.label_specific.svm import linear_svm
 from mlcbench.methods.probabilities import platt
+from mlcbench.numerics import kmeans
+from mlcbench.numerics.svm import linear_svm
 
 
 @pytest.fixture

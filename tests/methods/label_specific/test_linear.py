@@ -11,10 +11,10 @@ from sklearn.linear_model import Lasso, MultiTaskLasso
 from mlcbench.errors import Declined, InputError
 from mlcbench.methods.factory import make_method
 from mlcbench.methods.label_specific import problem
-from mlcbench.methods.label_specific.algebra import spectral_norm
 from mlcbench.methods.label_specific.clml import jaccard_threshold
 from mlcbench.methods.label_specific.lsfmll import reconstruction
 from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import spectral_norm
 
 LINEAR = ["llsf", "llsf_dl", "clml", "mlsmote_clml", "lsfci", "lsfmll", "jlcls", "mlcib"]
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
 
 from mlcbench import make_method
-from mlcbench.methods.standard.trees import LEAF, _sort, grow, make_table
+from mlcbench.numerics.trees import LEAF, _sort, grow, make_table
 
 
 def squared_error(Y, weights):

@@ -7,11 +7,11 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from mlcbench.data.features import to_dense
 from mlcbench.errors import Declined
 from mlcbench.methods.probabilities import sigmoid, softmax
-from mlcbench.methods.standard import lbfgs, logistic
-from mlcbench.methods.standard.logistic import fit_logistic, fit_multinomial
+from mlcbench.numerics import lbfgs, logistic
+from mlcbench.numerics.logistic import fit_logistic, fit_multinomial
+from mlcbench.numerics.matrices import to_dense
 
 
 def exact(X, y, C=1.0):

@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.synthetic_results import results_of
 from mlcbench.errors import InputError
+from mlcbench.evaluate.registry import METRICS
 from mlcbench.paths import CONFIG, WORKFLOW
-from mlcbench.registry import METRICS
 from mlcbench.report.claims.judge import TESTS, judge_claim
 from mlcbench.report.claims.record import claims_table
 from mlcbench.report.summary import Summary, listed

@@ -5,7 +5,8 @@ import pytest
 
 from benchmarks.synthetic_results import random_cells, results_of
 from mlcbench.data.catalogue import catalogue
-from mlcbench.registry import METHODS, METRICS
+from mlcbench.evaluate.registry import METRICS
+from mlcbench.registry import METHODS
 from mlcbench.report.sections.published import published_figures, section
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.dataset import UNKNOWN, Dataset
-from mlcbench.data.features import Matrix, stack_rows, to_dense
+from mlcbench.data.features import stack_rows
 from mlcbench.data.files import read_text
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.arff_header import Header, Type, meka_count, read_label_list, split_header
@@ -25,6 +25,7 @@ from mlcbench.data.readers.layout import (
     parts_of,
 )
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 # Sparse rows with categories among their features become a dense table of codes up to this many cells.
 _DENSE_CELLS = 2**24

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.arff_header import QUOTED, Header, unquote
 from mlcbench.data.readers.fields import EVERY, Fields, blocks, shown
 from mlcbench.data.readers.layout import days_since_1970
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import Matrix
 
 _SEPARATORS = b" \t,{}"
 # Within quotes, separators are swapped for bytes that UTF-8 never uses, so that a value stays one field.

@@ -14,9 +14,10 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.dataset import PARTS
-from mlcbench.data.features import Features, Matrix, Views, to_dense, with_categories
+from mlcbench.data.features import Features, Views, with_categories
 from mlcbench.data.limits import check_size
 from mlcbench.errors import InputError, unknown_name
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 Columns = str | list[str] | None  # as an option names them
 # Pairs of words for (0, 1), in lower case.

@@ -8,12 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.dataset import Dataset
-from mlcbench.data.features import Matrix
 from mlcbench.data.files import read_text
 from mlcbench.data.limits import MAX_FEATURES, MAX_LABELS, check_size
 from mlcbench.data.readers.fields import Fields, blocks
 from mlcbench.data.readers.layout import Layout, part_files, parts_of
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import Matrix
 
 _HEADER = re.compile(rb"\s*+([0-9]++)[ \t]++([0-9]++)[ \t]++([0-9]++)[ \t]*+(?:\n|$)")
 _NOT_DATA = re.compile(rb"#.*|qid:\S*+")

@@ -8,12 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.dataset import PARTS, Dataset
-from mlcbench.data.features import Matrix, stack_rows, to_dense
+from mlcbench.data.features import stack_rows
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.label_values import label_matrix
 from mlcbench.data.readers.layout import Layout, listed
 from mlcbench.data.readers.matlab_file import MatlabFile
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 _PART_WORDS = {
     "": "",

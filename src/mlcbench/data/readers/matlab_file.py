@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.data.files import read_bytes
 from mlcbench.data.limits import check_size, check_unpacked
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import Matrix
 
 _NUMERIC = {"double", "single", "logical", "sparse"} | {
     f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32, 64)

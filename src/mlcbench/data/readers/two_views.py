@@ -7,7 +7,7 @@ import numpy as np
 
 from mlcbench.data.checks import as_features
 from mlcbench.data.dataset import PARTS, Dataset
-from mlcbench.data.features import Matrix, Views, kind_of, stack_rows, to_dense
+from mlcbench.data.features import Views, kind_of, stack_rows
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.label_values import label_matrix
 from mlcbench.data.readers.layout import Columns, Names, folded, listed, part_files, parts_of
@@ -17,6 +17,7 @@ from mlcbench.data.readers.table.labels import read_labels
 from mlcbench.data.readers.table.opening import open_table
 from mlcbench.data.readers.table.reader import read_features
 from mlcbench.errors import InputError
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 
 def read_two_views(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 
 MAX_BINS = 64, 250  # of small and of large data
 MAX_COLUMNS = 4096

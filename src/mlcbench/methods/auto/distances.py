@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from mlcbench.data.features import Matrix, to_dense
-from mlcbench.preprocess.neighbours import squared_lengths
+from mlcbench.numerics.matrices import Matrix, to_dense
+from mlcbench.numerics.neighbours import squared_lengths
 
 # A column that is filled more often than this multiplies faster as dense numbers than as sparse ones.
 DENSE_SHARE = 0.06

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Features, Matrix, Views, to_dense
+from mlcbench.data.features import Features, Views
 from mlcbench.methods.auto.bins import Bins
+from mlcbench.numerics.matrices import Matrix, to_dense
 from mlcbench.preprocess.scaling import Scaler, unit_rows
 from mlcbench.preprocess.tfidf import idf
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.linalg import blas, lapack
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.auto.distances import Distances
 from mlcbench.methods.auto.task import Task
+from mlcbench.numerics.matrices import Matrix
 
 NEIGHBOURS = 30
 BLOCK = 512  # rows whose distances are held at once

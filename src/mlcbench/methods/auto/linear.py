@@ -4,9 +4,9 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.evaluate.ranking import ranking_metrics
 from mlcbench.methods.auto.task import Task, unsigned
+from mlcbench.numerics.matrices import Matrix
 
 COSTS = (0.1, 0.3, 1.0)
 EPOCHS = 5

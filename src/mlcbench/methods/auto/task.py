@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from mlcbench.data.dataset import UNKNOWN
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 
 FOLDS = 5
 HELD_ROWS = 8_000, 16_000  # more rows than this teach the last layer little

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.preprocess.scaling import unit_rows
 from mlcbench.preprocess.tfidf import SMALL_CORPUS, count_words, idf, weigh
 from mlcbench.preprocess.words import number_words

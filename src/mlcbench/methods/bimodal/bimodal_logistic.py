@@ -6,13 +6,14 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from scipy.special import expit, softmax
 
-from mlcbench.data.features import Matrix, Views
+from mlcbench.data.features import Views
 from mlcbench.methods.base import Artefacts, Basis
 from mlcbench.methods.bimodal.descent import alternating_descent
 from mlcbench.methods.bimodal.newton import newton
 from mlcbench.methods.bimodal.risk import Gap, Logistic, Risk, Sign, Softmax, with_constant
 from mlcbench.methods.bimodal.two_views import PAPER, TwoViewMethod
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Positive, Weight, one_of
 
 COUPLINGS = {"gap": Gap, "sign": Sign}

@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Matrix, Views
+from mlcbench.data.features import Views
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Scores
 from mlcbench.methods.bimodal.two_views import TwoViewMethod, best_class
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Positive
 from mlcbench.preprocess.scaling import dense_or_decline, unit_rows
 

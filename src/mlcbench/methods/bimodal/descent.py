@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.bimodal.risk import Risk
+from mlcbench.numerics.matrices import Matrix
 
 TEXT, IMAGE = 0, 1
 HALF_LIFE = 100  # iterations until the step has halved

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 
 Pair = Sequence[np.ndarray]  # one array for the text and one for the image
 # A Hessian with respect to the margins: its diagonal, and its product with a change of margins.

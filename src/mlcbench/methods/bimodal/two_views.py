@@ -5,10 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Kind, Matrix, Views
+from mlcbench.data.features import Kind, Views
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Method, Scores
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 
 PAPER = "Wu, Kong, Wang, Sun, Zhai. Bimodal logistic regression and its application (in Chinese)"
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.bimodal.two_views import TwoViewMethod
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.preprocess.scaling import dense_or_decline
 
 

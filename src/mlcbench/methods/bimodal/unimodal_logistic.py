@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.bimodal.bimodal_logistic import BimodalLogistic
 from mlcbench.methods.bimodal.two_views import TwoViewMethod
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Positive
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
-from mlcbench.data.features import Matrix, to_dense
 from mlcbench.data.limits import MAX_SQUARE
 from mlcbench.errors import Declined
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 DENSE_SHARE = 0.1  # above this share of non-zero values, dense products are the faster ones
 

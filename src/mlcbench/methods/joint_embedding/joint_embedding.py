@@ -6,12 +6,12 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Artefacts, Basis, Method
 from mlcbench.methods.joint_embedding.feature_map import Centred, Ridge
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
 from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Positive, between, number
 
 

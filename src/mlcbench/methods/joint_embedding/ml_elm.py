@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.linalg import solve
 
-from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Basis, Method
 from mlcbench.methods.joint_embedding.feature_map import Centred, Shifted
 from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Positive
 
 MAX_PROJECTION = 30_000_000

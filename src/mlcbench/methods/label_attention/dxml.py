@@ -10,7 +10,6 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Artefacts
 from mlcbench.methods.label_attention.base import departures, recordable_adam
 from mlcbench.methods.label_attention.deepwalk import deepwalk
@@ -21,8 +20,9 @@ from mlcbench.methods.neural.devices import find_device
 from mlcbench.methods.neural.layers import FeatureLayer, dropout
 from mlcbench.methods.neural.loop import score_rows
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
 from mlcbench.parameters import Count, Dropout
-from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
 from mlcbench.seeds import derive_seed
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 
 ITERATIONS = 20
 

@@ -5,8 +5,8 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.neural.batches import Batching
+from mlcbench.numerics.matrices import Matrix
 
 
 class ScatteredRows(Batching):

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from mlcbench.data.features import Matrix
 from mlcbench.evaluate.decisions import best_threshold
 from mlcbench.methods.base import Basis
 from mlcbench.methods.label_dependency.tabular import TabularNetwork
 from mlcbench.methods.neural.batches import Batch
 from mlcbench.methods.neural.layers import FeatureLayer
-from mlcbench.methods.standard.logistic import fit_logistic
 from mlcbench.methods.training import Training
+from mlcbench.numerics.logistic import fit_logistic
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Positive
 
 MEAN_FIELD_ROUNDS = 10

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import numpy as np
 from torch import Tensor, nn
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
 from mlcbench.methods.label_dependency.row_threshold import RowThreshold, best_cuts
 from mlcbench.methods.label_dependency.tabular import TabularNetwork, glorot
 from mlcbench.methods.neural.layers import FeatureLayer, dropout
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Dropout
 
 BLOCK_CELLS = 1_000_000

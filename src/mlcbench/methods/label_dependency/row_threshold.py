@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, lsqr
 
 from mlcbench.data.dataset import UNKNOWN
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 
 
 def best_cuts(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:

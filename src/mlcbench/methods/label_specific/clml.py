@@ -7,14 +7,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.algebra import inner, row_norms, single, spectral_norm
 from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.output_smoothing import smoothing_hessian, smoothing_lipschitz
 from mlcbench.methods.label_specific.problem import Problem, laplacian, stack_graph, symmetrised_laplacian
-from mlcbench.methods.label_specific.solver import (
+from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import inner, row_norms, single, spectral_norm
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.neighbours import neighbourhoods_with_ties
+from mlcbench.numerics.proximal_gradient import (
     Iterate,
     Solution,
     accelerate,
@@ -23,9 +25,7 @@ from mlcbench.methods.label_specific.solver import (
     twice_smooth,
     until_settled,
 )
-from mlcbench.methods.training import Training
 from mlcbench.parameters import Count, Positive, Weight
-from mlcbench.preprocess.neighbours import neighbourhoods_with_ties
 
 THRESHOLDS = 51
 EXACT_TOLERANCE = 1e-6

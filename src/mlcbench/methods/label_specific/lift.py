@@ -7,16 +7,16 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Basis, Method
-from mlcbench.methods.label_specific.algebra import compact, filled_columns
-from mlcbench.methods.label_specific.kmeans import kmeans
-from mlcbench.methods.label_specific.svm import linear_svm
 from mlcbench.methods.probabilities import platt
 from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import compact, filled_columns
+from mlcbench.numerics.kmeans import kmeans
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.neighbours import squared_lengths
+from mlcbench.numerics.svm import linear_svm
 from mlcbench.parameters import Positive
-from mlcbench.preprocess.neighbours import squared_lengths
 
 MAX_DISTANCES = 40_000_000  # rows x one label's centres
 MAX_CENTRE_CELLS = 250_000_000  # features x all labels' centres

@@ -6,13 +6,13 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts, Method
 from mlcbench.methods.label_specific.problem import MAX_WEIGHTS, Problem
-from mlcbench.methods.label_specific.solver import Solution
 from mlcbench.methods.training import Training
-from mlcbench.preprocess.neighbours import squared_lengths
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.neighbours import squared_lengths
+from mlcbench.numerics.proximal_gradient import Solution
 
 LEADING_FEATURES = 10
 

@@ -5,12 +5,12 @@ from math import sqrt
 from typing import Any, ClassVar
 
 from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.algebra import single
 from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.problem import Problem
-from mlcbench.methods.label_specific.solver import Solution, solve_l1
 from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import single
+from mlcbench.numerics.proximal_gradient import Solution, solve_l1
 from mlcbench.parameters import Count, Positive, Weight
 
 

@@ -6,13 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.algebra import inner, single, spectral_norm
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.llsf import solve_llsf
 from mlcbench.methods.label_specific.problem import Problem
-from mlcbench.methods.label_specific.solver import (
+from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import inner, single, spectral_norm
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.proximal_gradient import (
     Iterate,
     Solution,
     accelerate,
@@ -21,7 +22,6 @@ from mlcbench.methods.label_specific.solver import (
     twice_smooth,
     until_settled,
 )
-from mlcbench.methods.training import Training
 from mlcbench.parameters import Count, Positive, Weight
 
 REFINEMENTS = 3

@@ -6,16 +6,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.algebra import largest_eigenvalue, single
 from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.problem import Problem, symmetrised_laplacian
-from mlcbench.methods.label_specific.solver import Solution, solve_l1
 from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import largest_eigenvalue, single
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
+from mlcbench.numerics.proximal_gradient import Solution, solve_l1
 from mlcbench.parameters import Count, Positive, Weight
-from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
 
 
 @dataclass(kw_only=True, eq=False)

@@ -7,17 +7,17 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.algebra import single
 from mlcbench.methods.label_specific.grids import powers_of_two
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.output_smoothing import smoothing_hessian, smoothing_lipschitz
 from mlcbench.methods.label_specific.problem import BLOCK_ROWS, Problem
-from mlcbench.methods.label_specific.solver import Solution, soft, solve_l1
 from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import single
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
+from mlcbench.numerics.proximal_gradient import Solution, soft, solve_l1
 from mlcbench.parameters import Count, Positive, Weight
-from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
 
 RECONSTRUCTION_L1 = 0.01
 MAX_SWEEPS = 500

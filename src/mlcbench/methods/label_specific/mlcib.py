@@ -5,13 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import to_dense
 from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.algebra import single, spectral_norm
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.problem import Problem
-from mlcbench.methods.label_specific.solver import Solution, proximal_step
 from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import single, spectral_norm
+from mlcbench.numerics.matrices import to_dense
+from mlcbench.numerics.proximal_gradient import Solution, proximal_step
 from mlcbench.parameters import Count, Positive, Weight
 
 

@@ -6,10 +6,10 @@ the rows that H links.
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
-from mlcbench.methods.label_specific.algebra import largest_eigenvalue
 from mlcbench.methods.label_specific.problem import Problem
-from mlcbench.methods.label_specific.solver import Hessian
+from mlcbench.numerics.algebra import largest_eigenvalue
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.proximal_gradient import Hessian
 
 
 def smoothing_hessian(problem: Problem, H: Matrix, alpha: float, weight: float, dtype: type) -> Hessian:

@@ -7,10 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 
-from mlcbench.data.features import Matrix, to_dense
 from mlcbench.data.limits import MAX_SQUARE
 from mlcbench.errors import Declined
-from mlcbench.methods.label_specific.algebra import (
+from mlcbench.numerics.algebra import (
     SPARSE_COST,
     Product,
     compact,
@@ -18,6 +17,7 @@ from mlcbench.methods.label_specific.algebra import (
     largest_eigenvalue,
     spectral_norm,
 )
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 MAX_WEIGHTS = 30_000_000  # the solver holds about ten such matrices
 MAX_LINKS = 50_000_000

@@ -9,7 +9,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from mlcbench.data.features import Matrix, to_dense
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 SCORING_ROWS = 1024
 # Features wider and emptier than this reach a network as their non-zero values alone.

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.base import Method
 from mlcbench.methods.probabilities import sigmoid, softmax
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Positive, check_value
 from mlcbench.preprocess.scaling import dense_or_decline
 from mlcbench.registry import import_target

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.standard.base_learner import Transformation
-from mlcbench.methods.standard.design import Design
-from mlcbench.methods.standard.logistic import fit_logistic
 from mlcbench.methods.training import Training
+from mlcbench.numerics.design import Design
+from mlcbench.numerics.logistic import fit_logistic
+from mlcbench.numerics.matrices import Matrix
 
 
 @dataclass(kw_only=True, eq=False)

@@ -6,13 +6,13 @@ from typing import ClassVar, Literal
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.errors import InputError
 from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.standard.base_learner import FittedBase, Transformation
-from mlcbench.methods.standard.design import Design, Linear
-from mlcbench.methods.standard.logistic import fit_logistic
 from mlcbench.methods.training import Training
+from mlcbench.numerics.design import Design, Linear
+from mlcbench.numerics.logistic import fit_logistic
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count
 
 

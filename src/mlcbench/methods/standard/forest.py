@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from mlcbench.data.features import Matrix, to_dense
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix, to_dense
 from mlcbench.parameters import Count, Share
 
 BLOCK_CELLS = 2**22
@@ -36,7 +36,7 @@ class Forest(Method):
 
     def learn(self, data: Training) -> None:
         # Imported here, so that describing or loading the method does not wait for numba.
-        from mlcbench.methods.standard.trees import grow, make_table
+        from mlcbench.numerics.trees import grow, make_table
 
         rows, self.labels_ = data.Y.shape
         tries = self._tries(data.X.shape[1])
@@ -50,7 +50,7 @@ class Forest(Method):
             self.trees_ = list(pool.map(one_tree, np.random.default_rng(self.random_state).spawn(self.trees)))
 
     def scores(self, X: Matrix) -> np.ndarray:
-        from mlcbench.methods.standard.trees import add_leaves
+        from mlcbench.numerics.trees import add_leaves
 
         scores = np.zeros((X.shape[0], self.labels_))
         height = max(1, BLOCK_CELLS // max(1, X.shape[1]))

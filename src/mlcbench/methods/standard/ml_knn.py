@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
 from mlcbench.parameters import Count, Positive
-from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph
 
 SHARED_NEIGHBOURS = 20  # found once, for every k of a search up to this
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.probabilities import softmax
 from mlcbench.methods.standard.base_learner import Transformation
-from mlcbench.methods.standard.design import Design
-from mlcbench.methods.standard.logistic import fit_multinomial
 from mlcbench.methods.training import Training
+from mlcbench.numerics.design import Design
+from mlcbench.numerics.logistic import fit_multinomial
+from mlcbench.numerics.matrices import Matrix
 
 BLOCK_CELLS = 2**22
 

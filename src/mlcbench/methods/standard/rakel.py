@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.methods.standard.base_learner import Transformation
 from mlcbench.methods.standard.powersets import Powersets
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count
 
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlcbench.data.features import Matrix
 from mlcbench.errors import Declined
-from mlcbench.methods.standard.design import Design, Linear
-from mlcbench.methods.standard.lbfgs import minimise
+from mlcbench.numerics.design import Design, Linear
+from mlcbench.numerics.lbfgs import minimise
+from mlcbench.numerics.matrices import Matrix
 
 TOLERANCE = 1e-6  # the share of the objective that may be left to gain
 CERTAIN = 40.0  # a logit whose probability is 0 or 1 to within rounding

@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from mlcbench.preprocess import neighbours as module
-from mlcbench.preprocess.neighbours import nearest_neighbours, neighbour_graph, neighbourhoods_with_ties
+from mlcbench.numerics import neighbours as module
+from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph, neighbourhoods_with_ties
 
 FORMS = pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
 

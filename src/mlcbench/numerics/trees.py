@@ -12,7 +12,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy import sparse
 
-from mlcbench.data.features import Matrix
+from mlcbench.numerics.matrices import Matrix
 
 LEAF = -1
 # Looking up and sorting one row's value costs as much as scanning this many entries of a sorted column.

@@ -2,9 +2,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcbench.evaluate.tuning import out_of_fold_scores, search
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
+from mlcbench.protocol.search import out_of_fold_scores, search
 
 rng = np.random.default_rng(0)
 Y = (rng.random((90, 3)) < [0.5, 0.5, 0.15]).astype(np.int8)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix, to_dense
 from mlcbench.errors import Declined
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 # Above this share of non-zero values, dense products are the faster ones.
 DENSE_SHARE = 0.07

@@ -13,11 +13,11 @@ import numpy as np
 
 from mlcbench.data.features import take_rows
 from mlcbench.errors import Declined
+from mlcbench.evaluate.registry import LOWER_IS_BETTER
 from mlcbench.evaluate.scoring import score
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
 from mlcbench.preprocess.splits import make_folds
-from mlcbench.registry import LOWER_IS_BETTER
 from mlcbench.seeds import derive_seed
 
 THRESHOLD_FOLDS = {"folds": 3}

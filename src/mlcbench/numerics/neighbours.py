@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix, to_dense
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 BLOCK_CELLS = 2**21
 # A column that is filled more often than this multiplies faster as dense numbers than as sparse ones.

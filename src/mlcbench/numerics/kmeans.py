@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix, to_dense
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 MAX_ITER = 100
 SETTLED_SHARE = 0.01  # stop once no more than this share of the rows changes cluster

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from mlcbench.methods.label_specific.algebra import inner
+from mlcbench.numerics.algebra import inner
 
 Hessian: TypeAlias = Callable[[np.ndarray], np.ndarray]
 # (V, hessian(V), the current W) -> the next W, where V is the point extrapolated from the last two.

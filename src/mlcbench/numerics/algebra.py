@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.features import Matrix, to_dense
+from mlcbench.numerics.matrices import Matrix, to_dense
 
 # A sparse product costs about this many times more for each stored value than a dense one.
 SPARSE_COST = 8

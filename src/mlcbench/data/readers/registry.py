@@ -1,0 +1,17 @@
+"""The formats that can be read, and the `module:function` behind each."""
+
+READERS = {
+    "arff": "data.readers.arff:read_arff",
+    "matlab": "data.readers.matlab:read_matlab",
+    "libsvm": "data.readers.libsvm:read_libsvm",
+    "table": "data.readers.table.reader:read_table",
+    "labelled_lines": "data.readers.labelled_lines:read_labelled_lines",
+    "aapd": "data.readers.aapd:read_aapd",
+    "reuters": "data.readers.reuters:read_reuters",
+    "goemotions": "data.readers.goemotions:read_goemotions",
+    "synthetic_text": "data.readers.synthetic_text:read_synthetic_text",
+    "two_views": "data.readers.two_views:read_two_views",
+    "wikipedia": "data.readers.wikipedia:read_wikipedia",
+    "nuswide": "data.readers.nuswide:read_nuswide",
+    "digits_views": "data.readers.digits_views:read_digits_views",
+}

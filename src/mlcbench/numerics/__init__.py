@@ -1,0 +1,1 @@
+"""Numerical algorithms on plain arrays, each written once. Nothing here knows of data sets or methods."""

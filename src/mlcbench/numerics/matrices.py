@@ -1,0 +1,14 @@
+"""Dense and sparse matrices under one name."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+# A dense array or a CSR matrix. SciPy's sparse types carry no annotations.
+Matrix: TypeAlias = Any
+
+
+def to_dense(X: Matrix) -> np.ndarray:
+    """X as a NumPy array, without a copy if it is one."""
+    return X.toarray() if sparse.issparse(X) else np.asarray(X)

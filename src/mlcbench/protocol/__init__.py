@@ -1,0 +1,1 @@
+"""The experimental protocol: building a method from its entry, searching its settings, fitting a fold."""
