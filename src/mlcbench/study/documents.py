@@ -1,14 +1,12 @@
 """Reading a YAML file and checking it against a schema, with one short message for a mistake."""
 
-import re
-from pathlib import Path
 from typing import Any
 
-import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.paths import WORKFLOW
+from mlcbench.validation import read_yaml
 
 TYPE_WORDS = {
     "array": "a list",
@@ -19,36 +17,6 @@ TYPE_WORDS = {
     "object": "a mapping",
     "string": "text",
 }
-
-
-class Loader(yaml.CSafeLoader):
-    """Reads 1e-3 as a number and a date as text, and refuses a repeated key instead of dropping one."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), None)
-Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
-
-
-def read_yaml(path: Path) -> Any:
-    try:
-        return yaml.load(path.read_bytes(), Loader)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise InputError(f"{path}, line {line}: {error.problem}") from None
-    except yaml.YAMLError:
-        raise InputError(f"{path}: this is not UTF-8 text") from None
 
 
 def check(document: Any, schema: str) -> None:
