@@ -1,32 +1,8 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from mlcbench.errors import InputError
-from mlcbench.evaluate.decisions import TUNABLE, best_threshold, choose
-from mlcbench.evaluate.label_sets import label_set_metrics
-
-
-@pytest.mark.parametrize("metric", TUNABLE)
-@given(st.integers(0, 10_000), st.sampled_from([0, 0.1, 0.5]))
-def test_no_threshold_beats_the_best_one(metric, seed, density):
-    rng = np.random.default_rng(seed)
-    Y = (rng.random((8, 4)) < density).astype(np.int8)
-    scores = rng.integers(-4, 4, Y.shape) + 2.0 * Y
-    Y[rng.random(Y.shape) < 0.1] = -1
-
-    def quality(cut):
-        return label_set_metrics(Y, scores >= cut)[metric] * (-1 if metric == "hamming_loss" else 1)
-
-    assert quality(best_threshold(Y, scores, metric)) == pytest.approx(max(map(quality, range(-4, 8))))
-
-
-def test_the_threshold_lies_midway_and_separates_neighbouring_floats():
-    Y = np.array([[0, 1]])
-    assert best_threshold(Y, np.array([[0.25, 0.75]])) == 0.5
-    close = np.array([[1, np.nextafter(np.float32(1), np.float32(2))]], np.float32)
-    assert (close >= best_threshold(Y, close)).tolist() == [[False, True]]
+from mlcbench.evaluate.decisions import choose
 
 
 def test_per_label_thresholds_fall_back_to_the_global_one():

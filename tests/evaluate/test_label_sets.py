@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
 from mlcbench.evaluate.label_sets import label_counts, label_set_metrics
+from mlcbench.numerics.blocks import row_blocks
 
 
 @given(st.integers(0, 10_000))
@@ -30,7 +31,7 @@ def test_agrees_with_scikit_learn(seed):
 
 
 def test_unknown_labels_are_neither_right_nor_wrong(monkeypatch):
-    monkeypatch.setattr("mlcbench.numerics.blocks.BLOCK_CELLS", 6)
+    monkeypatch.setitem(row_blocks.__kwdefaults__, "cells", 6)
     Y = np.array([[1, -1, 0], [-1, -1, -1], [0, 1, -1]], np.int8)
     chosen = np.array([[1, 1, 0], [1, 1, 1], [1, 0, 1]])
     ours = label_set_metrics(Y, chosen)

@@ -6,6 +6,7 @@ from sklearn import metrics as oracle
 
 from mlcbench.evaluate.label_auc import label_auc_metrics
 from mlcbench.evaluate.ranking import ranking_metrics
+from mlcbench.numerics.blocks import row_blocks
 
 
 def problem(seed, levels, rows=12, labels=7, unknown=0.0):
@@ -74,7 +75,7 @@ def test_an_unknown_label_is_as_if_the_row_lacked_that_column(seed, levels):
 def test_blocks_do_not_change_the_result(monkeypatch):
     Y, scores = problem(0, 5, rows=101, labels=40, unknown=0.1)
     whole = ranking_metrics(Y, scores) | label_auc_metrics(Y, scores)
-    monkeypatch.setattr("mlcbench.numerics.blocks.BLOCK_CELLS", 130)
+    monkeypatch.setitem(row_blocks.__kwdefaults__, "cells", 130)
     assert ranking_metrics(Y, scores) | label_auc_metrics(Y, scores) == pytest.approx(whole)
 
 

@@ -1,31 +1,11 @@
 """Metrics of the chosen label sets. Unknown labels count neither as right nor as wrong."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from mlcbench.numerics.blocks import row_blocks
+from mlcbench.numerics.overlap import ROW_MEASURES, f1
 
 Counts = tuple[np.ndarray, np.ndarray, np.ndarray]  # true, predicted, and both
-
-
-def _share(part: np.ndarray, whole: np.ndarray, both_empty: np.ndarray) -> np.ndarray:
-    """part / whole, where two empty sets agree fully and any other 0 / 0 is 0."""
-    return part / np.maximum(whole, 1) + both_empty
-
-
-def f1(true: np.ndarray, predicted: np.ndarray, correct: np.ndarray) -> np.ndarray:
-    return 2 * correct / np.maximum(true + predicted, 1)
-
-
-# Each gives a row's value from its numbers of true, predicted and correct labels.
-ROW_METRICS: dict[str, Callable[..., np.ndarray]] = {
-    "subset_accuracy": lambda t, p, c: 1.0 * (t + p == 2 * c),
-    "jaccard": lambda t, p, c: _share(c, t + p - c, t + p == 0),
-    "example_precision": lambda t, p, c: _share(c, p, t + p == 0),
-    "example_recall": lambda t, p, c: _share(c, t, t + p == 0),
-    "example_f1": lambda t, p, c: _share(2 * c, t + p, t + p == 0),
-}
 
 
 def label_set_metrics(Y: np.ndarray, chosen: np.ndarray) -> dict[str, float]:
@@ -38,8 +18,8 @@ def label_set_metrics(Y: np.ndarray, chosen: np.ndarray) -> dict[str, float]:
     true, predicted, correct = by_label.sum(axis=1)
     return {
         "hamming_loss": float((true + predicted - 2 * correct) / known.sum()),
-        **{name: float(formula(*rows).mean()) for name, formula in ROW_METRICS.items()},
-        "micro_f1": float(ROW_METRICS["example_f1"](true, predicted, correct)),
+        **{name: float(formula(*rows).mean()) for name, formula in ROW_MEASURES.items()},
+        "micro_f1": float(ROW_MEASURES["example_f1"](true, predicted, correct)),
         "macro_f1": float(f1(*by_label).mean()),
         "lost_labels": float(np.count_nonzero((support > 0) & (hits == 0))),
     }
