@@ -12,3 +12,8 @@ Matrix: TypeAlias = Any
 def to_dense(X: Matrix) -> np.ndarray:
     """X as a NumPy array, without a copy if it is one."""
     return X.toarray() if sparse.issparse(X) else np.asarray(X)
+
+
+def column_counts(X: Matrix) -> np.ndarray:
+    """The number of non-zero values in each column."""
+    return np.asarray((X != 0).sum(axis=0)).ravel()
