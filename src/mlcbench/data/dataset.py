@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from mlcbench.data.features import Features
+from mlcbench.data.labels import UNKNOWN as UNKNOWN
 
-UNKNOWN = -1  # a label's value where nobody knows whether the row has it
 TRAIN, VALIDATION, TEST = 0, 1, 2
 PARTS = {"path": TRAIN, "validation": VALIDATION, "test": TEST}  # by the role of the file that holds each
 
