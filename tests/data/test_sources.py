@@ -1,4 +1,5 @@
 import gzip
+import json
 import subprocess
 import sys
 import zipfile
@@ -7,9 +8,9 @@ import pytest
 
 import mlcbench
 from mlcbench.data.catalogue import catalogue
-from mlcbench.data.files import read_text
+from mlcbench.data.files import read_text, read_utf8
 from mlcbench.data.readers.registry import READERS
-from mlcbench.data.sources import resolve
+from mlcbench.data.sources import find_source, options_for
 from mlcbench.errors import InputError
 
 
@@ -26,21 +27,28 @@ from mlcbench.errors import InputError
 )
 def test_the_format_comes_from_the_suffix_or_else_the_first_lines(tmp_path, name, content, format_):
     (tmp_path / name).write_text(content)
-    assert resolve({"path": name}, tmp_path).format == format_
+    assert find_source({"path": name}, tmp_path).format == format_
 
 
 def test_every_file_that_the_reader_will_open_is_listed(tmp_path):
     for name in "Toy-train-sparse.arff", "Toy-test.arff", "Toy.xml", "other.xml", "a.csv", "b.csv", "v.mat":
         (tmp_path / name).touch()
     spec = {"path": "Toy-train-sparse.arff", "test": "Toy-test.arff"}
-    assert resolve(spec, tmp_path).files == {
+    assert find_source(spec, tmp_path).files == {
         role: tmp_path / name for role, name in (spec | {"xml": "Toy.xml"}).items()
     }
-    assert "xml" not in resolve(spec | {"labels": 3}, tmp_path).files
-    views = resolve({"views": {"text": "a.csv", "image": "b.csv"}}, tmp_path)
-    assert (views.format, list(views.files), views.options) == ("two_views", ["view:text", "view:image"], {})
-    variables = resolve({"path": "v.mat", "views": {"text": "T", "image": "I"}}, tmp_path)
-    assert (variables.format, variables.options) == ("two_views", {"views": {"text": "T", "image": "I"}})
+    assert "xml" not in find_source(spec | {"labels": 3}, tmp_path).files
+    views = find_source({"views": {"text": "a.csv", "image": "b.csv"}}, tmp_path)
+    assert (views.format, list(views.files)) == ("two_views", ["view:text", "view:image"])
+
+
+def test_the_order_of_the_views_outlasts_sorted_keys(tmp_path):
+    (tmp_path / "v.mat").touch()
+    orders = {"text": "T", "image": "I"}, {"image": "I", "text": "T"}
+    first, second = (find_source({"path": "v.mat", "views": views}, tmp_path) for views in orders)
+    stored = json.dumps(first.options.given(), sort_keys=True)
+    assert stored != json.dumps(second.options.given(), sort_keys=True)
+    assert options_for(first.format, json.loads(stored)) == first.options
 
 
 @pytest.mark.parametrize(
@@ -52,22 +60,22 @@ def test_every_file_that_the_reader_will_open_is_listed(tmp_path):
         ({"labels": "a"}, "needs 'path'"),
         ({"path": "tickets.csv", "lables": "a"}, "'lables'; did you mean 'labels'"),
         ({"path": "tickets.csv", "format": "tabel"}, "did you mean 'table'"),
-        ({"path": "tickets.csv", "labels": {"a": 1}}, "`labels` must be"),
-        ({"path": "tickets.csv", "labels": True}, "`labels` must be"),
-        ({"path": "tickets.csv", "encoding": 8}, "`encoding` must be text"),
+        ({"path": "tickets.csv", "labels": {"a": 1}}, "labels: expected a whole number or text"),
+        ({"path": "tickets.csv", "labels": True}, "labels: expected a whole number or text"),
+        ({"path": "tickets.csv", "encoding": 8}, "encoding: expected text"),
     ],
 )
 def test_a_mistake_in_an_entry_is_named(tmp_path, spec, message):
     (tmp_path / "tickets.csv").touch()
     with pytest.raises(InputError, match=message):
-        resolve(spec, tmp_path)
+        find_source(spec, tmp_path)
 
 
 def test_planning_imports_no_numerical_library(tmp_path):
     (tmp_path / "a.csv").touch()
     code = (
         "import sys, pathlib; from mlcbench.data import catalogue, sources; catalogue.catalogue();"
-        "sources.resolve({'path': 'a.csv', 'labels': 'a'}, pathlib.Path());"
+        "sources.find_source({'path': 'a.csv', 'labels': 'a'}, pathlib.Path());"
         "print({'numpy', 'pyarrow', 'pooch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "set()\n"
@@ -97,8 +105,35 @@ def test_packed_files_are_read_or_explained(tmp_path):
             read_text(tmp_path / "a.gz")
 
 
-def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path):
-    (tmp_path / "a.csv").write_text("t,l\n😀😀🎉 ©®±,x\n¿¡«»,y\n", "utf-8")
-    assert "😀" in read_text(tmp_path / "a.csv")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_names_the_encoding(tmp_path, encoding):
+    (tmp_path / "a.csv").write_bytes("\ufeff😀 é\r\n中\r".encode(encoding))
+    for given in None, "cp1252":
+        assert read_text(tmp_path / "a.csv", given) == "😀 é\n中\n"
+        assert read_utf8(tmp_path / "a.csv", given) == "😀 é\n中\n".encode()
+
+
+@pytest.mark.parametrize("read", [read_text, read_utf8])
+@pytest.mark.parametrize(
+    ("content", "encoding", "message"),
+    [
+        (
+            "a\r\nb\r\nпривет".encode("cp1251"),
+            None,
+            "line 3: the byte 0xEF at its start is not UTF-8.*`encoding`",
+        ),
+        ("\ufeffé\nné ".encode() + b"\x92", None, "line 2: the byte 0x92 after 'né ' is not UTF-8"),
+        ("text".encode("utf-16-le"), None, "set `encoding` to utf-16-le"),
+        (b"text", "klingon", "no encoding is named 'klingon'"),
+        (b"text", "base64", "no encoding is named 'base64'"),
+    ],
+)
+def test_no_encoding_is_guessed(tmp_path, read, content, encoding, message):
+    (tmp_path / "a.csv").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "a.csv", encoding)
+
+
+def test_a_named_encoding_is_obeyed(tmp_path):
     (tmp_path / "a.csv").write_text("привет", "cp1251")
     assert read_text(tmp_path / "a.csv", "windows-1251") == "привет"

@@ -5,13 +5,15 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from urllib.parse import urlsplit
 
-from mlcbench.data.catalogue import local_copies
+from mlcbench.data.catalogue import Entry, catalogue, dataset_entry, local_copies
 from mlcbench.data.files import archive_members
+from mlcbench.data.sources import Source
 from mlcbench.errors import InputError
 from mlcbench.paths import atomic, sha256_of
 
@@ -163,3 +165,14 @@ def _cause(error: BaseException) -> str:
     while inner := error.__cause__ or error.__context__:
         error = inner
     return getattr(error, "strerror", None) or str(error)
+
+
+def fetch_entry(entry: Entry, folder: Path) -> dict[str, Path]:
+    """Put a verified copy of each of the `entry`'s files at `folder`/<file name>, and return them by role."""
+    return fetch(entry.name, catalogue()[entry.name], folder)
+
+
+def catalogue_source(name: str, options: Mapping[str, object]) -> Source:
+    """The data set of this `name`, to be read with `options`. Files that no mirror has are downloaded."""
+    entry = dataset_entry(name, "file or data set")
+    return replace(entry.source({}, options), files=locate(name, catalogue()[name]))

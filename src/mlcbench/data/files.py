@@ -1,9 +1,11 @@
 """Opening plain, compressed and archived files, with a bound on what they unpack to."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -16,7 +18,17 @@ from mlcbench.data.limits import check_unpacked
 from mlcbench.errors import InputError
 
 UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+# UTF-32 comes first, as one of its marks starts with one of UTF-16's.
+_MARKS = {
+    **dict.fromkeys((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    **dict.fromkeys((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+_ENCODING_HINT = (
+    "set `encoding` to the one that it was saved in: cp1252 (Western European Windows), gb18030 (Chinese), "
+    "cp1251 (Cyrillic), cp932 (Japanese), ..."
+)
+_QUOTED_CHARACTERS = 20
 _BLOCK = 2**20
 
 
@@ -44,27 +56,48 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_bytes(path: Path) -> bytes:
+    """A file's whole content, unpacked."""
     with open_binary(path) as stream:
         return stream.read()
 
 
 def decode(raw: bytes, where: object, encoding: str | None = None) -> str:
-    """Bytes as text, without a byte-order mark."""
-    from charset_normalizer import from_bytes
+    """`raw` as text: in the encoding of its byte-order mark, else in `encoding`, else in UTF-8.
 
-    encodings = [encoding] if encoding else ENCODINGS
-    matches = from_bytes(raw, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
-    # They come likeliest first, but nothing is valid UTF-8 by chance.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or str(match).count("\0", 0, 200) > 3:
-        raise InputError(f"{where}: not text in {', '.join(encodings)}; save it as UTF-8 or set `encoding`")
-    return str(match)
+    Nothing is guessed. `where` names the file in an error.
+    """
+    encoding = next((name for mark, name in _MARKS.items() if raw.startswith(mark)), encoding or "utf-8")
+    try:
+        text = raw.decode(encoding)
+    except LookupError:
+        raise InputError(f"{where}: no encoding is named {encoding!r}; {_ENCODING_HINT}") from None
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding, "replace")
+        line = len(re.findall(r"\r\n?|\n", before)) + 1
+        after = re.split(r"[\r\n]", before[-_QUOTED_CHARACTERS:])[-1]
+        place = f"after {after!r}" if after else "at its start"
+        raise InputError(
+            f"{where}, line {line}: the byte 0x{error.object[error.start]:02X} {place} is not "
+            f"{encoding.removesuffix('-sig').upper()}. "
+            f"Save the file as UTF-8 (in Excel, 'CSV UTF-8'), or {_ENCODING_HINT}"
+        ) from None
+    if text.count("\0", 0, 200) > 3:  # valid in UTF-8, but no text starts so
+        raise InputError(f"{where}: not text; if it is UTF-16 without a mark, set `encoding` to utf-16-le")
+    return text
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    """A file's text, with every kind of line ending as a newline."""
+    """A file's text, decoded as by `decode`, with every kind of line ending as a newline."""
     text = decode(read_bytes(path), path, encoding)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_utf8(path: Path, encoding: str | None = None) -> bytes:
+    """The same text in UTF-8, for parsers that work on bytes."""
+    raw = read_bytes(path)
+    if encoding or not raw.isascii() or b"\0" in raw[:200]:
+        raw = decode(raw, path, encoding).encode(errors="replace")
+    return raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in raw else raw
 
 
 @contextmanager

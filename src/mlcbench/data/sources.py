@@ -1,20 +1,25 @@
 """From a study's entry for a file of one's own to the reader, files and options that it means."""
 
-import ast
+import inspect
 import os
 import re
-from dataclasses import dataclass, field
-from functools import cache
-from importlib import util
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from mlcbench.data.files import open_binary, plain_name
-from mlcbench.data.readers.registry import READERS
+from mlcbench.data.readers.options import Options
+from mlcbench.data.readers.registry import OPTIONS, READERS
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.registry import target_of
+from mlcbench.registry import import_target, target_of
+from mlcbench.validation import Count, Settings, validated
 
-ROLES = ("path", "validation", "test", "xml")
+if TYPE_CHECKING:
+    from mlcbench.data.dataset import Dataset
+
+ROLES = ("path", "validation", "test", "xml", "label_texts")
 FORMATS = {
     ".arff": "arff",
     ".mat": "matlab",
@@ -23,50 +28,94 @@ FORMATS = {
         (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet"), "table"
     ),
 }
-_KINDS: dict[str, tuple[Any, str]] = {
-    **dict.fromkeys(
-        ("labels", "features"), (str | int | list | tuple, "a name, a list of names or a number")
-    ),
-    **dict.fromkeys(
-        ("text", "categorical", "ignore"), (str | int | list | tuple, "a name or a list of names")
-    ),
-    **dict.fromkeys(("id", "group", "sheet"), (str | int, "one name")),
-    **dict.fromkeys(
-        ("encoding", "delimiter", "separator", "decimal", "date_format"), (str, "text in quotes")
-    ),
-    **dict.fromkeys(("unknown", "first_index", "first_label"), (int, "a whole number")),
-}
+
+
+class Shape(Settings):
+    """The numbers of rows and labels that a data set is known to have."""
+
+    rows: Count | None = None
+    labels: Count | None = None
 
 
 @dataclass(frozen=True)
 class Source:
+    """Everything that reading a data set takes."""
+
     format: str
     files: dict[str, Path]  # every file that the reader opens, by role
-    options: dict[str, Any] = field(default_factory=dict)
+    options: Options
+    shape: Shape | None = None
+    published: bool = False  # a catalogue set, whose columns are taken as its makers gave them
+
+    @property
+    def reader(self) -> str:
+        """The `module:function` that reads it."""
+        return target_of(READERS, "format", self.format)
+
+    def read(self) -> "Dataset":
+        """Run the reader, and check that the data has the known shape."""
+        reader = import_target(self.reader)
+        if "options" in inspect.signature(reader).parameters:
+            data = reader(self.files, self.options)
+        else:
+            data = reader(self.files, **_keywords(self.options))
+        for what, count in zip(("rows", "labels"), data.Y.shape, strict=True):
+            if (expected := getattr(self.shape, what, None)) not in (None, count):
+                where = next(iter(self.files.values()), self.format)
+                raise InputError(f"{where}: {count:,} {what}, but this data set should have {expected:,}")
+        return data
 
 
-def resolve(spec: dict[str, Any], base: Path) -> Source:
-    """Find the files of an entry such as {path: mine.csv, labels: tags}, relative to `base`."""
-    options = {key: value for key, value in spec.items() if value is not None}
-    files = {role: _existing(role, options.pop(role), base) for role in ROLES if role in options}
-    views = options.get("views")
-    if isinstance(views, dict) and not ("path" in files and format_of(files["path"]) == "matlab"):
-        files |= {f"view:{name}": _existing(name, file, base) for name, file in options.pop("views").items()}
+def find_source(entry: Mapping[str, object], base: Path) -> Source:
+    """What an `entry` such as {path: mine.csv, labels: tags} means, with paths relative to `base`."""
+    given = {key: value for key, value in entry.items() if value is not None}
+    files = {role: _existing(role, given.pop(role), base) for role in ROLES if role in given}
+    views = given.get("views")
+    if isinstance(views, Mapping) and not ("path" in files and format_of(files["path"]) == "matlab"):
+        files |= {f"view:{name}": _existing(name, file, base) for name, file in views.items()}
+        given["views"] = list(views)
     elif "path" not in files:
         raise InputError("a data set of your own needs 'path', or 'views' that maps two names to files")
-    format_ = str(options.pop("format", None) or ("two_views" if views else format_of(files["path"])))
+    format_ = str(given.pop("format", None) or ("two_views" if views else format_of(files["path"])))
     if format_ != "two_views" and any(role.startswith("view:") for role in files):
         raise InputError(f"files under 'views' are read as tables; leave out `format: {format_}`")
-    check_options(format_, options)
+    options = options_for(format_, given)
     if "xml" in files and format_ != "arff":
         raise InputError(f"'xml' lists the labels of an ARFF file, but this data set's format is {format_}")
     if (
         format_ == "arff"
-        and "labels" not in options
+        and "labels" not in given
         and (xml := files.get("xml") or _label_list(files["path"]))
     ):
         files["xml"] = xml
     return Source(format_, files, options)
+
+
+def options_for(format_: str, given: Mapping[str, object]) -> Options:
+    """The `given` options, checked against what this format declares."""
+    if format_ not in READERS:
+        raise unknown_name("format", format_, READERS)
+    declared = import_target(target_of(OPTIONS, "format", format_)) if format_ in OPTIONS else Options
+    for key in given:
+        if key not in declared.model_fields:
+            raise unknown_name(f"option for {format_} data", key, [*declared.model_fields, *ROLES, "format"])
+    return validated(declared, dict(given))
+
+
+def _keywords(options: Options) -> dict[str, Any]:
+    given: dict[str, Any] = options.given()
+    if "views" in given:
+        given["views"] = {view["name"]: view.get("variables", view["name"]) for view in given["views"]}
+    return given
+
+
+def resolve(spec: dict[str, Any], base: Path) -> Any:
+    source = find_source(spec, base)
+    return replace(source, options=cast(Options, _keywords(source.options)))
+
+
+def check_options(format_: str, options: dict[str, Any]) -> None:
+    options_for(format_, options)
 
 
 def format_of(path: Path) -> str:
@@ -87,27 +136,6 @@ def format_of(path: Path) -> str:
     return "table"
 
 
-def check_options(format_: str, options: dict[str, Any]) -> None:
-    valid = options_of(format_)
-    for key, value in options.items():
-        if valid is not None and key not in valid:
-            raise unknown_name(f"option for {format_} data", key, [*valid, *ROLES, "format"])
-        checked = format_ in FORMATS.values() and key in _KINDS
-        if checked and (isinstance(value, bool) or not isinstance(value, _KINDS[key][0])):
-            raise InputError(f"`{key}` must be {_KINDS[key][1]}, not {value!r}")
-
-
-@cache
-def options_of(format_: str) -> list[str] | None:
-    """A reader's parameters, or None if it takes any. Read from its source, which saves importing NumPy."""
-    module, _, name = target_of(READERS, "format", format_).partition(":")
-    spec = util.find_spec(module)
-    for node in ast.parse(Path(spec.origin).read_bytes()).body if spec and spec.origin else []:
-        if isinstance(node, ast.FunctionDef) and node.name == name and not node.args.kwarg:
-            return [argument.arg for argument in (*node.args.args[1:], *node.args.kwonlyargs)]
-    return None
-
-
 def _existing(role: str, name: object, base: Path) -> Path:
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"{role!r} must be the path of a file, not {name!r}")
@@ -115,8 +143,6 @@ def _existing(role: str, name: object, base: Path) -> Path:
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; {role!r} must be a file")
     if not os.path.isfile(path):
-        from difflib import get_close_matches
-
         nearest = get_close_matches(path.name, _names_beside(path), n=1, cutoff=0.7)
         raise InputError(f"{path}: no such file" + (f"; did you mean {nearest[0]!r}?" if nearest else ""))
     return path

@@ -74,7 +74,7 @@ def test_categories_of_a_large_sparse_file_stay_sparse(load, monkeypatch, tmp_pa
     assert load_like(tmp_path / "new.csv", data.layout).X.toarray().tolist() == [[0, 1, 2]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-8"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_header_as_people_write_it(load, encoding, newline):
     text = (

@@ -15,3 +15,14 @@ READERS = {
     "nuswide": "data.readers.nuswide:read_nuswide",
     "digits_views": "data.readers.digits_views:read_digits_views",
 }
+
+# The class that declares a format's options. A format that is not listed takes those of `Options` alone.
+OPTIONS = {
+    "arff": "data.readers.options:ArffOptions",
+    "matlab": "data.readers.options:MatlabOptions",
+    "libsvm": "data.readers.options:LibsvmOptions",
+    "synthetic_text": "data.readers.options:SyntheticTextOptions",
+    "nuswide": "data.readers.options:NuswideOptions",
+    "table": "data.readers.table.options:TableOptions",
+    "two_views": "data.readers.table.options:TwoViewsOptions",
+}
