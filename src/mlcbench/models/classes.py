@@ -1,0 +1,46 @@
+"""The classes of ours that a saved model may hold. A method's name is the one in `registry.METHODS`.
+
+A file holds only the name, so a class may move or be renamed: change its target, and never its name.
+"""
+
+PARTS = {
+    # Data and its preparation
+    "views": "data.features:Views",
+    "plugin": "methods.plugin:Plugin",
+    "preparation": "preprocess.preparation:Preparation",
+    "scaler": "preprocess.scaling:Scaler",
+    "pca": "preprocess.pca:PCA",
+    "tfidf": "preprocess.tfidf:Tfidf",
+    "tokeniser": "preprocess.tokeniser:Tokeniser",
+    #
+    # Standard methods
+    "linear": "numerics.design:Linear",
+    "fitted_base": "methods.standard.base_learner:FittedBase",
+    "powersets": "methods.standard.powersets:Powersets",
+    "auto.bins": "methods.auto.bins:Bins",
+    "auto.boosting": "methods.auto.boosting:Boosting",
+    "auto.distances": "methods.auto.distances:Distances",
+    "auto.exact_kernel": "methods.auto.kernel:ExactKernel",
+    "auto.forest": "methods.auto.forest:Forest",
+    "auto.inputs": "methods.auto.inputs:Inputs",
+    "auto.landmark_kernel": "methods.auto.kernel:LandmarkKernel",
+    "auto.last_layer": "methods.auto.last_layer:LastLayer",
+    "auto.stack": "methods.auto.stack:Stack",
+    "auto.svm": "methods.auto.linear:WeightedSVM",
+    "auto.terms": "methods.auto.terms:Terms",
+    #
+    # The papers' methods
+    "centred": "methods.joint_embedding.feature_map:Centred",
+    "row_threshold": "methods.label_dependency.row_threshold:RowThreshold",
+}
+
+# The methods and parts whose state includes training rows, or a row's worth of numbers for each.
+HOLD_TRAINING_ROWS = {
+    "auto.exact_kernel",
+    "auto.landmark_kernel",
+    "ml_knn",
+    #
+    "dxml",
+    "lift",  # a cluster of one row has that row as its centre
+    "unimodal_svm",
+}
