@@ -1,57 +1,75 @@
-"""Rules that turn scores into label sets. Tuned rules see validation rows only."""
+"""Applying a decision rule to scores, and tuning one on validation rows."""
 
 from typing import Any
 
 import numpy as np
 
-from mlcbench.errors import InputError, unknown_name
-from mlcbench.evaluate.registry import TUNED_RULES
-from mlcbench.numerics.blocks import row_blocks
+from mlcbench.data.labels import Labels
+from mlcbench.data.predictions import Predictions, TopK
+from mlcbench.errors import Declined, InputError
+from mlcbench.evaluate.rules import Decision
 from mlcbench.numerics.thresholds import TUNABLE, best_threshold, label_thresholds
 
-RULES = ("own", "threshold", "tuned", "per_label", "top_k")
-__all__ = ["TUNABLE", "best_threshold", "choose", "settled"]
+__all__ = ["TUNABLE", "best_threshold", "choose", "decide", "settled", "tune"]
 
 
-def choose(
-    rule: dict[str, Any], scores: Any, own: Any, validation: tuple[np.ndarray, np.ndarray] | None = None
-) -> Any:
-    """The chosen labels as a 0/1 matrix. `own` is the method's choice; `validation` is (Y, scores)."""
-    name = rule.get("rule", "own")
-    if name not in RULES:
-        raise unknown_name("decision rule", name, RULES)
-    if name == "own" or isinstance(scores, dict):  # two views are judged by retrieval, not by label sets
+def decide(decision: Decision, predictions: Predictions) -> Predictions:
+    """The predictions with the labels that the rule chooses. Of top-k scores, only listed labels are chosen.
+
+    Output without scores keeps its own labels, and two views are judged by retrieval, not by label sets.
+    """
+    scores = predictions.scores
+    if decision.rule == "own" or scores is None or isinstance(scores, dict):
+        return predictions
+    if decision.needs_validation:
+        raise InputError(f"the decision rule {decision.rule} needs the scores of validation rows")
+    if decision.rule == "top_k" and decision.k:
+        if isinstance(scores, TopK) and scores.k < min(decision.k, scores.width):
+            raise Declined(f"the decision rule asks for {decision.k} labels, but only {scores.k} are scored")
+        best = TopK.of(scores, decision.k)
+        return Predictions.of(predictions.ids, scores, best.matrix(np.ones_like(best.labels)))
+    if not isinstance(decision.value, tuple):
+        thresholds = decision.value
+    elif len(decision.value) != scores.shape[1]:
+        raise InputError(f"there are {len(decision.value):,} thresholds for {scores.shape[1]:,} labels")
+    else:
+        thresholds = np.array(decision.value)[scores.labels if isinstance(scores, TopK) else ...]
+    chosen = scores.matrix(scores.scores >= thresholds) if isinstance(scores, TopK) else scores >= thresholds
+    return Predictions.of(predictions.ids, scores, chosen)
+
+
+def tune(decision: Decision, labels: Labels, validation: Predictions) -> Decision:
+    """A rule that needs validation, as the fixed thresholds that it finds. Others stay as they are.
+
+    Args:
+        decision: The rule.
+        labels: The labels of the validation rows, which are training rows.
+        validation: Their scores, each from a model that did not learn from that row.
+    """
+    scores = validation.scores
+    if not decision.needs_validation:
+        return decision
+    if scores is None or isinstance(scores, dict):
+        return Decision("own")
+    if isinstance(scores, TopK):
+        raise Declined(f"the decision rule {decision.rule} needs the scores of all labels")
+    if decision.rule == "per_label":
+        return Decision("threshold", tuple(label_thresholds(labels.dense(), scores).tolist()))
+    return Decision("threshold", best_threshold(labels.dense(), scores, decision.metric))
+
+
+def choose(rule: dict[str, Any], scores: Any, own: Any, validation: Any = None) -> Any:
+    """`decide` on arrays."""
+    if rule.get("rule", "own") == "own" or isinstance(scores, dict):
         return own
-    if scores is None:
-        raise InputError(f"the decision rule {name} needs scores, and this method gives only labels")
-    if name == "top_k":
-        return top_k(scores, rule.get("k", 1))
-    return (scores >= settled(rule, validation).get("value", 0.5)).view(np.int8)
+    fixed = Decision.of(settled(rule, validation))
+    return decide(fixed, Predictions(np.arange(len(scores)), scores)).chosen.astype(np.int8).toarray()
 
 
-def settled(rule: dict[str, Any], validation: tuple[np.ndarray, np.ndarray] | None) -> dict[str, Any]:
-    """A tuned rule as the fixed threshold, or thresholds, that it finds. Other rules need no tuning."""
-    if rule["rule"] not in TUNED_RULES:
+def settled(rule: dict[str, Any], validation: Any) -> dict[str, Any]:
+    """`tune` on arrays."""
+    if validation is None or not Decision.of(rule).needs_validation:
         return rule
-    if validation is None:
-        raise InputError(f"the decision rule {rule['rule']} needs the scores of validation rows")
-    if rule["rule"] == "per_label":
-        return {"rule": "threshold", "value": label_thresholds(*validation)}
-    return {"rule": "threshold", "value": best_threshold(*validation, rule.get("metric", "micro_f1"))}
-
-
-def top_k(scores: np.ndarray, k: int) -> np.ndarray:
-    """Each row's k best labels; of equal scores, the earlier label."""
-    if k < 1:
-        raise InputError(f"top_k needs k of at least 1, not {k}")
-    k = min(k, scores.shape[1])
-    chosen = np.empty(scores.shape, np.int8)
-    for block in row_blocks(*scores.shape):
-        part = scores[block]
-        cut = np.partition(part, -k, axis=1)[:, -k, None]
-        best = part >= cut
-        if np.count_nonzero(best) > k * len(part):
-            above, tied = part > cut, part == cut
-            best = above | (tied & (tied.cumsum(axis=1) <= k - above.sum(axis=1, keepdims=True)))
-        chosen[block] = best
-    return chosen
+    Y, scores = validation
+    fixed = tune(Decision.of(rule), Labels.from_matrix(Y), Predictions(np.arange(len(Y)), scores))
+    return {"rule": "threshold", "value": fixed.value}

@@ -31,3 +31,9 @@ ROW_MEASURES: dict[str, Measure] = {
     "example_recall": lambda t, p, c: _share(c, t, t + p == 0),
     "example_f1": lambda t, p, c: _share(2 * c, t + p, t + p == 0),
 }
+
+
+def micro_and_macro_f1(Y: np.ndarray, chosen: np.ndarray) -> tuple[float, float]:
+    """Both metrics of the boolean matrix `chosen`, against a dense `Y` of 1, 0 and -1 (unknown)."""
+    counts = np.array([cells.sum(axis=0) for cells in (Y > 0, chosen & (Y >= 0), chosen & (Y > 0))])
+    return float(ROW_MEASURES["example_f1"](*counts.sum(axis=1))), float(f1(*counts).mean())
