@@ -49,7 +49,7 @@ def test_changing_the_preset_keeps_other_values():
 
 def test_a_grid_search_can_range_over_presets():
     X = np.random.default_rng(0).normal(size=(40, 3))
-    Y = X == X.min(axis=1, keepdims=True)
+    Y = X.min(axis=1, keepdims=True) == X
     search = GridSearchCV(Echo(scale="none"), {"preset": [None, "authors"]}, cv=2).fit(X, Y)
     assert settings(search.best_estimator_) == ("authors", -1, 20)
 

@@ -14,7 +14,7 @@ FORMS = pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
 @pytest.fixture
 def counts(monkeypatch):
     """Small integers in frequent and rare columns: many duplicates and exact ties, in several blocks."""
-    monkeypatch.setattr(module, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(module, "MEMORY_CELLS", 1)
     rng = np.random.default_rng(0)
     return rng.integers(1, 3, (600, 30)) * (rng.random((600, 30)) < np.geomspace(0.005, 0.5, 30)) * 1.0
 

@@ -12,9 +12,9 @@ from mlcbench.methods.base import Basis, Method
 from mlcbench.methods.probabilities import platt
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import compact, filled_columns
+from mlcbench.numerics.distances import squared_lengths
 from mlcbench.numerics.kmeans import kmeans
 from mlcbench.numerics.matrices import Matrix
-from mlcbench.numerics.neighbours import squared_lengths
 from mlcbench.numerics.svm import linear_svm
 from mlcbench.parameters import Positive
 

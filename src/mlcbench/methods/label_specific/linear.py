@@ -10,8 +10,8 @@ from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts, Method
 from mlcbench.methods.label_specific.problem import MAX_WEIGHTS, Problem
 from mlcbench.methods.training import Training
+from mlcbench.numerics.distances import squared_lengths
 from mlcbench.numerics.matrices import Matrix
-from mlcbench.numerics.neighbours import squared_lengths
 from mlcbench.numerics.proximal_gradient import Solution
 
 LEADING_FEATURES = 10
