@@ -7,6 +7,7 @@ import pytest
 
 import mlcbench
 from mlcbench.data.store import read_notes, read_table
+from tests.released.samples import outputs
 
 HERE = Path(__file__).parent
 
@@ -25,7 +26,24 @@ def test_a_released_model_gives_the_scores_that_it_gave(path):
     np.testing.assert_allclose(scores, expected, rtol=1e-3, atol=1e-4)
 
 
-@pytest.mark.parametrize("version", sorted(HERE.glob("v*")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("v*/samples/*")), ids=lambda path: f"{path.parts[-3]}-{path.name}"
+)
+def test_a_released_model_reads_a_file_and_labels_it_as_it_did(path):
+    assert_outputs_unchanged(path)
+
+
+def assert_outputs_unchanged(path):
+    folder = path.parents[1]
+    with np.load(folder / "expected.npz") as expected:
+        (key,) = (key for key in expected if key.startswith(f"{path.name}."))
+        found = outputs(mlcbench.load_model(path, code=HERE / "code"), folder / "data", key.partition(".")[2])
+        np.testing.assert_allclose(found, expected[key], rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "version", [path.parent for path in HERE.glob("v*/metrics.parquet")], ids=lambda path: path.name
+)
 def test_released_result_tables_open(version):
     assert {read_notes(path)["format_version"] for path in version.glob("*.parquet")} == {
         int(version.name[1:])
