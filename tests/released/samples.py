@@ -1,6 +1,6 @@
 """Saves small models of synthetic data, with their outputs: `python -m tests.released.samples FOLDER`.
 
-A release runs this once for each new format, into tests/released/vN. It uses only names that the manual shows.
+Run it once for each new format, into tests/released/vN. It uses only names that the manual shows.
 """
 
 import csv
