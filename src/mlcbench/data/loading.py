@@ -15,8 +15,8 @@ from mlcbench.data.files import plain_name, read_text
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.layout import Layout, folded
 from mlcbench.data.readers.registry import READERS
-from mlcbench.data.sources import Source, check_options, format_of, resolve
-from mlcbench.errors import InputError, unknown_name
+from mlcbench.data.sources import Shape, Source, find_source, format_of, options_for
+from mlcbench.errors import InputError
 from mlcbench.registry import import_target, target_of
 
 Location = str | os.PathLike[str]
@@ -25,34 +25,27 @@ Location = str | os.PathLike[str]
 def load(source: Location | None = None, /, **options: Any) -> Dataset:
     """A file, or a data set of the catalogue. `options` are those of a study's entry, such as `labels`."""
     if not isinstance(source, str) or os.path.isfile(source) or Path(source).suffix or os.sep in source:
-        return read(resolve({"path": source} | options, Path()))
+        return read(find_source({"path": source} | options, Path()))
 
-    from mlcbench.data.catalogue import catalogue
-    from mlcbench.data.download import locate
+    from mlcbench.data.download import catalogue_source
 
-    entries = {name: entry for name, entry in catalogue().items() if "format" in entry}
-    if source not in entries:
-        raise unknown_name("file or data set", source, entries)
-    entry = entries[source]
-    check_options(entry["format"], options)
-    found = Source(entry["format"], locate(source, entry), (entry.get("options") or {}) | options)
-    return read(found, None if options else entry.get("shape"))
+    return read(catalogue_source(source, options))
 
 
 def read(source: Source, shape: dict[str, int] | None = None) -> Dataset:
-    """Run a source's reader. `shape` holds the numbers of `rows` and `labels` that it must give."""
+    """Run a source's reader, and check what it gives."""
+    if isinstance(source.options, dict):
+        options = options_for(source.format, source.options)
+        source = replace(source, options=options, shape=Shape(**shape) if shape else None)
     where = next(iter(source.files.values()), source.format)
     with _within_memory(where):
-        data = import_target(target_of(READERS, "format", source.format))(source.files, **source.options)
+        data = source.read()
     rows, labels = data.Y.shape
     check_size(where, rows, labels=labels)
     if not rows or not labels:
         raise InputError(f"{where}: it holds no {'labels' if rows else 'rows'}")
     if count_rows(data.X) != rows:
         raise InputError(f"{where}: {count_rows(data.X):,} rows of features, but {rows:,} rows of labels")
-    for what, count in ("rows", rows), ("labels", labels):
-        if shape and shape.get(what, count) != count:
-            raise InputError(f"{where}: {count:,} {what}, but this data set should have {shape[what]:,}")
     return data if data.layout else replace(data, layout=_plain_layout(data.X))
 
 
@@ -64,7 +57,7 @@ def load_like(path: Location | dict[str, Location], layout: dict[str, Any], **op
     """
     if "views" in layout:
         return _views_like(path, layout["views"], options)
-    source = resolve({"path": path, "format": options.pop("format", None)}, Path())
+    source = find_source({"path": path, "format": options.pop("format", None)}, Path())
     file, wanted = source.files["path"], Layout.of(layout)
     if len(wanted.text) == 1 and not wanted.features and plain_name(file).suffix.lower() == ".txt":
         texts = read_text(file, **options).removesuffix("\n").split("\n")

@@ -15,7 +15,7 @@ from mlcbench.data.readers.layout import Layout, listed, named_like_identifier
 from mlcbench.data.readers.table.cells import Table, distinct, is_list, is_text
 from mlcbench.data.readers.table.labels import UnclearSeparator, is_flag, read_labels
 from mlcbench.data.readers.table.opening import open_table
-from mlcbench.data.sources import resolve
+from mlcbench.data.sources import find_source
 from mlcbench.errors import InputError
 
 _LABEL_NAME = re.compile(
@@ -26,17 +26,17 @@ _LISTED = 12
 
 def propose_study(path: str | Path) -> str:
     spec: dict[str, Any] = {"path": str(path)}
-    source, columns = resolve(spec, Path()), []
+    source, columns = find_source(spec, Path()), []
     if source.format == "table":
         table = open_table(source.files["path"])
         columns = list(table.columns)
         spec |= {"sheet": table.options["sheet"]} if "sheet" in table.options else {}
         spec["labels"] = _guess_labels(table)
     try:
-        data = read(resolve(spec, Path()))
+        data = read(find_source(spec, Path()))
     except UnclearSeparator as unclear:
         spec["separator"] = unclear.likeliest
-        data = read(resolve(spec, Path()))
+        data = read(find_source(spec, Path()))
     layout = Layout.of(data.layout)
     if columns:
         spec |= {key: value for key, value in (("text", layout.text), ("id", layout.id)) if value}

@@ -73,6 +73,7 @@ def write(path, names, rows):
 def load(tmp_path):
     def load(content, saved_as="utf-8", name="toy.csv", **options):
         (tmp_path / name).write_bytes(content.encode(saved_as))
+        options |= {"encoding": saved_as} if saved_as in ("cp1252", "gb18030") else {}
         return mlcbench.load(tmp_path / name, **options)
 
     return load
