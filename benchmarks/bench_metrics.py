@@ -7,9 +7,7 @@ import numpy as np
 from sklearn import metrics
 
 from benchmarks.harness import Comparison, cpu_seconds
-from mlcbench.evaluate.label_auc import label_auc_metrics
-from mlcbench.evaluate.label_sets import label_set_metrics
-from mlcbench.evaluate.ranking import ranking_metrics
+from mlcbench import score
 
 # Rows, labels, labels a row, and the target for ranking metrics.
 SHAPES = {
@@ -17,6 +15,10 @@ SHAPES = {
     "a Delicious fold": (3221, 983, 19, 10),
     "EUR-Lex's test part": (3865, 3956, 5.3, 2),
 }
+RANKING = [
+    *("average_precision", "ranking_loss", "one_error", "coverage", "coverage_normalised", "example_auc"),
+    *("p@1", "p@3", "p@5", "ndcg@3", "ndcg@5"),
+]
 
 
 def _problem(rows: int, labels: int, cardinality: float) -> tuple[np.ndarray, np.ndarray]:
@@ -48,20 +50,20 @@ def run() -> Iterator[Comparison]:
         pair = _problem(rows, labels, cardinality)
         what = f"11 ranking metrics, {rows:,} x {labels:,} ({name})"
         yield _compare(
-            what, partial(ranking_metrics, *pair), partial(_their_ranking, *pair), "4 of them", target
+            what, partial(score, *pair, metrics=RANKING), partial(_their_ranking, *pair), "4 of them", target
         )
 
     Y, scores = _problem(*SHAPES["a Delicious fold"][:3])
-    ours, theirs = partial(label_auc_metrics, Y, scores), partial(metrics.roc_auc_score, Y, scores)
+    ours, theirs = partial(score, Y, scores, metrics=["macro_auc"]), partial(metrics.roc_auc_score, Y, scores)
     yield _compare("Macro AUC, 3,221 x 983", ours, theirs, "roc_auc_score", 2)
-    ours, theirs = partial(label_set_metrics, Y, scores > 2), partial(_their_sets, Y, scores > 2)
+    ours, theirs = partial(score, Y, chosen=scores > 2), partial(_their_sets, Y, scores > 2)
     yield _compare("9 label-set metrics, 3,221 x 983", ours, theirs, "4 of them", 2)
 
     Y, scores = _problem(781_265, 103, 3.2)
     part = len(Y) // 100
     yield Comparison(
         "11 ranking metrics, 781,265 x 103 (RCV1's test part)",
-        cpu_seconds(partial(ranking_metrics, Y, scores), 1),
+        cpu_seconds(partial(score, Y, scores, metrics=RANKING), 1),
         100 * cpu_seconds(partial(_their_ranking, Y[:part], scores[:part]), 1),
         "scikit-learn, 4 of them",
         2,

@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
-from mlcbench.evaluate.label_sets import label_counts, label_set_metrics
-from mlcbench.numerics.blocks import row_blocks
+from mlcbench import score
+from mlcbench.data.labels import Labels
+from mlcbench.data.predictions import Predictions
+from mlcbench.evaluate.accumulation import evaluate
 
 
 @given(st.integers(0, 10_000))
@@ -27,15 +29,17 @@ def test_agrees_with_scikit_learn(seed):
         "macro_f1": oracle.f1_score(Y, chosen, average="macro", zero_division=0),
         "lost_labels": np.sum(Y.any(axis=0) & ~(Y & chosen).any(axis=0)),
     }
-    assert label_set_metrics(Y, chosen) == pytest.approx(expected)
+    assert score(Y, chosen=chosen) == pytest.approx(expected)
 
 
-def test_unknown_labels_are_neither_right_nor_wrong(monkeypatch):
-    monkeypatch.setitem(row_blocks.__kwdefaults__, "cells", 6)
+def test_unknown_labels_are_neither_right_nor_wrong():
     Y = np.array([[1, -1, 0], [-1, -1, -1], [0, 1, -1]], np.int8)
     chosen = np.array([[1, 1, 0], [1, 1, 1], [1, 0, 1]])
-    ours = label_set_metrics(Y, chosen)
+    ours = score(Y, chosen=chosen)
     assert (ours["hamming_loss"], ours["subset_accuracy"], ours["micro_f1"]) == (0.5, 0.5, 0.5)
     assert ours["lost_labels"] == 1
-    assert np.array(label_counts(Y, chosen)).tolist() == [[1, 1, 0], [2, 0, 0], [1, 0, 0]]
-    assert label_set_metrics(Y[1:2], chosen[1:2]) == {}
+    counts = evaluate(
+        Labels.from_matrix(Y), lambda: [Predictions.of(np.arange(3), None, chosen)], {}
+    ).label_counts
+    assert counts.tolist() == [[1, 1, 0], [2, 0, 0], [1, 0, 0]]
+    assert score(Labels.from_matrix(Y[1:2]), chosen=chosen[1:2]) == {}

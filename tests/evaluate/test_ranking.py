@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
-from mlcbench.evaluate.label_auc import label_auc_metrics
-from mlcbench.evaluate.ranking import ranking_metrics
+from mlcbench import score
 from mlcbench.numerics.blocks import row_blocks
 
 
@@ -24,7 +23,7 @@ seeds, levels = st.integers(0, 10_000), st.sampled_from([1, 3, 10**6])
 @given(seeds, levels, st.integers(2, 20))
 def test_agrees_with_scikit_learn_on_labelled_rows(seed, levels, labels):
     Y, scores = problem(seed, levels, labels=labels)
-    ours = ranking_metrics(Y, scores)
+    ours = score(Y, scores)
     labelled, mixed = Y.any(axis=1), Y.any(axis=1) & ~Y.all(axis=1)
     pair = Y[labelled], scores[labelled]
     assert ours["average_precision"] == pytest.approx(oracle.label_ranking_average_precision_score(*pair))
@@ -44,14 +43,14 @@ def test_macro_auc_is_scikit_learns_over_each_labels_known_rows(seed, levels):
         for truth, column in zip(Y.T, scores.T, strict=True)
         if {0, 1} <= set(truth)
     ]
-    assert label_auc_metrics(Y, scores)["macro_auc"] == pytest.approx(np.mean(areas))
+    assert score(Y, scores)["macro_auc"] == pytest.approx(np.mean(areas))
 
 
 @given(seeds, levels, st.integers(2, 9))
 def test_top_k_metrics_put_the_wrong_label_first_in_a_tie(seed, levels, labels):
     Y, scores = problem(seed, levels, labels=labels)
     ranked = np.take_along_axis(Y, np.lexsort((Y, -scores)), axis=1)
-    ours = ranking_metrics(Y, scores)
+    ours = score(Y, scores)
     assert ours["one_error"] == pytest.approx(1 - ranked[Y.any(axis=1), 0].mean())
     for k in (1, 3, 5):
         assert ours[f"p@{k}"] == pytest.approx(ranked[:, :k].sum(axis=1).mean() / k)
@@ -62,29 +61,24 @@ def test_top_k_metrics_put_the_wrong_label_first_in_a_tie(seed, levels, labels):
 @given(seeds, levels)
 def test_an_unknown_label_is_as_if_the_row_lacked_that_column(seed, levels):
     Y, scores = problem(seed, levels, unknown=0.5)
-    rows = [
-        ranking_metrics(y[None, y >= 0], s[None, y >= 0])
-        for y, s in zip(Y, scores, strict=True)
-        if y.max() >= 0
-    ]
-    ours = ranking_metrics(Y, scores)
-    for name in ours.keys() - {"coverage_normalised"}:
+    rows = [score(y[None, y >= 0], s[None, y >= 0]) for y, s in zip(Y, scores, strict=True) if y.max() >= 0]
+    ours = score(Y, scores)
+    for name in ours.keys() - {"coverage_normalised", "macro_auc"}:
         assert ours[name] == pytest.approx(np.mean([row[name] for row in rows if name in row])), name
 
 
 def test_blocks_do_not_change_the_result(monkeypatch):
     Y, scores = problem(0, 5, rows=101, labels=40, unknown=0.1)
-    whole = ranking_metrics(Y, scores) | label_auc_metrics(Y, scores)
+    whole = score(Y, scores)
     monkeypatch.setitem(row_blocks.__kwdefaults__, "cells", 130)
-    assert ranking_metrics(Y, scores) | label_auc_metrics(Y, scores) == pytest.approx(whole)
+    assert score(Y, scores) == pytest.approx(whole)
 
 
 def test_perfect_scores_have_coverage_zero_and_p_at_5_is_defined_for_three_labels():
-    ours = ranking_metrics(np.array([[1, 0, 0]]), np.array([[np.inf, 0.2, -np.inf]]))
+    ours = score(np.array([[1, 0, 0]]), np.array([[np.inf, 0.2, -np.inf]]))
     assert (ours["coverage"], ours["average_precision"], ours["p@5"], ours["ndcg@5"]) == (0, 1, 0.2, 1)
 
 
 def test_without_any_true_label_only_top_k_metrics_are_defined():
     Y, scores = np.zeros((3, 4), np.int8), np.ones((3, 4))
-    assert ranking_metrics(Y, scores) == dict.fromkeys(["p@1", "p@3", "p@5", "ndcg@3", "ndcg@5"], 0)
-    assert label_auc_metrics(Y, scores) == {}
+    assert score(Y, scores) == dict.fromkeys(["p@1", "p@3", "p@5", "ndcg@3", "ndcg@5"], 0)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score
 from sklearn.metrics.pairwise import cosine_similarity
 
-from mlcbench.evaluate.retrieval import precision_recall_curves, retrieval_metrics
+from mlcbench import score
+from mlcbench.evaluate.retrieval import precision_recall_curves
 
 SIMILARITY = {
     "distance": lambda a, b: -((a[:, None] - b) ** 2).sum(axis=2),
@@ -37,7 +38,7 @@ def test_map_is_the_mean_of_scikit_learns_average_precision(rule, seed, ties):
     Y, text, image = problem(seed, ties and rule != "cosine")
     if rule == "cosine":
         text, image = text - 0.5, image - 0.5
-    ours = retrieval_metrics(Y, {"image": image, "text": text}, rule)
+    ours = score(Y, {"image": image, "text": text}, retrieval=rule)
     forth = np.mean([average_precision_score(*query) for query in queries(Y, text, image, rule)])
     back = np.mean([average_precision_score(*query) for query in queries(Y, image, text, rule)])
     expected = {"map_text_to_image": forth, "map_image_to_text": back, "map": (forth + back) / 2}
@@ -61,20 +62,20 @@ def test_curves_take_the_best_precision_at_each_recall_or_beyond(seed, ties):
 
 def test_a_gallery_in_class_order_does_not_reward_constant_scores():
     Y, flat = np.repeat(np.eye(2, dtype=np.int8), 50, axis=0), np.full((100, 2), 0.5)
-    assert set(retrieval_metrics(Y, {"text": flat, "image": flat}).values()) == {0.5}
+    assert set(score(Y, {"text": flat, "image": flat}).values()) == {0.5}
 
 
 def test_the_first_of_two_other_names_stands_for_the_text():
     Y, a, b = problem(0, ties=False)
-    expected = retrieval_metrics(Y, {"text": a, "image": b})
-    assert retrieval_metrics(Y, {"title": a, "audio": b}) == expected
-    assert retrieval_metrics(Y, {"image": b, "tags": a}) == expected
+    expected = score(Y, {"text": a, "image": b})
+    assert score(Y, {"title": a, "audio": b}) == expected
+    assert score(Y, {"image": b, "tags": a}) == expected
 
 
 def test_memory_is_far_below_that_of_all_pairs():
     Y, text, image = problem(0, ties=False, rows=2000)
     tracemalloc.start()
-    retrieval_metrics(Y, {"text": text, "image": image})
+    score(Y, {"text": text, "image": image})
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2000 * 2000 * 8 / 3

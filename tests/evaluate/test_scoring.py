@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from mlcbench.data.labels import Labels
+from mlcbench.data.predictions import Predictions, TopK
 from mlcbench.errors import InputError
+from mlcbench.evaluate.left_out import left_out
 from mlcbench.evaluate.registry import METRICS
-from mlcbench.evaluate.scoring import left_out, score
+from mlcbench.evaluate.scoring import score
 
 Y = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 0], [1, -1, 0]], np.int8)
 SCORES = np.array([[0.9, 0.1, 0.2], [0.6, 0.5, 0.1], [0.2, 0.3, 0.1], [0.7, 0.9, 0.1]])
@@ -27,12 +30,22 @@ def test_lists_sparse_matrices_and_nan_labels_are_taken():
     )
 
 
+def test_labels_and_predictions_are_taken():
+    predictions = Predictions.of(np.arange(4), SCORES, SCORES > 0.5)
+    assert score(Labels.from_matrix(Y), predictions) == score(Y, SCORES, SCORES > 0.5)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ({}, "nothing to score"),
         ({"scores": SCORES.T}, r"shape \(4, 3\)"),
         ({"scores": SCORES * np.nan}, "NaN"),
+        (
+            {"scores": TopK.of(SCORES, 2), "metrics": ["coverage"]},
+            "coverage is unavailable: it needs the scores of all",
+        ),
+        ({"scores": TopK(np.zeros((4, 2), int), SCORES[:, :2], 3)}, "distinct labels"),
         ({"chosen": SCORES}, "only 0 and 1"),
         ({"scores": SCORES, "metrics": ["micro_f"]}, "did you mean 'micro_f1'"),
         ({"scores": {"text": SCORES}}, "exactly two views"),
@@ -46,7 +59,9 @@ def test_bad_arguments_are_named(arguments, message):
 
 
 def test_what_is_left_out_is_counted():
-    counts = {sentence.partition(":")[0]: count for sentence, count in left_out(Y).items()}
+    counts = {
+        sentence.partition(":")[0]: count for sentence, count in left_out(Labels.from_matrix(Y)).items()
+    }
     assert counts == {
         "rows with no true label": 1,
         "labels with no test positives": 1,

@@ -55,6 +55,10 @@ class TopK:
         """The number of labels listed for each row."""
         return int(self.labels.shape[1])
 
+    def listed(self, cells: sparse.csr_matrix) -> np.ndarray:
+        """The rows x k values that a rows x labels matrix has in the listed cells."""
+        return cells[np.arange(len(self.labels))[:, None], self.labels].toarray()
+
     def matrix(self, values: np.ndarray) -> sparse.csr_matrix:
         """A rows x labels matrix with the rows x k `values` in the listed cells, in the lists' order."""
         starts = np.arange(len(self.labels) + 1) * self.k

@@ -28,6 +28,7 @@ def decide(decision: Decision, predictions: Predictions) -> Predictions:
             raise Declined(f"the decision rule asks for {decision.k} labels, but only {scores.k} are scored")
         best = TopK.of(scores, decision.k)
         return Predictions.of(predictions.ids, scores, best.matrix(np.ones_like(best.labels)))
+    thresholds: float | np.ndarray | None
     if not isinstance(decision.value, tuple):
         thresholds = decision.value
     elif len(decision.value) != scores.shape[1]:
@@ -63,7 +64,8 @@ def choose(rule: dict[str, Any], scores: Any, own: Any, validation: Any = None) 
     if rule.get("rule", "own") == "own" or isinstance(scores, dict):
         return own
     fixed = Decision.of(settled(rule, validation))
-    return decide(fixed, Predictions(np.arange(len(scores)), scores)).chosen.astype(np.int8).toarray()
+    chosen: Any = decide(fixed, Predictions(np.arange(len(scores)), scores)).chosen
+    return chosen.astype(np.int8).toarray()
 
 
 def settled(rule: dict[str, Any], validation: Any) -> dict[str, Any]:

@@ -1,28 +1,48 @@
-"""The metrics and decision rules that a study may name. The planner reads this without loading NumPy."""
+"""The metrics that a study may name. The planner reads this without loading NumPy."""
 
-# Metrics that share their work are computed by one function, which returns them all by name.
+from collections.abc import Iterable
+
+from mlcbench.errors import unknown_name
+from mlcbench.evaluate.metric import Metric
+
+# Metrics that share their work share an accumulator.
+_RANKING = "evaluate.ranking:Ranking"
+_TOP = "evaluate.top_labels:TopLabels"
+_SETS = "evaluate.label_sets:LabelSets"
+_RETRIEVAL = "evaluate.retrieval:Retrieval"
+
 METRICS = {
-    **dict.fromkeys(
-        (
-            *("average_precision", "ranking_loss", "one_error", "coverage", "coverage_normalised"),
-            *("example_auc", "p@1", "p@3", "p@5", "ndcg@3", "ndcg@5"),
-        ),
-        "evaluate.ranking:ranking_metrics",
-    ),
-    "macro_auc": "evaluate.label_auc:label_auc_metrics",
-    **dict.fromkeys(
-        (
-            *("hamming_loss", "subset_accuracy", "jaccard", "example_precision", "example_recall"),
-            *("example_f1", "micro_f1", "macro_f1", "lost_labels"),
-        ),
-        "evaluate.label_sets:label_set_metrics",
-    ),
-    **dict.fromkeys(
-        ("auc_text", "auc_image", "map_text_to_image", "map_image_to_text", "map"),
-        "evaluate.retrieval:retrieval_metrics",
-    ),
+    "average_precision": Metric(_RANKING, "all scores"),
+    "ranking_loss": Metric(_RANKING, "all scores", lower_is_better=True),
+    "one_error": Metric(_TOP, "top scores", lower_is_better=True, depth=1),
+    "coverage": Metric(_RANKING, "all scores", lower_is_better=True),
+    "coverage_normalised": Metric(_RANKING, "all scores", lower_is_better=True),
+    "example_auc": Metric(_RANKING, "all scores"),
+    **{f"p@{k}": Metric(_TOP, "top scores", depth=k) for k in (1, 3, 5)},
+    **{f"ndcg@{k}": Metric(_TOP, "top scores", depth=k) for k in (3, 5)},
+    "macro_auc": Metric("evaluate.label_curves:LabelCurves", "all scores"),
+    "hamming_loss": Metric(_SETS, "chosen labels", lower_is_better=True),
+    "subset_accuracy": Metric(_SETS, "chosen labels"),
+    "jaccard": Metric(_SETS, "chosen labels"),
+    "example_precision": Metric(_SETS, "chosen labels"),
+    "example_recall": Metric(_SETS, "chosen labels"),
+    "example_f1": Metric(_SETS, "chosen labels"),
+    "micro_f1": Metric(_SETS, "chosen labels"),
+    "macro_f1": Metric(_SETS, "chosen labels"),
+    "lost_labels": Metric(_SETS, "chosen labels", lower_is_better=True),
+    "auc_text": Metric(_RETRIEVAL, "two views"),
+    "auc_image": Metric(_RETRIEVAL, "two views"),
+    "map_text_to_image": Metric(_RETRIEVAL, "two views"),
+    "map_image_to_text": Metric(_RETRIEVAL, "two views"),
+    "map": Metric(_RETRIEVAL, "two views"),
 }
-LOWER_IS_BETTER = frozenset(
-    ("ranking_loss", "one_error", "coverage", "coverage_normalised", "hamming_loss", "lost_labels")
-)
+LOWER_IS_BETTER = frozenset(name for name, metric in METRICS.items() if metric.lower_is_better)
 TUNED_RULES = ("tuned", "per_label")  # the decision rules that need validation scores
+
+
+def metrics_named(names: Iterable[str]) -> dict[str, Metric]:
+    """The entries of the given metrics, in that order. Raises InputError for an unknown name."""
+    try:
+        return {name: METRICS[name] for name in names}
+    except KeyError as error:
+        raise unknown_name("metric", error.args[0], METRICS) from None

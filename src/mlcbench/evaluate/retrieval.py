@@ -5,33 +5,60 @@ of their tie, as in scikit-learn's average precision, so the order of the galler
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
+from mlcbench.data.predictions import Predictions
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.evaluate.label_auc import label_auc_metrics
+from mlcbench.evaluate.base import Accumulator, Batch, Setting
+from mlcbench.evaluate.label_curves import LabelCurves
 from mlcbench.numerics.blocks import row_blocks
 
 RULES = ("distance", "shared_class", "cosine")
 RECALL_STEPS = 20
 
 
-def retrieval_metrics(
-    Y: np.ndarray, scores_by_view: dict[str, np.ndarray], rule: str = "distance"
-) -> dict[str, float]:
-    """Each view's AUC, and mean average precision both ways. Embeddings (`cosine`) have no AUC."""
-    text, image = (scores_by_view[name] for name in text_and_image(scores_by_view))
-    metrics = {}
-    if rule != "cosine":
-        for name, scores in (("auc_text", text), ("auc_image", image)):
-            if area := label_auc_metrics(Y, scores):
-                metrics[name] = area["macro_auc"]
-    if (Y > 0).any():
-        forth = mean_average_precision(Y, text, image, rule)
-        back = mean_average_precision(Y, image, text, rule)
-        metrics |= {"map_text_to_image": forth, "map_image_to_text": back, "map": (forth + back) / 2}
-    return metrics
+class Curves(TypedDict):
+    """A table of precision against recall, for both directions of retrieval."""
+
+    direction: list[str]
+    recall: list[float]
+    precision: list[float]
+
+
+class Retrieval(Accumulator):
+    """Each view's AUC, and mean average precision both ways. Embeddings (`cosine`) have no AUC.
+
+    Every query ranks the whole gallery, so it keeps all the scores.
+    """
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.batches: list[Predictions] = []
+
+    def update(self, batch: Batch) -> None:
+        self.batches.append(batch.predictions)
+
+    def compute(self) -> dict[str, float]:
+        labels, rule, whole = self.setting.labels, self.setting.retrieval, Predictions.stack(self.batches)
+        assert isinstance(whole.scores, dict)
+        text, image = (whole.scores[name] for name in text_and_image(whole.scores))
+        metrics = {}
+        for name, scores in (("auc_text", text), ("auc_image", image)) if rule != "cosine" else ():
+            curves, batch = (
+                LabelCurves(self.setting),
+                Batch(slice(0, len(whole)), labels, Predictions(whole.ids, scores)),
+            )
+            curves.preview(batch)
+            curves.update(batch)
+            if areas := curves.compute():
+                metrics[name] = areas["macro_auc"]
+        if labels.positives.nnz:
+            forth = mean_average_precision(labels.dense(), text, image, rule)
+            back = mean_average_precision(labels.dense(), image, text, rule)
+            metrics |= {"map_text_to_image": forth, "map_image_to_text": back, "map": (forth + back) / 2}
+        return metrics
 
 
 def text_and_image(views: Iterable[str]) -> list[str]:
@@ -43,6 +70,7 @@ def text_and_image(views: Iterable[str]) -> list[str]:
 
 
 def mean_average_precision(Y: np.ndarray, queries: np.ndarray, gallery: np.ndarray, rule: str) -> float:
+    """The mean average precision of `queries` on `gallery`, both with the labels `Y`, ranked by `rule`."""
     total, count = 0.0, 0
     for precision, first, relevant in _precision_at_hits(Y, queries, gallery, rule):
         total += float((np.add.reduceat(precision, first) / relevant).sum())
@@ -52,11 +80,11 @@ def mean_average_precision(Y: np.ndarray, queries: np.ndarray, gallery: np.ndarr
 
 def precision_recall_curves(
     Y: np.ndarray, scores_by_view: dict[str, np.ndarray], rule: str = "distance"
-) -> dict[str, list[Any]]:
+) -> Curves:
     """At recall 0, 0.05, ..., 1: the mean over queries of the best precision at that recall or beyond."""
     text, image = (scores_by_view[name] for name in text_and_image(scores_by_view))
     steps = np.arange(RECALL_STEPS + 1)
-    curves: dict[str, list[Any]] = {"direction": [], "recall": [], "precision": []}
+    curves: Curves = {"direction": [], "recall": [], "precision": []}
     for direction, queries, gallery in (("text_to_image", text, image), ("image_to_text", image, text)):
         total, count = np.zeros(len(steps)), 0
         for precision, first, relevant in _precision_at_hits(Y, queries, gallery, rule):

@@ -1,6 +1,8 @@
 """Tests and intervals for comparing methods, after Demšar (JMLR 7, 2006) and Nadeau and Bengio (2003).
 
-A `table` has a row for each data set and a column for each method, and in it more is better.
+A `table` has a row for each data set and a column for each method, and in it more is better. `differences`
+are paired ones between two methods. `alpha` is a test's level, and an interval then covers 1 − alpha.
+scipy.stats takes half a second to load, so only the tests that need it import it.
 """
 
 from dataclasses import dataclass
@@ -22,7 +24,7 @@ Interval: TypeAlias = tuple[float, float]
 
 @dataclass(frozen=True)
 class Effect:
-    """An estimate and its 95% interval, which is None where the design gives none."""
+    """An estimate and its confidence interval, which is None where the design gives none."""
 
     value: float
     interval: Interval | None = None
@@ -37,6 +39,8 @@ class Effect:
 
 @dataclass(frozen=True)
 class Friedman:
+    """The outcome of Friedman's test that all methods rank alike."""
+
     mean_ranks: np.ndarray  # 1 is best
     chi_squared: float
     f: float  # Iman and Davenport's statistic; infinite when every data set gives the same order
@@ -44,26 +48,30 @@ class Friedman:
     p: float
 
 
-def corrected_mean(values: ArrayLike, test_to_train: float) -> Effect:
-    """mean ± t(n−1) · √((1/n + n_test/n_train) · s²), over n splits whose training rows overlap."""
+def corrected_mean(values: ArrayLike, test_to_train: float, alpha: float = ALPHA) -> Effect:
+    """mean ± t(n−1) · √((1/n + n_test/n_train) · s²), over the n `values` of splits that overlap.
+
+    `test_to_train` is n_test/n_train, the ratio of a split's test rows to its training rows.
+    """
     values = np.round(np.asarray(values, dtype=float), DECIMALS)
     if len(values) < 2:
         return Effect(float(values.mean()))
     variance = (1 / len(values) + test_to_train) * values.var(ddof=1)
-    return _t_interval(float(values.mean()), variance, len(values) - 1)
+    return _t_interval(float(values.mean()), variance, len(values) - 1, alpha)
 
 
-def slope(x: ArrayLike, y: ArrayLike) -> Effect:
-    """The least-squares slope of independent points; two points give no interval."""
-    x, y = (np.asarray(values, dtype=float) - np.mean(np.asarray(values)) for values in (x, y))
-    value = float(x @ y / (x @ x))
-    if len(x) < 3:
-        return Effect(value)
-    return _t_interval(value, np.sum((y - value * x) ** 2) / (len(x) - 2) / (x @ x), len(x) - 2)
+def slope(x: ArrayLike, y: ArrayLike, alpha: float = ALPHA) -> Effect:
+    """The least-squares slope of `y` on `x`, for independent points; two points give no interval."""
+    from scipy import stats
+
+    line, freedom = stats.linregress(x, y), np.size(x) - 2
+    # SciPy gives a constant y no standard error.
+    variance = np.nan_to_num(line.stderr) ** 2
+    return _t_interval(float(line.slope), variance, freedom, alpha) if freedom else Effect(float(line.slope))
 
 
-def _t_interval(centre: float, variance: float, freedom: int) -> Effect:
-    half = float(special.stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(variance))
+def _t_interval(centre: float, variance: float, freedom: int, alpha: float) -> Effect:
+    half = float(special.stdtrit(freedom, 1 - alpha / 2) * np.sqrt(variance))
     return Effect(centre, (centre - half, centre + half))
 
 
@@ -94,28 +102,26 @@ def friedman(table: np.ndarray) -> Friedman:
     return Friedman(ranks.mean(axis=0), chi_squared, f, float(critical), float(p))
 
 
-def _range_tail(width: ArrayLike, k: int) -> np.ndarray:
-    """P(the range of k standard normals > w) = 1 − k ∫ φ(z) (Φ(z) − Φ(z−w))^(k−1) dz."""
-    z, step = np.linspace(-9, 9, 181, retstep=True)
-    inside = special.ndtr(z) - special.ndtr(z - np.asarray(width)[..., None])
-    return np.clip(1 - k * step * (inside ** (k - 1) @ np.exp(-(z**2) / 2)) / np.sqrt(2 * np.pi), 0, 1)
-
-
 @cache
-def critical_difference(methods: int, datasets: int) -> float:
-    """Nemenyi's CD = q/√2 · √(k(k+1)/(6N)), q being the studentised range's 95% quantile."""
-    low, high = 0.0, 12.0
-    for _ in range(40):
-        middle = (low + high) / 2
-        low, high = (middle, high) if _range_tail(middle, methods) > ALPHA else (low, middle)
-    return float(low * np.sqrt(methods * (methods + 1) / (12 * datasets)))
+def critical_difference(methods: int, datasets: int, alpha: float = ALPHA) -> float:
+    """Nemenyi's CD = q/√2 · √(k(k+1)/(6N)) for k `methods` on N `datasets`; q is a studentised range."""
+    from scipy import stats
+
+    return float(stats.studentized_range.isf(alpha, methods, np.inf)) * _rank_error(methods, datasets)
 
 
 def nemenyi(table: np.ndarray) -> np.ndarray:
     """The p-value of each pair of methods."""
+    from scipy import stats
+
     n, k = table.shape
-    means = rank_table(table).mean(axis=0)
-    return _range_tail(np.abs(means[:, None] - means) / np.sqrt(k * (k + 1) / (12 * n)), k)
+    sums = rank_table(table).sum(axis=0)
+    gaps, pair = np.unique(np.abs(sums[:, None] - sums) / n, return_inverse=True)  # each costs an integral
+    return stats.studentized_range.sf(gaps / _rank_error(k, n), k, np.inf)[pair].reshape(k, k)
+
+
+def _rank_error(methods: int, datasets: int) -> float:
+    return float(np.sqrt(methods * (methods + 1) / (12 * datasets)))
 
 
 @lru_cache(maxsize=64)
@@ -129,7 +135,10 @@ def _signed_rank_cdf(weights: tuple[int, ...]) -> np.ndarray:
 
 
 def wilcoxon(differences: ArrayLike) -> float:
-    """The exact two-sided p-value of the signed-rank test. Zeros are dropped, and ties share ranks."""
+    """The exact two-sided p-value of the signed-rank test. Zeros are dropped, and ties share ranks.
+
+    SciPy's is not exact with ties or zeros past 13 values, and does not give `hodges_lehmann` its quantile.
+    """
     differences = np.round(np.asarray(differences, dtype=float), DECIMALS)
     differences = differences[differences != 0]
     doubled = (2 * average_ranks(np.abs(differences))).astype(int)
@@ -137,18 +146,18 @@ def wilcoxon(differences: ArrayLike) -> float:
     return min(1.0, 2 * float(_signed_rank_cdf(tuple(sorted(doubled.tolist())))[smaller]))
 
 
-def hodges_lehmann(differences: ArrayLike) -> Effect:
+def hodges_lehmann(differences: ArrayLike, alpha: float = ALPHA) -> Effect:
     """The median of all pairwise averages, with the signed-rank test's interval (six values or more)."""
     differences = np.round(np.asarray(differences, dtype=float), DECIMALS)
     first, second = np.triu_indices(len(differences))
     averages = np.sort(differences[first] + differences[second]) / 2
-    cut = int(np.sum(_signed_rank_cdf(tuple(range(1, len(differences) + 1))) <= ALPHA / 2))
+    cut = int(np.sum(_signed_rank_cdf(tuple(range(1, len(differences) + 1))) <= alpha / 2))
     interval = (float(averages[cut - 1]), float(averages[-cut])) if cut else None
     return Effect(float(np.median(averages)), interval)
 
 
 def holm(p: ArrayLike) -> np.ndarray:
-    """P-values adjusted for being tested together."""
+    """The p-values `p`, adjusted by Holm's step-down method for being tested together."""
     p = np.asarray(p, dtype=float)
     order = np.argsort(p, kind="stable")
     adjusted = np.empty_like(p)
@@ -165,5 +174,6 @@ def wilcoxon_holm(table: np.ndarray) -> np.ndarray:
 
 
 def win_tie_loss(differences: ArrayLike) -> tuple[int, int, int]:
+    """How many differences are positive, zero and negative."""
     signs = np.sign(np.round(np.asarray(differences, dtype=float), DECIMALS))
     return int(np.sum(signs > 0)), int(np.sum(signs == 0)), int(np.sum(signs < 0))
