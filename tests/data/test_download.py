@@ -2,33 +2,68 @@ import hashlib
 import io
 import tarfile
 import threading
+import time
 import zipfile
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+from typing import NamedTuple
 
 import pytest
 
 import mlcbench
-from mlcbench.data import catalogue, download
-from mlcbench.data.download import fetch
+from mlcbench.data import catalogue, download, transfer
+from mlcbench.data.catalogue import Entry
 from mlcbench.errors import InputError
 
 CONTENT = b"x,a\n" + b"1.5,1\n2.5,0\n" * 50
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
 
 
+class Ranged(NamedTuple):
+    """A file that is served in ranges, each cut after so many bytes."""
+
+    content: bytes
+    cut: int | None = None
+    tag: str = '"first"'
+
+
+def fetch(name, entry, folder):
+    return download.fetch_entry(Entry(name=name, **entry), folder)
+
+
 class Handler(BaseHTTPRequestHandler):
-    """Gives the next of a path's replies, and then the last one again: bytes, a status or "cut"."""
+    """Gives the next of a path's replies, and then the last one again.
+
+    A reply is bytes, a status, a status with its Retry-After, "cut", or a `Ranged`.
+    """
 
     def do_GET(self):
         self.server.asked.append(self.path)
         replies = self.server.replies.get(self.path, [404])
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         if isinstance(reply, int):
-            return self.send_error(reply)
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(CONTENT if reply == "cut" else reply)))
+            self.reply(reply, b"")
+        elif isinstance(reply, Ranged):
+            self.send_range(reply)
+        elif isinstance(reply, tuple):
+            self.reply(reply[0], b"", {"Retry-After": reply[1]})
+        else:
+            self.reply(200, *((CONTENT, {}, 100) if reply == "cut" else [reply]))
+
+    def send_range(self, file):
+        resumed = "Range" in self.headers and self.headers.get("If-Range", file.tag) == file.tag
+        start, size = int(self.headers["Range"][6:-1]) if resumed else 0, len(file.content)
+        self.server.starts.append(start)
+        span = {"Content-Range": f"bytes {start}-{size - 1}/{size}"} if resumed else {}
+        self.reply(206 if resumed else 200, file.content[start:], span | {"ETag": file.tag}, file.cut)
+
+    def reply(self, status, content, headers=None, cut=None):
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(content)} | (headers or {})).items():
+            self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(CONTENT[:100] if reply == "cut" else reply)
+        self.wfile.write(content[:cut])
 
     def log_message(self, *_):
         pass
@@ -39,9 +74,10 @@ def server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MLCBENCH_DATA", str(tmp_path / "mirror"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr(transfer, "PAUSES", (0, 0))
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.replies, server.url = [], {}, f"http://127.0.0.1:{server.server_port}"
+        server.starts = []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -88,7 +124,7 @@ def test_a_failure_says_what_was_tried_and_leaves_nothing(server, tmp_path):
             "/gone: HTTP 404",
             "/wrong: wrong checksum",
         ),
-        *("/cut: IncompleteRead", "./resources/toy/toy.csv", "MLCBENCH_DATA", SHA256),
+        *("/cut: ", "./resources/toy/toy.csv", "MLCBENCH_DATA", SHA256),
     ):
         assert part in str(error.value)
     assert not list((tmp_path / "out").iterdir())
@@ -150,15 +186,76 @@ def test_only_the_named_members_leave_an_archive(server, tmp_path, kind):
         fetch("toy", {"files": files}, tmp_path / "failed")
 
 
+TABLE = {"format": "table", "options": {"labels": "a"}, "shape": {"rows": 100}}
+
+
 def test_loading_by_name_fetches_into_the_cache_once_and_checks_the_shape(server, tmp_path, monkeypatch):
     server.replies["/a"] = [CONTENT]
-    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache" / name)
-    toy = entry(server, "/a") | {"format": "table", "options": {"labels": "a"}, "shape": {"rows": 100}}
-    monkeypatch.setitem(catalogue.catalogue(), "toy", toy)
+    monkeypatch.setattr(download, "user_cache_path", lambda name: tmp_path / "cache" / name)
+    monkeypatch.setitem(catalogue.entries(), "toy", Entry(name="toy", **entry(server, "/a") | TABLE))
     assert mlcbench.load("toy").Y.sum() == 50
-    toy["shape"]["rows"] = 101
-    with pytest.raises(
-        InputError, match=r"cache/mlcbench/toy/toy\.csv: 100 rows, but this data set should have 101"
-    ):
+    catalogue.entries()["toy"] = Entry(name="toy", **entry(server, "/a") | TABLE | {"shape": {"rows": 101}})
+    with pytest.raises(InputError, match=r"cache/mlcbench/toy/toy\.csv: 100 rows, but this data set should"):
         mlcbench.load("toy")
     assert server.asked == ["/a"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (b"\n<!DOCTYPE html><p>Sign in</p>", "a web page, not the file"),
+        (b"Too many users\nTry later\n", "not kept; toy.csv"),
+        (CONTENT[:-12], "not kept; toy.csv: 98 rows, but this data set should have 100"),
+    ],
+)
+def test_a_file_without_a_checksum_is_kept_only_if_it_reads_as_expected(server, tmp_path, reply, cause):
+    server.replies |= {"/bad": [reply], "/good": [CONTENT]}
+    with pytest.raises(InputError, match=f"/bad: {cause}"):
+        fetch("toy", entry(server, "/bad", sha256=None) | TABLE, tmp_path / "out")
+    assert not list((tmp_path / "out").iterdir())
+    files = fetch("toy", entry(server, "/bad", "/good", sha256=None) | TABLE, tmp_path / "out")
+    assert files["path"].read_bytes() == CONTENT
+
+
+def test_only_the_unreadable_one_of_several_files_is_fetched_again(server, tmp_path):
+    server.replies |= {"/train": [CONTENT], "/bad": [b"Gone\naway\n"], "/test": [CONTENT]}
+    files = entry(server, "/train", "/spare", sha256=None)["files"]
+    files["test"] = entry(server, "/bad", "/test", sha256=None, name="test.csv")["files"]["path"]
+    fetch("toy", TABLE | {"files": files, "shape": {"rows": 200}}, tmp_path / "out")
+    assert server.asked == ["/train", "/bad", "/test"]
+
+
+def test_an_error_page_in_the_cache_is_replaced(server, tmp_path):
+    server.replies["/a"] = [CONTENT]
+    place(tmp_path / "out/toy.csv", b"<html>Not found</html>")
+    assert fetch("toy", entry(server, "/a", sha256=None), tmp_path / "out")["path"].read_bytes() == CONTENT
+
+
+LARGE = bytes(range(256)) * 2**11
+
+
+def test_a_transfer_resumes_as_often_as_it_makes_progress(server, tmp_path):
+    server.replies["/a"] = [Ranged(LARGE, cut=2**16)]
+    transfer.transfer(f"{server.url}/a", tmp_path / "file")
+    assert (tmp_path / "file").read_bytes() == LARGE
+    assert server.starts == list(range(0, len(LARGE), 2**16))
+
+
+@pytest.mark.parametrize(
+    "second", [Ranged(LARGE[::-1], tag='"second"'), LARGE[::-1]], ids=["changed", "whole"]
+)
+def test_two_versions_of_a_file_are_never_joined(server, tmp_path, second):
+    server.replies["/a"] = [Ranged(LARGE, cut=2**17), second]
+    transfer.transfer(f"{server.url}/a", tmp_path / "file")
+    assert (tmp_path / "file").read_bytes() == LARGE[::-1]
+
+
+def test_retry_after_is_honoured_as_seconds_or_as_a_date_up_to_a_limit(server, tmp_path, monkeypatch):
+    waits = []
+    monkeypatch.setattr(transfer, "time", SimpleNamespace(sleep=waits.append))
+    server.replies["/a"] = [(429, 7), (503, formatdate(time.time() + 100, usegmt=True)), CONTENT]
+    server.replies["/tomorrow"] = [(429, 9000)]
+    files = fetch("toy", entry(server, "/tomorrow", "/a"), tmp_path / "out")
+    assert files["path"].read_bytes() == CONTENT
+    assert waits == [7, pytest.approx(100, abs=30)]
+    assert server.asked.count("/tomorrow") == 1

@@ -1,154 +1,201 @@
 """Getting a catalogue entry's files: from a mirror folder, else from the network, always verified."""
 
 import hashlib
+import re
 import shutil
-import sys
 import tempfile
-import time
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from urllib.parse import urlsplit
 
-from mlcbench.data.catalogue import Entry, catalogue, dataset_entry, local_copies
+from platformdirs import user_cache_path
+
+from mlcbench.data.catalogue import Archive, Download, Entry, File, dataset_entry, entries
 from mlcbench.data.files import archive_members
 from mlcbench.data.sources import Source
 from mlcbench.errors import InputError
 from mlcbench.paths import atomic, sha256_of
 
-PAUSES = (1.0, 4.0)  # seconds before the second and third attempt at an address
-TIMEOUT = 30  # seconds of silence
-
-File = dict[str, Any]
+_WEB_PAGE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype\s+html|html|head|body)\b")
 
 
-def fetch(name: str, entry: dict[str, Any], folder: Path) -> dict[str, Path]:
-    """Put a verified copy of each of the entry's files at folder/<file name>, and return them by role."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
-        files = entry.get("files") or {}
-        return {
-            role: _obtain(file | {"dataset": name}, folder, Path(scratch)) for role, file in files.items()
-        }
+def fetch_entry(entry: Entry, folder: Path) -> dict[str, Path]:
+    """Put a verified copy of each of the `entry`'s files at `folder`/<file name>, and return them by role."""
+    paths = {}
+    for role, path in locate_files(entry, folder).items():
+        paths[role] = folder / entry.files[role].name
+        if path != paths[role]:
+            with path.open("rb") as stream:
+                _write(stream, paths[role])
+    return paths
 
 
-def locate(name: str, entry: dict[str, Any]) -> dict[str, Path]:
-    """Verified files by role: a mirror's where they are, the others fetched into the user's cache folder."""
-    files = entry.get("files") or {}
-    found = {role: next(_verified(file, []), None) for role, file in files.items()}
-    paths = {role: path for role, path in found.items() if path}
-    if absent := {role: file for role, file in files.items() if role not in paths}:
-        import pooch
-
-        paths |= fetch(name, {"files": absent}, pooch.os_cache("mlcbench") / name)
-    return {role: paths[role] for role in files}
+def catalogue_source(name: str, options: Mapping[str, object]) -> Source:
+    """The data set of this `name`, to be read with `options`. Downloads go to the user's cache folder."""
+    entry = dataset_entry(name, "file or data set")
+    checked = entry.source({}, options)  # a mistake in the options must not wait for a download
+    return replace(checked, files=locate_files(entry, user_cache_path("mlcbench") / name))
 
 
-def _obtain(file: File, folder: Path, scratch: Path) -> Path:
-    target = folder / file["name"]
-    if PurePosixPath(file["name"]).is_absolute() or ".." in PurePosixPath(file["name"]).parts:
-        raise InputError(f"{file['dataset']}: the file name {file['name']!r} leads out of its folder")
-    finished = target.is_file() and _matches(target, file)
-    if finished and file.get("sha256"):
-        return target
-    tried: list[str] = []
-    for path in _verified(file, tried):  # without a checksum, the mirror's copy may be the newer one
-        with path.open("rb") as stream:
-            _write(stream, target)
-        return target
-    if finished:
-        return target
-    for path in _candidates(file, scratch, tried):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        return path.replace(target)
+def locate_files(entry: Entry, folder: Path) -> dict[str, Path]:
+    """The `entry`'s verified files by role: a mirror's where they lie, and the others in `folder`.
 
-    searched = "the mirror folders (MLCBENCH_DATA, ./resources): no usable copy"
-    checksum = f" Its SHA-256 must be {file['sha256']}." if file.get("sha256") else ""
-    raise InputError(
-        f"cannot get {file['name']} for the data set {file['dataset']}. Tried:\n"
-        + "".join(f"  {attempt}\n" for attempt in (searched, *tried))
-        + f"Put it at ./resources/{file['dataset']}/{file['name']}, or in a folder that MLCBENCH_DATA lists."
-        + checksum
-    )
+    A download with no known checksum is kept only once the data set has been read, with its expected shape.
+    """
+    searches = {role: _Search(entry, file, folder) for role, file in entry.files.items()}
+    paths = {role: path for role, search in searches.items() if (path := search.at_hand())}
+    if len(paths) < len(searches):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
+            absent = {role: search for role, search in searches.items() if role not in paths}
+            paths |= _obtain(entry, absent, paths, Path(scratch))
+    return {role: paths[role] for role in searches}
 
 
-def _candidates(file: File, scratch: Path, tried: list[str]) -> Iterator[Path]:
-    """Verified copies in `scratch`: out of a mirror's archive, downloaded, or out of a fetched archive."""
-    archive = file.get("archive") or {}
-    names = [archive["name"]] if "name" in archive else [_name_in(url) for url, _ in _addresses(archive)]
-    for name in dict.fromkeys(names):
-        for path in _verified(archive | {"name": name, "dataset": file["dataset"]}, tried):
-            yield from _extracted(path, file, scratch, tried)
-    yield from _downloads(file, scratch, tried)
-    for path in _downloads(archive, scratch, tried):
-        yield from _extracted(path, file, scratch, tried)
-
-
-def _verified(file: File, tried: list[str]) -> Iterator[Path]:
-    for path in local_copies(file):
+def _obtain(
+    entry: Entry, absent: dict[str, "_Search"], at_hand: dict[str, Path], scratch: Path
+) -> dict[str, Path]:
+    """Download the absent files. Where those without a checksum cannot be read, try their other addresses."""
+    copies = {role: search.copies(scratch) for role, search in absent.items()}
+    kept: dict[str, Path] = {}
+    on_trial: dict[str, Path] = {}
+    for role, search in absent.items():
+        if (path := next(copies[role], None)) is None:
+            raise search.failure()
+        if search.is_pinned or not entry.format:
+            kept[role] = search.keep(path)
+        else:
+            on_trial[role] = path
+    while on_trial:
         try:
-            if _matches(path, file):
-                yield path
-            else:
-                tried.append(f"{path}: wrong checksum")
-        except OSError as error:
-            tried.append(f"{path}: {error.strerror}")
-
-
-def _downloads(file: File, scratch: Path, tried: list[str]) -> Iterator[Path]:
-    for url, pinned in _addresses(file):
-        import pooch
-        import requests
-
-        pooch.get_logger().setLevel("WARNING")
-        # One folder for each address, so that an archive with several wanted members is fetched once.
-        path = scratch / hashlib.sha256(url.encode()).hexdigest()[:16] / _name_in(url)
-        downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=2**16, timeout=TIMEOUT)
-        for pause in (0, *PAUSES):
-            time.sleep(pause)
-            try:
-                pooch.retrieve(url, None, path.name, path.parent, downloader=downloader)
-            except requests.RequestException as error:
-                status = getattr(error.response, "status_code", 0)
-                cause = f"HTTP {status}" if status >= 400 else _cause(error)
-                if 400 <= status < 500 and status not in (408, 429):
+            entry.source({role: (at_hand | kept | on_trial)[role] for role in entry.files}).read()
+            break
+        except InputError as error:
+            # The error names the file that could not be read; a wrong shape may be any file's fault.
+            named = [role for role, path in on_trial.items() if str(path) in str(error)]
+            suspects = list(dict.fromkeys([*named, *on_trial]))
+            for role in suspects:
+                absent[role].verdict = f"not kept; {error}".replace(f"{on_trial[role].parent}/", "")
+                if path := next(copies[role], None):
+                    on_trial[role] = path
                     break
+            else:
+                raise absent[suspects[0]].failure() from None
+    return kept | {role: absent[role].keep(path) for role, path in on_trial.items()}
+
+
+@dataclass
+class _Search:
+    """The search for one file, with a record of what was tried."""
+
+    entry: Entry
+    file: File
+    folder: Path
+    tried: list[str] = field(default_factory=list)
+    verdict: str = ""  # why the latest copy was turned down
+
+    @property
+    def target(self) -> Path:
+        name = PurePosixPath(self.file.name)
+        if name.is_absolute() or ".." in name.parts:
+            raise InputError(f"{self.entry.name}: the file name {self.file.name!r} leads out of its folder")
+        return self.folder / name
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether a checksum vouches for every copy, be it its own or its archive's."""
+        archive = self.file.archive
+        return bool(self.file.checksums or (archive and archive.checksums and not self.file.urls))
+
+    def at_hand(self) -> Path | None:
+        """A mirror's copy, which may be newer than an earlier download; else that download."""
+        earlier = [self.target] if self.target.is_file() else []
+        copies = self.entry.local_copies(self.file.name, self.file.mirror) + earlier
+        return next((path for path in copies if self._passes(path, self.file.checksums, path)), None)
+
+    def copies(self, scratch: Path) -> Iterator[Path]:
+        """New copies in `scratch`: out of a mirror's archive, downloaded, or out of a downloaded archive."""
+        archive = self.file.archive or Archive(member="")
+        names = [archive.name] if archive.name else [_name_in(address.url) for address in archive.urls]
+        for path in (path for name in dict.fromkeys(names) for path in self.entry.local_copies(name)):
+            if self._passes(path, archive.checksums, path):
+                yield from self._extract(path, archive.member, path, scratch)
+        for url, path in self._download(self.file, scratch):
+            yield path
+            self.tried.append(f"{url}: {self.verdict}")
+        for url, path in self._download(archive, scratch):
+            yield from self._extract(path, archive.member, url, scratch)
+
+    def keep(self, path: Path) -> Path:
+        self.target.parent.mkdir(parents=True, exist_ok=True)
+        return path.replace(self.target)
+
+    def failure(self) -> InputError:
+        name, dataset = self.file.name, self.entry.name
+        attempts = ["the mirror folders (MLCBENCH_DATA, ./resources): no usable copy", *self.tried]
+        return InputError(
+            f"cannot get {name} for the data set {dataset}. Tried:\n"
+            + "".join(f"  {attempt}\n" for attempt in attempts)
+            + f"Put it at ./resources/{dataset}/{name}, or in a folder that MLCBENCH_DATA lists."
+            + (f" Its SHA-256 must be {self.file.sha256}." if self.file.sha256 else "")
+        )
+
+    def _download(self, download: Download, scratch: Path) -> Iterator[tuple[str, Path]]:
+        for address in download.urls:
+            from mlcbench.data.transfer import TransferFailed, transfer
+
+            # One folder for each address, so that an archive with several wanted members is fetched once.
+            name = download.name if isinstance(download, File) else _name_in(address.url)
+            path = _place(scratch, address.url, name)
+            try:
+                if not path.exists():
+                    transfer(address.url, path)
+            except TransferFailed as error:
+                path.unlink()
+                self.tried.append(f"{address.url}: {error}")
                 continue
-            if _matches(path, pinned):
-                yield path
-                cause = "not usable"
-                break
-            path.unlink()
-            cause = "wrong checksum"
-        tried.append(f"{url}: {cause}")
+            if self._passes(path, {address.sha256} if address.sha256 else download.checksums, address.url):
+                yield address.url, path
+
+    def _extract(self, archive: Path, member: str, origin: object, scratch: Path) -> Iterator[Path]:
+        """The wanted member. Its name in the archive is only compared, so it never decides where bytes go."""
+        where = f"{member} in {origin}"
+        path = _place(scratch, where, self.file.name)
+        try:
+            for name, stream in archive_members(archive):
+                if name == member:
+                    _write(stream, path)
+                    break
+            else:
+                raise InputError(f"{archive}: it holds no file {member}")
+        except InputError as error:
+            self.tried.append(str(error).replace(str(archive), str(origin)))
+            return
+        if self._passes(path, self.file.checksums, where):
+            yield path
+            self.tried.append(f"{where}: {self.verdict}")
+
+    def _passes(self, path: Path, checksums: set[str], where: object) -> bool:
+        """Whether the file has one of the checksums or, if none is known, is at least no error page."""
+        try:
+            if checksums:
+                fault = "" if sha256_of(path) in checksums else "wrong checksum"
+            else:
+                with path.open("rb") as stream:
+                    fault = "a web page, not the file" if _WEB_PAGE.match(stream.read(2**10)) else ""
+        except OSError as error:
+            fault = str(error.strerror)
+        if fault:
+            self.tried.append(f"{where}: {fault}")
+        return not fault
 
 
-def _extracted(archive: Path, file: File, scratch: Path, tried: list[str]) -> Iterator[Path]:
-    """The wanted member. Its name in the archive is only compared, so it never decides where bytes go."""
-    member, path = file["archive"]["member"], scratch / "member"
-    try:
-        for name, stream in archive_members(archive):
-            if name == member:
-                _write(stream, path)
-                if _matches(path, file):
-                    yield path
-                tried.append(f"{member} in {archive.name}: wrong checksum")
-                return
-        tried.append(f"{archive.name}: it holds no file {member}")
-    except InputError as error:
-        tried.append(str(error).replace(str(archive), archive.name))
-
-
-def _addresses(file: File) -> list[tuple[str, File]]:
-    """Each address with the record that pins its checksum. One written {url, sha256} has its own."""
-    return [(url["url"], url) if isinstance(url, dict) else (url, file) for url in file.get("urls", [])]
-
-
-def _matches(path: Path, file: File) -> bool:
-    pins = [record.get("sha256") or [] for record in (file, *(record for _, record in _addresses(file)))]
-    accepted = {digest for pin in pins for digest in ([pin] if isinstance(pin, str) else pin)}
-    return not accepted or sha256_of(path) in accepted
+def _place(scratch: Path, origin: str, name: str) -> Path:
+    folder = scratch / hashlib.sha256(origin.encode()).hexdigest()[:16]
+    folder.mkdir(exist_ok=True)
+    return folder / PurePosixPath(name).name
 
 
 def _write(stream: IO[bytes], target: Path) -> None:
@@ -160,19 +207,5 @@ def _name_in(url: str) -> str:
     return PurePosixPath(urlsplit(url).path).name or "download"
 
 
-def _cause(error: BaseException) -> str:
-    """The innermost of the errors that the HTTP libraries wrap around each other."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    return getattr(error, "strerror", None) or str(error)
-
-
-def fetch_entry(entry: Entry, folder: Path) -> dict[str, Path]:
-    """Put a verified copy of each of the `entry`'s files at `folder`/<file name>, and return them by role."""
-    return fetch(entry.name, catalogue()[entry.name], folder)
-
-
-def catalogue_source(name: str, options: Mapping[str, object]) -> Source:
-    """The data set of this `name`, to be read with `options`. Files that no mirror has are downloaded."""
-    entry = dataset_entry(name, "file or data set")
-    return replace(entry.source({}, options), files=locate(name, catalogue()[name]))
+def fetch(name: str, entry: dict[str, Any], folder: Path) -> dict[str, Path]:
+    return fetch_entry(dataset_entry(name) if "format" in entry else entries()[name], folder)

@@ -9,6 +9,7 @@ import re
 import tarfile
 import zipfile
 import zlib
+from array import array
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -29,6 +30,7 @@ _ENCODING_HINT = (
     "cp1251 (Cyrillic), cp932 (Japanese), ..."
 )
 _QUOTED_CHARACTERS = 20
+_CHECKED_START = 200  # characters among which a few NULs show that a file is no text
 _BLOCK = 2**20
 
 
@@ -81,7 +83,7 @@ def decode(raw: bytes, where: object, encoding: str | None = None) -> str:
             f"{encoding.removesuffix('-sig').upper()}. "
             f"Save the file as UTF-8 (in Excel, 'CSV UTF-8'), or {_ENCODING_HINT}"
         ) from None
-    if text.count("\0", 0, 200) > 3:  # valid in UTF-8, but no text starts so
+    if text.count("\0", 0, _CHECKED_START) > 3:  # valid in UTF-8, but no text starts so
         raise InputError(f"{where}: not text; if it is UTF-16 without a mark, set `encoding` to utf-16-le")
     return text
 
@@ -95,9 +97,22 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 def read_utf8(path: Path, encoding: str | None = None) -> bytes:
     """The same text in UTF-8, for parsers that work on bytes."""
     raw = read_bytes(path)
-    if encoding or not raw.isascii() or b"\0" in raw[:200]:
+    if encoding or b"\0" in raw[:_CHECKED_START] or not _is_utf8(raw):
         raw = decode(raw, path, encoding).encode(errors="replace")
+    raw = raw.removeprefix(codecs.BOM_UTF8)
     return raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in raw else raw
+
+
+def _is_utf8(raw: bytes) -> bool:
+    """Checked in place, where decoding would take up to four times the file's size."""
+    import pyarrow as pa
+
+    buffers = [None, pa.py_buffer(array("q", [0, len(raw)])), pa.py_buffer(raw)]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 @contextmanager
