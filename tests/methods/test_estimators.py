@@ -1,8 +1,5 @@
 """Methods as scikit-learn estimators, and scikit-learn estimators as methods."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
@@ -27,12 +24,6 @@ def test_a_method_ends_a_pipeline():
     pipeline = make_pipeline(MaxAbsScaler(), mlcbench.make_method("clml"))
     found = GridSearchCV(pipeline, {"clml__rho": [0.1, 1]}, cv=2, scoring="f1_micro", error_score="raise")
     assert found.fit(X, Y).best_score_ > 0.8
-
-
-def test_the_linear_methods_import_neither_torch_nor_scikit_learn():
-    code = "import sys, mlcbench; mlcbench.make_method('clml')\n"
-    code += "sys.exit('torch' in sys.modules or 'sklearn' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize(

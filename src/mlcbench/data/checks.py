@@ -3,16 +3,18 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from mlcbench.data.dataset import UNKNOWN
-from mlcbench.data.features import Features, Views, count_rows, with_categories
+from mlcbench.data.features import Features, Inputs, Views, count_rows, with_categories
+from mlcbench.data.labels import UNKNOWN, Labels
 from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import to_dense
 
 
 def as_features(X: Any) -> Features:
     """A float64 array, a canonical CSR matrix, a list of str, or Views of those."""
+    X = X.features if isinstance(X, Inputs) else X
     if isinstance(X, Views | dict):
         named = X.named if isinstance(X, Views) else X
         views = {name: as_features(view) for name, view in named.items()}
@@ -40,16 +42,18 @@ def as_features(X: Any) -> Features:
     return X
 
 
-def as_labels(Y: Any) -> np.ndarray:
-    """An int8 matrix of 1, 0 and UNKNOWN. NaN also means unknown."""
-    Y = to_dense(Y)
-    if Y.ndim != 2 or Y.dtype.kind not in "biuf" or not Y.size:
-        raise InputError(f"Y must be a 0/1 matrix of rows x labels, not {Y.dtype} of shape {Y.shape}")
-    lowest = np.nanmin(Y, initial=0)
-    if lowest == -1 and not (Y == 0).any():
+def checked_labels(Y: Labels | ArrayLike) -> Labels:
+    """Labels from a dense or sparse matrix of 1, 0, and -1 or NaN for unknown."""
+    labels = Labels.from_matrix(Y)
+    rows, columns = labels.shape
+    if not rows or not columns:
+        raise InputError(f"Y must be a 0/1 matrix of rows x labels, not of shape {labels.shape}")
+    no_negatives = labels.unknown is not None and labels.positives.nnz + labels.unknown.nnz == rows * columns
+    if no_negatives and not isinstance(Y, Labels) and (to_dense(Y) == UNKNOWN).any():
         raise InputError("Y holds only -1 and 1, but -1 means unknown here; pass Y > 0")
-    if Y.dtype.kind == "f":
-        Y = np.where(np.isnan(Y), UNKNOWN, Y)
-    if lowest < UNKNOWN or Y.max() > 1 or (Y.dtype.kind == "f" and (Y % 1).any()):
-        raise InputError("Y may hold only 1, 0, and -1 or NaN for an unknown label")
-    return Y.astype(np.int8, copy=False)
+    return labels
+
+
+def as_labels(Y: Labels | ArrayLike) -> np.ndarray:
+    """An int8 matrix of 1, 0 and UNKNOWN. NaN also means unknown."""
+    return checked_labels(Y).dense()

@@ -1,28 +1,78 @@
 """A data set in memory, whatever file it came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from mlcbench.data.features import Features
+from mlcbench.data.features import Features, Inputs
 from mlcbench.data.labels import UNKNOWN as UNKNOWN
+from mlcbench.data.labels import Labels
 
 TRAIN, VALIDATION, TEST = 0, 1, 2
 PARTS = {"path": TRAIN, "validation": VALIDATION, "test": TEST}  # by the role of the file that holds each
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Dataset:
-    """Rows in file order; a file with a training and a test part gives the training rows first."""
+    """Rows in file order; a file with a training and a test part gives the training rows first.
+
+    `labels` may be given as `Labels` or as any matrix of 1, 0 and -1 (unknown). `label_names` and
+    `label_texts`, if given, replace those of its label space.
+    """
 
     X: Features  # float64 array (NaN if missing), CSR matrix, list of str, or Views
-    Y: np.ndarray  # int8, rows x labels: 1, 0 or UNKNOWN
-    label_names: list[str]
-    feature_names: list[str] | None = None
-    parts: np.ndarray | None = None  # int8 TRAIN, VALIDATION or TEST for each row, if the source says
-    groups: list[str] | None = None  # rows of one group never lie on both sides of a split
-    ids: list[str] | None = None
-    label_texts: list[str] | None = None  # the labels in words, where their names are codes
-    # JSON-ready notes by which the reader can give another, unlabelled file the same columns.
-    layout: dict[str, Any] = field(default_factory=dict)
+    labels: Labels
+    feature_names: list[str] | None
+    parts: np.ndarray | None  # int8 TRAIN, VALIDATION or TEST for each row, if the source says
+    groups: list[str] | None  # rows of one group never lie on both sides of a split
+    ids: list[str] | None
+    layout: dict[str, Any]  # the file's columns, JSON-ready, by which the reader treats a new file alike
+    times: np.ndarray | None  # a float64 for each row, by which a split in time orders them
+
+    def __init__(
+        self,
+        X: Features,
+        labels: Labels | ArrayLike | None = None,
+        label_names: list[str] | None = None,
+        feature_names: list[str] | None = None,
+        parts: np.ndarray | None = None,
+        groups: list[str] | None = None,
+        ids: list[str] | None = None,
+        label_texts: list[str] | None = None,
+        layout: dict[str, Any] | None = None,
+        times: np.ndarray | None = None,
+        Y: np.ndarray | None = None,
+    ) -> None:
+        if Y is not None:
+            labels = Labels.from_matrix(Y, getattr(labels, "space", None))
+        labels = Labels.from_matrix(labels)  # type: ignore[arg-type]
+        space = labels.space
+        space = replace(space, names=label_names or space.names, texts=label_texts or space.texts)
+        vars(self).update(X=X, labels=replace(labels, space=space), feature_names=feature_names)
+        vars(self).update(parts=parts, groups=groups, ids=ids, layout=layout or {}, times=times)
+
+    @cached_property
+    def Y(self) -> np.ndarray:
+        """The labels as an int8 array of 1, 0 and -1 (unknown), made on first use."""
+        return self.labels.dense()
+
+    @property
+    def label_names(self) -> list[str]:
+        return self.labels.space.names
+
+    @property
+    def label_texts(self) -> list[str] | None:
+        """The labels in words, where their names are codes."""
+        return self.labels.space.texts
+
+    @property
+    def inputs(self) -> Inputs:
+        """The features as named columns, with the rows' ids."""
+        return Inputs(Inputs.of(self.X).named, self.ids)
+
+    def __repr__(self) -> str:
+        rows, labels = self.labels.shape
+        return f"Dataset({rows:,} rows, {self.inputs.describe()}, {labels:,} labels)"

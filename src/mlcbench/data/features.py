@@ -1,15 +1,21 @@
 """The forms that features take. Each one can be indexed by rows through `take_rows`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 from scipy import sparse
 
+from mlcbench.data.labels import Labels, Selection
+from mlcbench.numerics.matrices import Matrix
+
+# What one column of the inputs holds. A table is a dense or sparse matrix of numbers and categories.
+Form: TypeAlias = Literal["table", "text", "tokens"]
+# What the columns are together, which decides whether a method takes them. `mixed` is text beside a table.
 Kind: TypeAlias = Literal["dense", "sparse", "text", "mixed", "views"]
-# A Matrix, a list of str, Views or Tokens.
-Features: TypeAlias = Any
+
+SOLE = ""  # the name of a column that has no other beside it
 
 
 class CodedTable(np.ndarray):
@@ -34,34 +40,12 @@ class CodedTable(np.ndarray):
 
 
 def with_categories(X: np.ndarray, categories: Mapping[int, list[str]]) -> np.ndarray:
+    """X as a CodedTable, or X itself if no column holds categories."""
     if not categories:
         return X
     coded = X.view(CodedTable)
     coded.categories = categories
     return coded
-
-
-@dataclass(frozen=True, eq=False)
-class Views:
-    """Named views of the same rows: two modalities, or a table's `text` beside its `table` of numbers.
-
-    `views["image"]` is one view; `views[rows]` is those rows of every view.
-    """
-
-    named: dict[str, Features]
-
-    def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, str):
-            return self.named[key]
-        rows = key[0] if isinstance(key, tuple) else key  # scikit-learn asks for X[rows, ...]
-        return Views({name: take_rows(view, rows) for name, view in self.named.items()})
-
-    def __len__(self) -> int:
-        return count_rows(next(iter(self.named.values())))
-
-    @property
-    def shape(self) -> tuple[int]:
-        return (len(self),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,35 +60,111 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, rows: Any) -> "Tokens":
+    def __getitem__(self, rows: Selection) -> "Tokens":
         starts, lengths = self.offsets[:-1][rows], np.diff(self.offsets)[rows]
         offsets = np.concatenate([[0], np.cumsum(lengths)])
         positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
         return replace(self, ids=self.ids[positions], offsets=offsets)
 
 
+Column: TypeAlias = Matrix | list[str] | Tokens
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inputs:
+    """Named columns of the same rows, each a whole table, texts or tokens, and any ids of the rows.
+
+    `inputs["text"]` is one column; `inputs[rows]` is those rows of every column.
+    """
+
+    named: Mapping[str, Column]
+    ids: list[str] | None = None
+
+    @staticmethod
+    def of(X: "Features | Inputs") -> "Inputs":
+        """Features of any form as named columns."""
+        return X if isinstance(X, Inputs) else Inputs({SOLE: X})
+
+    @property
+    def features(self) -> "Features":
+        """The form that users and methods see: the column itself if it is the sole one, or else Views."""
+        return self.named[SOLE] if SOLE in self.named else Views(self.named)
+
+    @property
+    def kind(self) -> Kind:
+        has_text = any(form_of(column) != "table" for column in self.named.values())
+        if SOLE not in self.named:
+            return "mixed" if has_text else "views"
+        return "text" if has_text else "sparse" if sparse.issparse(self.named[SOLE]) else "dense"
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self),)
+
+    def describe(self) -> str:
+        """The columns in words, such as `table: 12 features, text: text`."""
+        words = {
+            name: f"{count_columns(column)} features" if form_of(column) == "table" else form_of(column)
+            for name, column in self.named.items()
+        }
+        return words.get(SOLE) or ", ".join(f"{name}: {words[name]}" for name in sorted(words))
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            return self.named[key]
+        return self._rows(key[0] if isinstance(key, tuple) else key)  # scikit-learn asks for X[rows, ...]
+
+    def __len__(self) -> int:
+        return count_rows(next(iter(self.named.values())))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self):,} rows, {self.describe()})"
+
+    def _rows(self, rows: Selection) -> Self:
+        named = {name: take_rows(column, rows) for name, column in self.named.items()}
+        return replace(self, named=named, ids=self.ids and take_rows(self.ids, rows))
+
+
+class Views(Inputs):
+    """Features that have several columns: two modalities, or a table's `text` beside its `table`."""
+
+
+Features: TypeAlias = Column | Views
+# The form of features that a function keeps, or that a method works with.
+F = TypeVar("F")
+
+
+def form_of(column: Column) -> Form:
+    return "text" if isinstance(column, list) else "tokens" if isinstance(column, Tokens) else "table"
+
+
 def kind_of(X: Features) -> Kind:
-    if isinstance(X, Views):
-        return "mixed" if any(isinstance(view, list) for view in X.named.values()) else "views"
-    if isinstance(X, list | Tokens):
-        return "text"
-    return "sparse" if sparse.issparse(X) else "dense"
+    return Inputs.of(X).kind
 
 
 def count_rows(X: Features) -> int:
-    return int(X.shape[0]) if sparse.issparse(X) else len(X)
+    return len(X) if isinstance(X, Sequence | Tokens | Inputs) else int(X.shape[0])
 
 
-def take_rows(X: Features, rows: np.ndarray | slice) -> Features:
+def count_columns(table: Matrix) -> int:
+    return int(table.shape[1])
+
+
+def take_rows(X: F, rows: Selection) -> F:
+    """The given rows of features of any form, or of Labels."""
+    whole: Any = X
     if isinstance(X, list) and not isinstance(rows, slice):
-        return [X[row] for row in np.arange(len(X))[rows].tolist()]
-    return X[rows]
+        return type(whole)([X[row] for row in np.arange(len(X))[rows].tolist()])
+    return whole[rows]
 
 
-def stack_rows(blocks: list[Features]) -> Features:
+def stack_rows(blocks: Sequence[Any]) -> Any:
+    """The rows of all blocks, in order. The blocks are features of one form, or Labels."""
     first = blocks[0]
     if len(blocks) == 1:
         return first
+    if isinstance(first, Labels):
+        return Labels.stack(blocks)
     if isinstance(first, Views):
         return Views({name: stack_rows([block[name] for block in blocks]) for name in first.named})
     if isinstance(first, Tokens):

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from mlcbench.errors import Declined, InputError
 from mlcbench.numerics.blocks import row_blocks
+from mlcbench.numerics.matrices import Matrix
 
 UNKNOWN = -1  # a label's value in the dense form, where nobody knows whether the row has it
 MAX_DENSE_CELLS = 4_000_000_000  # a byte each
@@ -113,6 +114,11 @@ class Labels:
         """The number of positive rows of each label."""
         return np.bincount(self.positives.indices, minlength=self.shape[1])
 
+    @property
+    def unknown_share(self) -> float:
+        """The share of all cells that are unknown."""
+        return 0.0 if self.unknown is None else self.unknown.nnz / (len(self) * self.shape[1])
+
     def __len__(self) -> int:
         return self.shape[0]
 
@@ -130,6 +136,13 @@ class Labels:
         return Labels(
             selected(self.positives), None if self.unknown is None else selected(self.unknown), space
         )
+
+    def set_numbers(self) -> np.ndarray:
+        """For each row, a number from 0 that it shares with the rows that have the same positive labels."""
+        # Sums of random 64-bit keys: two different sets agree by chance once in 2^64.
+        keys = np.random.default_rng(0).integers(2**64, size=self.shape[1], dtype=np.uint64)
+        sums = np.append(np.uint64(0), keys[self.positives.indices]).cumsum()
+        return np.unique(np.diff(sums[self.positives.indptr]), return_inverse=True)[1]
 
     def signed(self) -> sparse.csr_matrix:
         """A new int8 CSR matrix of 1 and UNKNOWN: the dense form without its zeros."""
@@ -150,7 +163,7 @@ class Labels:
 
 
 def _nonzero_cells(Y: ArrayLike) -> sparse.csr_matrix:
-    matrix = Y if sparse.issparse(Y) else np.asarray(Y)
+    matrix: Matrix = Y if sparse.issparse(Y) else np.asarray(Y)
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise InputError(
             f"Y must be a 0/1 matrix of rows x labels, not {matrix.dtype} of shape {matrix.shape}"

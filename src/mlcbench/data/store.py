@@ -27,7 +27,7 @@ from mlcbench.data.features import (
 from mlcbench.errors import InputError
 from mlcbench.paths import atomic
 
-Blocks: TypeAlias = dict[str, Features]
+Blocks: TypeAlias = dict[str, Any]
 
 FORMAT_VERSION = 1
 BATCH_ROWS = 16_384

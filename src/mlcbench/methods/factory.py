@@ -9,6 +9,13 @@ from mlcbench.registry import METHODS, import_target, target_of
 
 
 def make_method(name: str, **params: Any) -> Method:
+    """A new, unfitted method.
+
+    Args:
+        name: A registered name such as `clml`, or the `module:Class` of a Method or of any estimator.
+        **params: Its parameters, among them `scale`, `pca`, `tokens`, `resample` and `random_state`.
+            `resample__k` sets one key of a mapping.
+    """
     target = name if ":" in name else target_of(METHODS, "method", name)
     maker = find_class(target)
     is_method = isinstance(maker, type) and issubclass(maker, Method)
@@ -16,6 +23,7 @@ def make_method(name: str, **params: Any) -> Method:
 
 
 def find_class(target: str) -> Any:
+    """The object that `module:Class` names. Raises InputError, with the likely mistake, if there is none."""
     module, _, name = target.partition(":")
     if (dotted := module.removesuffix(".py").replace("/", ".")) != module:
         raise InputError(f"{target!r} names a file; write it as '{dotted}:{name}'")

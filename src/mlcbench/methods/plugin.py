@@ -2,7 +2,8 @@
 
 import copy
 import inspect
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from os import fspath
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,11 +14,12 @@ from mlcbench.errors import Declined, InputError, unknown_name
 from mlcbench.methods.base import Basis, Method, Scores
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import to_dense
+from mlcbench.parameters import is_location, resolved_hint
 from mlcbench.registry import import_target
 from mlcbench.seeds import seed_global_generators
 
-CHAIN = ("scale", "pca", "tokens", "resample", "random_state")
-DENSE_CELLS = 100_000_000
+SHARED_PARAMETERS = tuple(parameter.name for parameter in fields(Method))
+DENSE_CELLS = 100_000_000  # up to which sparse features are made dense for an estimator that needs it
 
 
 @dataclass(kw_only=True, eq=False)
@@ -28,8 +30,8 @@ class Plugin(Method):
     `search_space` as a Method does.
     """
 
-    target: str
-    arguments: dict[str, Any] = field(default_factory=dict)
+    target: str  # `module:Class`
+    arguments: dict[str, Any] = field(default_factory=dict)  # of the class's constructor
     scale: str = "none"
 
     basis: ClassVar[Basis] = "yours"
@@ -45,19 +47,32 @@ class Plugin(Method):
                 setattr(self, name, getattr(estimator, name))
 
     def set_params(self, **params: Any) -> Self:
+        """Set arguments of the class's constructor, or else the parameters that every method has."""
         signature = inspect.signature(import_target(self.target)).parameters
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature.values())
         for key, value in params.items():
             name = key.partition("__")[0]
-            if name != "random_state" and (name in signature or (takes_any and name not in CHAIN)):
+            if name != "random_state" and (
+                name in signature or (takes_any and name not in SHARED_PARAMETERS)
+            ):
                 self.arguments = self.arguments | {key: value}
-            elif name in (*CHAIN, "target", "arguments"):
+            elif name in (*SHARED_PARAMETERS, "target", "arguments"):
                 super().set_params(**{key: value})
             else:
-                raise unknown_name("parameter", name, [*signature, *CHAIN])
+                raise unknown_name("parameter", name, [*signature, *SHARED_PARAMETERS])
         return self
 
+    def locations(self) -> dict[str, str]:
+        """Also the constructor's arguments that are annotated as a Location or Path."""
+        maker, found = import_target(self.target), super().locations()
+        for name, parameter in inspect.signature(maker).parameters.items():
+            value = self.arguments.get(name, parameter.default)
+            if is_location(value, resolved_hint(parameter.annotation, maker.__module__)):
+                found[name] = fspath(value)
+        return found
+
     def build(self) -> Any:
+        """A new, unfitted estimator. Raises InputError if it cannot serve as a method."""
         maker = import_target(self.target)
         arguments = copy.deepcopy(self.arguments)
         nested = {key: arguments.pop(key) for key in list(arguments) if "__" in key}
@@ -96,10 +111,10 @@ class Plugin(Method):
     def scores_and_decisions(self, prepared: Features) -> tuple[Scores, Scores]:
         scores = self._scores_if_any(prepared)
         if hasattr(self.estimator_, "predict") and not self._is_regressor():
-            chosen = self._matrix(self.estimator_.predict(self._input(prepared)), prepared, "predict")
-            if not np.isin(chosen, (-1, 0, 1)).all():
+            decisions = self._matrix(self.estimator_.predict(self._input(prepared)), prepared, "predict")
+            if not np.isin(decisions, (-1, 0, 1)).all():
                 raise ValueError("predict must give 0 or 1 for each label; give scores by decision_function")
-            return scores, (chosen > 0).astype(np.int8)
+            return scores, (decisions > 0).astype(np.int8)
         margins = hasattr(self.estimator_, "decision_function") and not hasattr(
             self.estimator_, "predict_proba"
         )
@@ -131,7 +146,11 @@ class Plugin(Method):
         return output
 
     def _input(self, X: Features) -> Features:
-        return to_dense(X) if self.densify_ else X
+        """A copy for each call, since the estimator may write to it."""
+        return to_dense(X) if self.densify_ and sparse.issparse(X) else copy.deepcopy(X)
+
+    def _runs_foreign_code(self) -> bool:
+        return False  # `_input` guards each call into the estimator
 
     def _is_regressor(self) -> bool:
         tags = _tags(self.estimator_)

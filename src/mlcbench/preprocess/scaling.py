@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.errors import Declined, unknown_name
-from mlcbench.numerics.matrices import Matrix, to_dense
+from mlcbench.numerics.matrices import Matrix, column_counts, to_dense
+from mlcbench.preprocess.steps import Step
 
 SCALES = ("none", "unit", "standard", "auto")
 # Below this share of non-zero values, features are treated as counts of words or the like.
@@ -26,19 +27,22 @@ def unit_rows(X: Matrix) -> Matrix:
 
 
 def dense_or_decline(X: Matrix, purpose: str) -> np.ndarray:
+    """X as an array. Raises Declined, naming the `purpose`, if a sparse X has too many cells for that."""
     rows, columns = X.shape
     if sparse.issparse(X) and rows * columns > MAX_DENSE_CELLS:
         raise Declined(f"{purpose} needs a dense {rows:,} x {columns:,} matrix")
     return to_dense(X)
 
 
-class Scaler:
+class Scaler(Step[Matrix, Matrix]):
     """Imputes the training mean, scales the numeric columns and one-hot encodes the coded ones.
 
     `unit` gives rows of length 1; `standard` gives columns of mean 0 and variance 1; `auto` is `unit`
     for mostly-zero data and `standard` otherwise. The result never depends on whether the values
     arrived in a dense or a sparse matrix.
     """
+
+    takes, gives = "table", "table"
 
     def __init__(self, scale: str) -> None:
         if scale not in SCALES:
@@ -50,7 +54,7 @@ class Scaler:
         X = self._numeric(X)
         self.means_ = _means_of_present(X)
         X = self._imputed(X)
-        filled = np.asarray((X != 0).sum(axis=0)).ravel() / X.shape[0]
+        filled = column_counts(X) / X.shape[0]
         self.mostly_zero_ = bool(filled.size and filled.mean() < SPARSE_DENSITY)
         self.standardise_ = self.scale == "standard" or (self.scale == "auto" and not self.mostly_zero_)
         self.spreads_ = np.ones(X.shape[1])

@@ -8,21 +8,24 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.numerics.matrices import Matrix
-from mlcbench.preprocess.words import number_words
+from mlcbench.preprocess.steps import Step
+from mlcbench.preprocess.words import most_frequent, number_words, renumbered
 
 # With fewer training texts than this, a word that only one of them has is still worth a column.
 SMALL_CORPUS = 1000
 
 
 @dataclass(eq=False)
-class Tfidf:
+class Tfidf(Step[list[str], Matrix]):
     """x_w = (1 + ln count_w) (1 + ln((1 + N) / (1 + texts with w))), with each row scaled to unit length.
 
     Columns are the words of the N training texts, the most widespread first.
     """
 
     min_texts: int | None = None  # by default 2, or 1 in a small corpus
-    max_words: int = 200_000
+    max_words: int = 200_000  # the most widespread ones are kept
+
+    takes, gives = "text", "table"
 
     def fit(self, texts: list[str]) -> Self:
         self._fit(texts)
@@ -41,18 +44,19 @@ class Tfidf:
         spread = np.zeros(len(numbers), np.int64)
         for ids, offsets in blocks:
             spread += np.bincount(count_words(ids, offsets, len(numbers)).indices, minlength=len(numbers))
-        least = self.min_texts or (1 if len(texts) < SMALL_CORPUS else 2)
-        kept = np.argsort(-spread, kind="stable")[: min(self.max_words, np.count_nonzero(spread >= least))]
-        words = list(numbers)
-        self.columns_ = {words[number]: column for column, number in enumerate(kept.tolist())}
+        kept = most_frequent(spread, self.min_texts or fewest_texts(len(texts)), self.max_words)
+        self.columns_, columns = renumbered(numbers, kept)
         self.idf_ = idf(spread[kept], len(texts))
-        columns = np.full(len(numbers), -1, np.int32)
-        columns[kept] = np.arange(len(kept))
         return blocks, columns
 
     def _weighted(self, blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> Matrix:
         parts = [weigh(count_words(ids, offsets, len(self.idf_)), self.idf_) for ids, offsets in blocks]
         return parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
+
+
+def fewest_texts(texts: int) -> int:
+    """How many of so many training texts must have a term for it to get a column."""
+    return 1 if texts < SMALL_CORPUS else 2
 
 
 def count_words(ids: np.ndarray, offsets: np.ndarray, words: int) -> Matrix:
@@ -67,6 +71,7 @@ def count_words(ids: np.ndarray, offsets: np.ndarray, words: int) -> Matrix:
 
 
 def idf(spread: np.ndarray, texts: int) -> np.ndarray:
+    """The inverse document frequency of words that occur in `spread` of the texts."""
     return 1 + np.log((1 + texts) / (1 + spread))
 
 

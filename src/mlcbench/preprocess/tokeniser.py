@@ -3,29 +3,32 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from mlcbench.data.features import Tokens
-from mlcbench.parameters import Count, check_parameters
+from mlcbench.parameters import Count, Location, check_parameters
+from mlcbench.preprocess.steps import Step
 from mlcbench.preprocess.vectors import learn_vectors, read_vectors
-from mlcbench.preprocess.words import UNSEEN, number_words
+from mlcbench.preprocess.words import UNSEEN, most_frequent, number_words, renumbered
 
 PADDING, RARE = 0, 1
 RESERVED = ["<padding>", "<rare>"]
 
 
 @dataclass(eq=False)
-class Tokeniser:
+class Tokeniser(Step[list[str], Tokens]):
     """Ids count from the most frequent word. Every word outside the vocabulary becomes RARE."""
 
     max_tokens: Count = 500  # a text's later words are dropped
-    min_count: Count = 2
-    max_words: Count = 200_000
-    vectors: str = "learned"  # or the path of a GloVe or word2vec file
+    min_count: Count = 2  # of a word in the training texts, for it to get an id
+    max_words: Count = 200_000  # the most frequent ones get an id
+    vectors: Literal["learned"] | Location = "learned"  # or the path of a GloVe or word2vec file
     dimensions: Count = 300  # of learned vectors; a file has its own
-    random_state: int = 0
+    random_state: int = 0  # for learned vectors, and for words that a file lacks
+
+    takes, gives = "text", "tokens"
 
     def __post_init__(self) -> None:
         check_parameters(self, "tokens: ")
@@ -38,13 +41,10 @@ class Tokeniser:
         numbers: dict[str, int] = {}
         ids, offsets = self._capped(number_words(texts, numbers, grow=True))
         counts = np.bincount(ids, minlength=len(numbers))
-        size = min(self.max_words, int((counts >= self.min_count).sum()))
-        kept, words = np.argsort(-counts, kind="stable")[:size], list(numbers)
-        self.vocabulary_ = [*RESERVED, *(words[number] for number in kept.tolist())]
+        words, places = renumbered(numbers, most_frequent(counts, self.min_count, self.max_words))
+        self.vocabulary_ = [*RESERVED, *words]
         self.ids_ = {word: number for number, word in enumerate(self.vocabulary_)}
-        renumbered = np.full(len(numbers), RARE, np.int32)
-        renumbered[kept] = len(RESERVED) + np.arange(size)
-        ids = renumbered[ids]
+        ids = np.where(places == UNSEEN, RARE, len(RESERVED) + places)[ids]
 
         if self.vectors == "learned":
             meaningful = np.where(ids == RARE, -1, ids)

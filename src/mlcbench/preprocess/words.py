@@ -30,6 +30,7 @@ def words_of(text: str, pairs: bool = False) -> list[str]:
 
 
 def fold(text: str) -> str:
+    """The text with case and compatibility forms, such as ligatures, taken out."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 
@@ -44,6 +45,18 @@ def number_words(
     cuts = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(texts)]
     for start, stop in pairwise(cuts):
         yield _number_block(texts[start:stop], numbers, grow, pairs)
+
+
+def most_frequent(counts: np.ndarray, least: int, most: int) -> np.ndarray:
+    """A vocabulary: the numbers of up to `most` terms with a count of `least` or more, commonest first."""
+    return np.argsort(-counts, kind="stable")[: min(most, int(np.count_nonzero(counts >= least)))]
+
+
+def renumbered(numbers: dict[str, int], kept: np.ndarray) -> tuple[dict[str, int], np.ndarray]:
+    """The kept words by their place in `kept`, and that place for each old number, or else UNSEEN."""
+    words, places = list(numbers), np.full(len(numbers), UNSEEN, np.int32)
+    places[kept] = np.arange(len(kept))
+    return {words[number]: place for place, number in enumerate(kept.tolist())}, places
 
 
 def _number_block(
