@@ -26,7 +26,7 @@ resource.setrlimit(resource.RLIMIT_AS, (2 * 2**30, 2 * 2**30))
 import mlcbench
 for path in sys.argv[1:]:
     try:
-        print(mlcbench.load(path, **({"labels": "a"} if "table" in path else {})).Y.shape)
+        print(mlcbench.load(path, **({"labels": "a"} if "table" in path else {})).labels.shape)
     except mlcbench.InputError as error:
         print(error)
 """
@@ -98,7 +98,7 @@ def test_files_past_the_limits_are_refused_within_two_gigabytes(tmp_path):
         "features.xmc": (b"1 99999999999 5\n0 1:1\n", "features exceed the limit"),
         "labels.xmc": (b"1 5 999999999\n0 1:1\n", "labels exceed the limit"),
         "short.xmc": (b"19000000 19000000 200\n0 1:1\n", "declares 19,000,000 rows, but 1 follow"),
-        "cells.svm": (b"0 1:1\n" * 30_000 + b"199999 1:1\n", "label cells (rows x labels) exceed the limit"),
+        "labels.svm": (b"0 1:1\n" + b"5000001 1:1\n", "exceeds the limit of 5,000,000 labels"),
         "bomb.arff.gz": (gzip.compress(bytes(2**22)) * 2500, "unpacks to more than the limit"),
         "bomb-table.csv.bz2": (bz2.compress(bytes(2**22)) * 2500, "unpacks to more than the limit"),
         "bomb.arff.zip": (lying_zip(), "unpacks to more than the limit"),
@@ -126,7 +126,7 @@ def test_files_past_the_limits_are_refused_within_two_gigabytes(tmp_path):
 
 @pytest.mark.parametrize(
     ("rows", "features", "labels", "dense"),
-    [(804_414, 47_236, 103, False), (57_000, 500_000, 4_271, False), (269_648, 1_500, 81, True)],
+    [(804_414, 47_236, 103, False), (2_460_406, 337_067, 2_812_281, False), (269_648, 1_500, 81, True)],
 )
 def test_twice_the_largest_real_sets_is_within_the_limits(rows, features, labels, dense):
     check_size("real", 2 * rows, features, labels, dense=dense)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import mlcbench
-from mlcbench.data.catalogue import catalogue
-from mlcbench.data.dataset import UNKNOWN
+from mlcbench.data.catalogue import entries
+from mlcbench.data.labels import UNKNOWN
 from mlcbench.data.profile import profile
 from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import to_dense
@@ -36,10 +36,8 @@ def test_every_file_has_its_recorded_shape_and_imbalance(tabular, sources):
 
 def test_the_catalogue_pins_the_recorded_checksums(sources):
     recorded = {f"tabular/{source['file']}": source["sha256"] for source in sources}
-    files = [file for entry in catalogue().values() for file in entry["files"].values()]
-    pinned = {
-        file["mirror"]: file["sha256"] for file in files if file.get("mirror", "").startswith("tabular/")
-    }
+    files = [file for entry in entries().values() for file in entry.files.values()]
+    pinned = {file.mirror: file.sha256 for file in files if str(file.mirror).startswith("tabular/")}
     assert len(pinned) > 25
     assert pinned.items() <= recorded.items()
 

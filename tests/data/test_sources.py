@@ -7,10 +7,9 @@ import zipfile
 import pytest
 
 import mlcbench
-from mlcbench.data.catalogue import catalogue
+from mlcbench.data.catalogue import entries
 from mlcbench.data.files import read_text, read_utf8
-from mlcbench.data.readers.registry import READERS
-from mlcbench.data.sources import find_source, options_for
+from mlcbench.data.sources import find_source, options_for, sibling_parts
 from mlcbench.errors import InputError
 
 
@@ -40,6 +39,29 @@ def test_every_file_that_the_reader_will_open_is_listed(tmp_path):
     assert "xml" not in find_source(spec | {"labels": 3}, tmp_path).files
     views = find_source({"views": {"text": "a.csv", "image": "b.csv"}}, tmp_path)
     assert (views.format, list(views.files)) == ("two_views", ["view:text", "view:image"])
+
+
+def test_the_label_list_with_the_longest_name_is_taken(tmp_path):
+    for name in "tmc2007-500-test.arff", "tmc2007-test.arff", "tmc2007-500.xml", "tmc2007.xml":
+        (tmp_path / name).touch()
+    for stem in "tmc2007-500", "tmc2007":
+        assert find_source({"path": f"{stem}-test.arff"}, tmp_path).files["xml"].stem == stem
+
+
+@pytest.mark.parametrize(
+    ("training", "others"),
+    [
+        ("a-train.arff", {"test": "a-test.arff"}),
+        ("A_Train-sparse.arff.gz", {"test": "A_Test-sparse.arff.gz"}),
+        ("a.train.arff", {"validation": "a.valid.arff", "test": "a.test.arff"}),
+        ("train.csv", {"validation": "dev.csv", "test": "test.csv"}),
+    ],
+)
+def test_the_other_parts_are_found_beside_a_training_file(tmp_path, training, others):
+    for name in training, *others.values(), "b-test.arff", "a-test.xml", "stest.csv":
+        (tmp_path / name).touch()
+    assert sibling_parts(tmp_path / training) == {role: tmp_path / name for role, name in others.items()}
+    assert sibling_parts(tmp_path / "strain.csv") == {}
 
 
 def test_the_order_of_the_views_outlasts_sorted_keys(tmp_path):
@@ -74,17 +96,17 @@ def test_a_mistake_in_an_entry_is_named(tmp_path, spec, message):
 def test_planning_imports_no_numerical_library(tmp_path):
     (tmp_path / "a.csv").touch()
     code = (
-        "import sys, pathlib; from mlcbench.data import catalogue, sources; catalogue.catalogue();"
+        "import sys, pathlib; from mlcbench.data import catalogue, sources; catalogue.entries();"
         "sources.find_source({'path': 'a.csv', 'labels': 'a'}, pathlib.Path());"
-        "print({'numpy', 'pyarrow', 'pooch'} & set(sys.modules))"
+        "print({'numpy', 'pyarrow', 'requests'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "set()\n"
 
 
 def test_catalogue_entries_are_complete():
-    for name, entry in catalogue().items():
-        assert entry["credit"] and entry.get("format", "arff") in READERS, name
-        assert len({file["name"] for file in entry["files"].values()}) == len(entry["files"]), name
+    for name, entry in entries().items():
+        assert entry.credit and (entry.kind == "vectors" or entry.source({}).reader), name
+        assert len({file.name for file in entry.files.values()}) == len(entry.files), name
 
 
 def test_the_demo_set_is_shipped_and_a_misspelt_name_is_corrected(monkeypatch):

@@ -63,12 +63,14 @@ def read_bytes(path: Path) -> bytes:
         return stream.read()
 
 
-def decode(raw: bytes, where: object, encoding: str | None = None) -> str:
-    """`raw` as text: in the encoding of its byte-order mark, else in `encoding`, else in UTF-8.
+def encoding_of(start: bytes, encoding: str | None = None) -> str:
+    """What the byte-order mark at a file's `start` says, else `encoding`, else UTF-8. Nothing is guessed."""
+    return next((name for mark, name in _MARKS.items() if start.startswith(mark)), encoding or "utf-8")
 
-    Nothing is guessed. `where` names the file in an error.
-    """
-    encoding = next((name for mark, name in _MARKS.items() if raw.startswith(mark)), encoding or "utf-8")
+
+def decode(raw: bytes, where: object, encoding: str | None = None) -> str:
+    """`raw` as text, in its `encoding_of`. `where` names the file in an error."""
+    encoding = encoding_of(raw, encoding)
     try:
         text = raw.decode(encoding)
     except LookupError:

@@ -4,8 +4,7 @@ from mlcbench.errors import InputError
 
 MAX_ROWS = 20_000_000
 MAX_FEATURES = 20_000_000
-MAX_LABELS = 200_000
-MAX_LABEL_CELLS = 4_000_000_000  # rows x labels, a byte each
+MAX_LABELS = 5_000_000
 MAX_DENSE_CELLS = 1_000_000_000  # rows x dense features, eight bytes each
 MAX_SQUARE = 12_000  # the side of a dense square matrix that a method solves with: 1.2 GB
 MAX_SHEET_CELLS = 5_000_000  # that a nearly empty spreadsheet may span
@@ -16,13 +15,15 @@ UNPACK_RATIO = 200
 
 
 def check_size(where: object, rows: int, features: int = 0, labels: int = 0, *, dense: bool = False) -> None:
-    """Refuse these dimensions before anything of their size is allocated."""
+    """Refuse these dimensions of the file `where` before anything of their size is allocated.
+
+    `dense` says that every cell of the features will be stored.
+    """
     rows, features, labels = int(rows), int(features), int(labels)  # NumPy's integers would wrap around
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (features, MAX_FEATURES, "features"),
         (labels, MAX_LABELS, "labels"),
-        (rows * labels, MAX_LABEL_CELLS, "label cells (rows x labels)"),
         (rows * features * dense, MAX_DENSE_CELLS, "dense cells (rows x features)"),
     ):
         if count > limit:
@@ -30,6 +31,7 @@ def check_size(where: object, rows: int, features: int = 0, labels: int = 0, *, 
 
 
 def check_unpacked(where: object, unpacked: int, packed: int) -> None:
+    """Refuse a file `where` whose `packed` bytes have given too many `unpacked` ones."""
     if unpacked > MAX_FILE_BYTES:
         raise InputError(f"{where}: its content exceeds the limit of {MAX_FILE_BYTES >> 30} GiB")
     if unpacked > UNPACK_ALLOWANCE + UNPACK_RATIO * packed:

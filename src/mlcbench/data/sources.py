@@ -28,6 +28,11 @@ FORMATS = {
         (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet"), "table"
     ),
 }
+_PART_WORDS = {
+    "path": "train|training|trn|tra",
+    "validation": "validation|valid|val|dev",
+    "test": "test|testing|tst",
+}
 
 
 class Shape(Settings):
@@ -59,7 +64,7 @@ class Source:
             data = reader(self.files, self.options)
         else:
             data = reader(self.files, **_keywords(self.options))
-        for what, count in zip(("rows", "labels"), data.Y.shape, strict=True):
+        for what, count in zip(("rows", "labels"), data.labels.shape, strict=True):
             if (expected := getattr(self.shape, what, None)) not in (None, count):
                 where = next(iter(self.files.values()), self.format)
                 raise InputError(f"{where}: {count:,} {what}, but this data set should have {expected:,}")
@@ -70,15 +75,18 @@ def find_source(entry: Mapping[str, object], base: Path) -> Source:
     """What an `entry` such as {path: mine.csv, labels: tags} means, with paths relative to `base`."""
     given = {key: value for key, value in entry.items() if value is not None}
     files = {role: _existing(role, given.pop(role), base) for role in ROLES if role in given}
-    views = given.get("views")
-    if isinstance(views, Mapping) and not ("path" in files and format_of(files["path"]) == "matlab"):
+    views, format_ = given.get("views"), str(given.pop("format", ""))
+    in_matlab = "path" in files and (format_ == "matlab" or format_of(files["path"]) == "matlab")
+    if isinstance(views, Mapping) and not in_matlab:
+        if format_ not in ("", "two_views"):
+            raise InputError(f"files under 'views' are read as tables; leave out `format: {format_}`")
         files |= {f"view:{name}": _existing(name, file, base) for name, file in views.items()}
-        given["views"] = list(views)
+        format_, given["views"] = "two_views", list(views)
     elif "path" not in files:
         raise InputError("a data set of your own needs 'path', or 'views' that maps two names to files")
-    format_ = str(given.pop("format", None) or ("two_views" if views else format_of(files["path"])))
-    if format_ != "two_views" and any(role.startswith("view:") for role in files):
-        raise InputError(f"files under 'views' are read as tables; leave out `format: {format_}`")
+    elif views and not in_matlab:
+        raise InputError("'views' maps two names to files, or names variables of a MATLAB file under 'path'")
+    format_ = "matlab" if views and in_matlab else format_ or format_of(files["path"])
     options = options_for(format_, given)
     if "xml" in files and format_ != "arff":
         raise InputError(f"'xml' lists the labels of an ARFF file, but this data set's format is {format_}")
@@ -148,15 +156,28 @@ def _existing(role: str, name: object, base: Path) -> Path:
     return path
 
 
+def sibling_parts(path: Path) -> dict[str, Path]:
+    """The `validation` and `test` files beside a training `path`: NAME-test.arff for NAME-train.arff."""
+    if not (found := re.fullmatch(rf"(?i)(|.*[\W_\d])(?:{_PART_WORDS['path']})([\W_\d].*|)", path.name)):
+        return {}
+    before, after = map(re.escape, found.groups())
+    return {
+        role: path.with_name(name)
+        for role in ("validation", "test")
+        for name in reversed(_names_beside(path))
+        if re.fullmatch(f"{before}(?i:{_PART_WORDS[role]}){after}", name)
+    }
+
+
 def _label_list(path: Path) -> Path | None:
-    """Mulan's XML for an ARFF file: Corel5k.xml also serves Corel5k-train-sparse.arff."""
-    stem = plain_name(path).stem
-    common = re.sub(r"(?i)([-_.](train|test|tra|tst|val|validation|sparse|dense|fold)?\d*)+$", "", stem)
-    names = _names_beside(path)
-    exact = [
-        name for wanted in (stem, common) for name in names if name in (f"{wanted}.xml", f"{wanted}.XML")
-    ]
-    return path.with_name(exact[0]) if exact else None
+    """Mulan's XML for an ARFF file, longest name first: Corel5k.xml serves Corel5k-train-sparse.arff."""
+    stem, beside = plain_name(path).stem, _names_beside(path)
+    ending = rf"(?i)[-_.]({'|'.join(_PART_WORDS.values())}|sparse|dense|fold)?\d*$"
+    while not (names := [name for name in (f"{stem}.xml", f"{stem}.XML") if name in beside]):
+        stem, shortened = re.subn(ending, "", stem)
+        if not shortened:
+            return None
+    return path.with_name(names[0])
 
 
 def _names_beside(path: Path) -> list[str]:

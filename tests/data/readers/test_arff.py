@@ -111,6 +111,56 @@ def test_strings_are_text_or_identifiers_and_dates_are_days(load):
     np.testing.assert_array_equal(data.X["table"], [[2], [NAN]])
 
 
+@pytest.mark.parametrize(
+    ("declared", "value"),
+    [
+        ('"yyyy-dd-MM"', "1970-03-01"),
+        ("dd/MM/yy % British", "03/01/70"),
+        ("'d MMM yyyy'", "'3 Jan 1970'"),
+        ("\"yyyy-MM-dd'T'HH:mm:ssXXX\"", "1970-01-03T02:00:00+02:00"),
+        ("'MM/dd/yyyy hh:mm a'", "'01/03/1970 12:00 AM'"),
+        ("'yyyy-MM-dd HH:mm'", "1970-01-03"),
+        ("", "1970-01-03T00:00:00"),
+    ],
+)
+def test_a_date_is_read_in_its_declared_format(load, declared, value):
+    assert load(HEAD.replace("x numeric", f"x date {declared}") + f"{value},1,0,1\n").X[0, 0] == 2
+
+
+def test_a_date_that_breaks_its_format_is_named(load):
+    with pytest.raises(
+        InputError, match="line 7: '1970-01-13' is not a date in the format yyyy-dd-MM of 'x'"
+    ):
+        load(HEAD.replace("x numeric", "x date yyyy-dd-MM") + "1970-01-13,1,0,1\n")
+
+
+def test_a_comment_may_touch_a_value_unless_values_hold_per_cent_signs(load):
+    assert load(HEAD + "1,2,0,1%it's, so\n{0 3}% more\n").Y.tolist() == [[0, 1], [0, 0]]
+    data = load(HEAD.replace("z real", "z {5%,10%}") + "1,10%,0,1 % note\n1,10%,0,1\n2,5%,0,1\n")
+    assert data.X[:, 1].tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize("name", ["StringToWordVector-R1-W1000", "NominalToBinary-Rfirst", "AddID-C1-NID"])
+def test_mekas_count_outlives_only_filters_that_move_nothing(load, name):
+    def filtered(relation):
+        return load(HEAD.replace("toy: -C -2", relation) + "1,2,0,1\n")
+
+    prefix = "weka.filters.unsupervised"
+    with pytest.raises(InputError, match=f"the filter {name.split('-')[0]} can move attributes"):
+        filtered(f"toy: -C -2-{prefix}.attribute.Normalize-S1.0-{prefix}.attribute.{name}")
+    for relation in (
+        f"toy: -C -2-{prefix}.attribute.Normalize-S1.0-{prefix}.instance.Randomize-S42",
+        f"toy-{prefix}.attribute.{name}: -C -2",
+    ):
+        assert filtered(relation).label_names == ["a", "b"]
+
+
+def test_new_rows_are_read_in_the_training_encoding(load, tmp_path):
+    text = HEAD.replace("z real", "z {é,ü}") + "1,ü,0,1\n1,ü,0,1\n2,é,0,1\n"
+    data = load(text.encode("cp1252"), encoding="cp1252")
+    assert load_like(tmp_path / "toy.arff", data.layout).X.tolist() == data.X.tolist()
+
+
 def test_parts_and_new_rows_are_matched_by_name(load, tmp_path):
     test = tmp_path / "test.arff"
     test.write_text(

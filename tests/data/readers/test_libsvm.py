@@ -8,6 +8,7 @@ from sklearn.datasets import dump_svmlight_file
 import mlcbench
 from mlcbench.data.loading import load_like
 from mlcbench.data.readers import fields
+from mlcbench.data.sources import find_source
 from mlcbench.errors import InputError
 
 
@@ -46,6 +47,32 @@ def test_labels_can_be_named(load):
     assert (data.label_names, data.Y.tolist()) == (["a", "b", "c", "d"], [[1, 0, 1, 0]])
 
 
+def test_names_are_never_shifted_by_a_guess(load):
+    text, names = "1,2 1:1\n3 2:1\n", ["a", "b", "c", "d"]
+    with pytest.raises(InputError, match=r"neither label 0 nor label 4.*set `first_label`"):
+        load(text, labels=names)
+    assert load(text, labels=names, first_label=1).Y.tolist() == [[1, 1, 0, 0], [0, 0, 1, 0]]
+    assert load(text, labels=names[:3]).Y.tolist() == [[1, 1, 0], [0, 0, 1]]
+    assert load(text, labels=4).label_names == ["1", "2", "3", "4"]
+
+
+def test_label_numbers_may_be_written_as_floats(load):
+    assert load("1.0,3.000 1:0.5\n+2 2:1\n").Y.tolist() == [[1, 0, 1], [0, 1, 0]]
+
+
+def test_a_matrix_without_labels_is_no_data_set_but_can_be_predicted_on(load, tmp_path):
+    layout = load("2 3\n0 0:1 2:1\n1 1:1\n").layout  # the first line is a row with two labels
+    with pytest.raises(InputError, match="line 1: its header gives rows and columns"):
+        load("3 3\n0:1 2:2\n\n1:1\n")
+    assert load_like(tmp_path / "train.svm", layout).X.toarray().tolist() == [[1, 0, 2], [0, 0, 0], [0, 1, 0]]
+
+
+def test_half_a_million_labels_stay_sparse(tmp_path):
+    (tmp_path / "wide.xmc").write_text("20000 5 500000\n" + "7,499999 1:1\n" * 20_000)
+    data = find_source({"path": "wide.xmc"}, tmp_path).read()
+    assert (data.labels.shape, data.labels.positives.nnz) == ((20_000, 500_000), 40_000)
+
+
 def test_new_rows_keep_the_training_base_and_width(load, tmp_path):
     (tmp_path / "new.txt").write_text("2:5 9:1\n")
     (tmp_path / "new.csv").write_text("p,q,r\n0,0,5\n")
@@ -64,6 +91,8 @@ def test_new_rows_keep_the_training_base_and_width(load, tmp_path):
         ("1 2:0,5", "'5' follows a feature"),
         ("1 2:1 2:3", "a feature's index occurs twice"),
         ("cat 2:1", "'cat' is not a label's number"),
+        ("1.5 2:1", "'1.5' is not a label's number"),
+        ("-1 2:1", "'-1' is not a label's number"),
         ("1 -2:1", "'-2' is not a feature's number"),
         ("1 99999999999:1", "'99999999999' exceeds the limit of 20,000,000 features"),
     ],
@@ -95,7 +124,7 @@ def test_a_file_must_keep_to_its_header(load, text, message):
     st.booleans(),
 )
 def test_whatever_scikit_learn_writes_is_read_back(tmp_path_factory, X, Y, zero_based):
-    X[:, 0], X[0, -1], Y[0] = 1, 1, 1  # the format records neither an empty row nor an unused last column
+    X[0], Y[0] = 1, 1  # the format does not record an unused first or last column
     path = tmp_path_factory.mktemp("libsvm") / "any.txt"
     dump_svmlight_file(X, Y, str(path), zero_based=zero_based, multilabel=True, comment="about")
     data = mlcbench.load(path)

@@ -9,9 +9,10 @@ import pyarrow.parquet
 import pytest
 import yaml
 
-from mlcbench.data.catalogue import catalogue
+from mlcbench.data.catalogue import entries
 from mlcbench.data.loading import load
-from mlcbench.data.readers.nuswide import PAPER_CONCEPTS, choose_documents
+from mlcbench.data.readers.nuswide import choose_documents
+from mlcbench.data.readers.options import NuswideOptions
 from mlcbench.errors import InputError
 from mlcbench.preprocess.splits import make_folds
 
@@ -91,10 +92,12 @@ def test_the_papers_draw_on_the_real_ground_truth(shared):
     )
 
     # The tag files are not at hand, so every document counts as tagged.
-    rows, columns = choose_documents(truth, np.ones(len(truth), bool), names, PAPER_CONCEPTS, 5, 3200)
-    assert [names[column] for column in columns] == [*PAPER_CONCEPTS, "person"]
+    rows, columns = choose_documents(
+        truth, np.ones(len(truth), bool), names, NuswideOptions().concepts, 5, 3200
+    )
+    assert [names[column] for column in columns] == [*NuswideOptions().concepts, "person"]
     Y = truth[rows][:, columns].astype(np.int8)
-    draws = make_folds(Y, catalogue()["nuswide"]["split"], 0)
+    draws = make_folds(Y, entries()["nuswide"].split, 0)
     assert len({tuple(draw.test) for draw in draws}) == 10
     for draw in draws:
         assert (Y[draw.train].sum(axis=0).tolist(), Y[draw.test].sum(axis=0).tolist()) == (

@@ -82,7 +82,7 @@ def test_matlab_parts_as_variables_or_as_files(mat):
     ("views", "message"),
     [
         (["T", "W"], "no numeric matrix is named 'W'"),
-        (["T", "V2"], "differ in their rows"),
+        (["T", "V2"], "do not fit together"),
         (["T"], "exactly two"),
     ],
 )

@@ -1,22 +1,20 @@
 """ARFF files in the conventions of Mulan (an XML list of labels) and MEKA (`-C n` in the relation's name)."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.dataset import UNKNOWN, Dataset
+from mlcbench.data.dataset import Dataset
 from mlcbench.data.features import stack_rows
-from mlcbench.data.files import read_text
+from mlcbench.data.files import read_utf8
+from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.arff_header import Header, Type, meka_count, read_label_list, split_header
 from mlcbench.data.readers.arff_rows import Coding, Rows
 from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.layout import (
-    Columns,
     Layout,
     Names,
     flag_values,
@@ -24,6 +22,7 @@ from mlcbench.data.readers.layout import (
     part_files,
     parts_of,
 )
+from mlcbench.data.readers.options import ArffOptions, Columns
 from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import Matrix, to_dense
 
@@ -35,24 +34,19 @@ _SIGNS = {"-1": 0.0, "1": 1.0, "+1": 1.0}
 @dataclass
 class _Part:
     X: Matrix  # a column for each of the layout's features
-    Y: np.ndarray
+    Y: sparse.csr_matrix  # 1, and NaN for unknown
     words: dict[str, list[str]]
 
 
-def read_arff(
-    files: dict[str, Path],
-    labels: int | Columns = None,
-    text: Columns = None,
-    id: str | None = None,
-    group: str | None = None,
-    ignore: Columns = None,
-    encoding: str | None = None,
-) -> Dataset:
-    sources = [split_header(read_text(path, encoding), path) for path in part_files(files)]
+def read_arff(files: dict[str, Path], options: ArffOptions) -> Dataset:
+    """The `files` by role: the parts, whose attributes are matched by name, and perhaps Mulan's `xml`."""
+    sources = [split_header(read_utf8(path, options.encoding), path) for path in part_files(files)]
     header = sources[0][0]
     names = Names(header.types, header.path)
-    labels = _label_names(header, names, labels, files.get("xml"))
-    roles = names.roles(labels=labels, text=text, id=id, group=group, ignore=ignore)
+    labels = _label_names(header, names, options.labels, files.get("xml"))
+    roles = names.roles(
+        labels=labels, text=options.text, id=options.id, group=options.group, ignore=options.ignore
+    )
     wanted, taken = set(roles["labels"]), {name for columns in roles.values() for name in columns}
     label_names = [name for name in header.types if name in wanted]
     free = {name: type_ for name, type_ in header.types.items() if name not in taken}
@@ -63,10 +57,11 @@ def read_arff(
         dates=[name for name, type_ in free.items() if type_.kind == "date"],
         text=roles["text"],
         id=next(iter(roles["id"]), None),
+        options={"encoding": options.encoding} if options.encoding else {},
     )
     worded = [*strings, *roles["text"], *roles["id"], *roles["group"]]
     parts = [_read_part(*source, layout, label_names, worded, header.path.name) for source in sources]
-    row_parts = parts_of(files, [len(part.Y) for part in parts])
+    row_parts = parts_of(files, [part.X.shape[0] for part in parts])
     X, Y = stack_rows([part.X for part in parts]), stack_rows([part.Y for part in parts])
     words = {name: [word for part in parts for word in part.words[name]] for name in worded}
 
@@ -74,42 +69,40 @@ def read_arff(
     layout.sparse = sparse.issparse(X) and (not layout.categories or X.shape[0] * X.shape[1] > _DENSE_CELLS)
     groups = words[roles["group"][0]] if roles["group"] else None
     if groups and "" in groups:
-        raise InputError(f"{header.path}: row {groups.index('') + 1:,} has no value for the group {group!r}")
-    X, feature_names = layout.assemble(X, [words[name] for name in layout.text], header.path)
-    ids = None if layout.id is None else words[layout.id]
-    return Dataset(X, Y, label_names, feature_names, row_parts, groups, ids, layout=vars(layout))
+        row = groups.index("") + 1
+        raise InputError(f"{header.path}: row {row:,} has no value for the group {options.group!r}")
+    features, feature_names = layout.assemble(X, [words[name] for name in layout.text], header.path)
+    return Dataset(
+        features,
+        Labels.from_matrix(Y, LabelSpace(label_names)),
+        feature_names=feature_names,
+        parts=row_parts,
+        groups=groups,
+        ids=None if layout.id is None else words[layout.id],
+        layout=vars(layout),
+    )
 
 
 def read_like(path: Path, layout: Layout, encoding: str | None = None) -> Dataset:
-    header, rows = split_header(read_text(path, encoding), path)
+    """New rows for a model with this `layout`, whose `encoding` holds unless given."""
+    header, rows = split_header(read_utf8(path, encoding or layout.options.get("encoding")), path)
     id_ = [layout.id] if layout.id and Names(header.types, path).get(layout.id) else []
     part = _read_part(header, rows, layout, [], [*layout.text, *id_], "the training data")
     X, feature_names = layout.assemble(part.X, [part.words[name] for name in layout.text], path)
-    return Dataset(X, part.Y, [], feature_names, ids=part.words[id_[0]] if id_ else None)
+    return Dataset(X, part.Y, feature_names=feature_names, ids=part.words[id_[0]] if id_ else None)
 
 
 def _label_names(header: Header, names: Names, labels: int | Columns, xml: Path | None) -> Columns:
     """The study's word comes first, then the XML list, then MEKA's count, which may be stale."""
     if labels is not None:
         return names.counted(labels) if isinstance(labels, int) else labels
-    if xml:
-        listed = read_label_list(xml)
-        for name in listed:
-            if name not in header.types:
-                raise InputError(f"{xml}: the label {shown(name)} is no attribute of {header.path.name}")
-        return listed
-    count = meka_count(header.relation)
-    if count is None or re.search(r"weka\.filters\.\w+\.attribute\.Re(move|order)-", header.relation):
-        cause = "nothing says which attributes are labels"
-        if count is not None:
-            cause = (
-                f"a filter has removed or moved attributes, so its -C {count} may no longer mean the labels"
-            )
-        raise InputError(
-            f"{header.path}: {cause}. Put Mulan's XML list beside it or name it under `xml`, "
-            "or set `labels` to their names or number (negative if they come last)"
-        )
-    return names.counted(count)
+    if not xml:
+        return names.counted(meka_count(header))
+    listed = read_label_list(xml)
+    for name in listed:
+        if name not in header.types:
+            raise InputError(f"{xml}: the label {shown(name)} is no attribute of {header.path.name}")
+    return listed
 
 
 def _categories(types: dict[str, Type], others: list[Header]) -> dict[str, list[str]]:
@@ -154,9 +147,8 @@ def _read_part(
     columns = [
         np.array([places[name] for name in group], np.intp) for group in (features, labels, own_worded)
     ]
-    X, Y, W, rows = [], [], [], 0
+    X, Y, W = [], [], []
     for block, lines in Rows(header, list(codings.values())).parse(text):
-        check_size(header.path, rows := rows + len(lines), labels=len(labels))
         X.append(_select(block, columns[0]))
         Y.append(_label_values(_select(block, columns[1]), labels, lines, header.path))
         W.append(to_dense(_select(block, columns[2])) if worded else np.empty((len(lines), 0)))
@@ -164,13 +156,13 @@ def _read_part(
         raise InputError(f"{header.path}: it holds no rows after @data")
     words = zip(worded, own_worded, np.concatenate(W).T, strict=True)
     decoded = {name: _decoded(codes, codings[own].strings) for name, own, codes in words}
-    return _Part(stack_rows(X), np.concatenate(Y), decoded)
+    return _Part(stack_rows(X), stack_rows(Y), decoded)
 
 
 def _plain_coding(header: Header, name: str, is_label: bool) -> Coding:
     type_ = header.types[name]
     if type_.kind == "number" or (type_.kind == "date" and not is_label):
-        return Coding(type_.kind)
+        return Coding(type_.kind, date_format=type_.date_format)
     if codes := flag_values(type_.values):
         return Coding("nominal", codes)
     if is_label and type_.values and set(type_.values) <= set(_SIGNS):
@@ -195,16 +187,14 @@ def _select(block: Matrix, columns: np.ndarray) -> Matrix:
     return block[:, columns].sorted_indices() if sparse.issparse(block) else block.take(columns, axis=1)
 
 
-def _label_values(block: Matrix, names: list[str], lines: np.ndarray, path: Path) -> np.ndarray:
-    values: Any = block.data if sparse.issparse(block) else block
-    unknown = np.isnan(values)
-    if not ((values == 0) | (values == 1) | unknown).all():
-        dense = np.nan_to_num(to_dense(block))
-        row, column = np.argwhere((dense != 0) & (dense != 1))[0]
-        cause = f"the label {shown(names[column])} is {dense[row, column]:g}; a label takes only 0, 1 and ?"
-        raise InputError(f"{path}, line {lines[row]}: {cause}")
-    values[unknown] = UNKNOWN
-    return to_dense(block.astype(np.int8))
+def _label_values(block: Matrix, names: list[str], lines: np.ndarray, path: Path) -> sparse.csr_matrix:
+    cells = sparse.csr_matrix(block)
+    if (wrong := (cells.data != 1) & ~np.isnan(cells.data)).any():
+        cell = wrong.argmax()
+        line, name = lines[np.searchsorted(cells.indptr, cell, "right") - 1], names[cells.indices[cell]]
+        cause = f"the label {shown(name)} is {cells.data[cell]:g}; a label takes only 0, 1 and ?"
+        raise InputError(f"{path}, line {line}: {cause}")
+    return cells
 
 
 def _decoded(codes: np.ndarray, strings: list[str]) -> list[str]:

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
 from mlcbench.data.limits import check_size
-from mlcbench.data.readers.arff_header import QUOTED, Header, unquote
-from mlcbench.data.readers.fields import EVERY, Fields, blocks, shown
+from mlcbench.data.readers.arff_header import QUOTED, Header, strptime_format, unquote
+from mlcbench.data.readers.fields import EVERY, Fields, Which, blocks, shown
 from mlcbench.data.readers.layout import days_since_1970
 from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import Matrix
@@ -23,6 +24,7 @@ _SPECIAL, _STAND_INS = _SEPARATORS + b"\n?", bytes(range(0xF8, 0xFF))
 _HIDE, _REVEAL = bytes.maketrans(_SPECIAL, _STAND_INS), bytes.maketrans(_STAND_INS, _SPECIAL)
 _EMPTY = b"\xff"
 _QUOTED_OR_COMMENT = re.compile(rf"""(?=['"%])(?<![^\s,{{}}])(?:({QUOTED})|(['"])|%.*)""".encode())
+_QUOTED_OR_ANY_COMMENT = re.compile(rf"""(?=['"%])(?:(?<![^\s,{{}}])(?:({QUOTED})|(['"]))|%.*)""".encode())
 _EMPTY_CELL = re.compile(rb"(?m)^[ \t]*+(?=,)|(?<=,)[ \t]*+(?=,|$)")
 
 
@@ -30,12 +32,15 @@ _EMPTY_CELL = re.compile(rb"(?m)^[ \t]*+(?=,)|(?<=,)[ \t]*+(?=,|$)")
 class Coding:
     """How the text of some attributes becomes numbers."""
 
-    kind: str  # as declared, or "skip"
+    kind: Literal["number", "nominal", "string", "date", "skip"]
     codes: dict[str, float] = field(default_factory=dict)  # of a nominal's values, in declared order
     strings: list[str] = field(default_factory=lambda: [""])  # grows; a string's code is its place here
+    date_format: str = ""
 
 
 class Rows:
+    """The parser of rows under this `header`, with one of the `codings` for each attribute."""
+
     def __init__(self, header: Header, codings: list[Coding]) -> None:
         self.header, self.width = header, len(codings)
         self.codings = list(dict.fromkeys(codings))
@@ -44,6 +49,10 @@ class Rows:
         self.is_number = np.array([coding.kind == "number" for coding in self.codings])[self.coding_of]
         # What a sparse row means by leaving an attribute out: zero, or a nominal's first declared value.
         self.omitted = np.array([next(iter(coding.codes.values()), 0.0) for coding in codings])
+        # A % starts a comment even within a word, unless some value may be an unquoted word such as 50%.
+        types = set(header.types.values())
+        in_words = any(type_.kind == "string" or "%" in "".join(type_.values) for type_ in types)
+        self.quoted_or_comment = _QUOTED_OR_COMMENT if in_words else _QUOTED_OR_ANY_COMMENT
 
     def parse(self, text: bytes) -> Iterator[tuple[Matrix, np.ndarray]]:
         """Blocks of rows, with each row's line number. A block with any sparse row is a CSR matrix."""
@@ -65,7 +74,7 @@ class Rows:
     def _split(self, block: bytes, first_line: int) -> tuple[Fields, np.ndarray]:
         split = partial(Fields, separators=_SEPARATORS, path=self.header.path, first_line=first_line)
         if b"'" in block or b'"' in block or b"%" in block:
-            block = _QUOTED_OR_COMMENT.sub(partial(self._hide, first_line), block)
+            block = self.quoted_or_comment.sub(partial(self._hide, first_line), block)
         fields = split(block)
         is_sparse = _sparse_lines(fields)
         if fields.counts[~is_sparse].any() if is_sparse.any() else not _one_comma_apart(fields):
@@ -83,7 +92,7 @@ class Rows:
         counts = fields.counts[lines]
         if (odd := is_sparse & (counts % 2 == 1)).any():
             raise fields.error(lines[odd.argmax()], "a sparse row must hold pairs of an index and a value")
-        cells: Any
+        cells: Which
         if is_sparse.all():
             indices, cells = np.s_[0::2], np.s_[1::2]
             columns = fields.integers(indices, "an attribute's index")
@@ -116,7 +125,7 @@ class Rows:
         offsets = np.arange(rows.shape[0] + 1) * len(columns)
         return sparse.csr_matrix((values.ravel(), np.tile(columns, rows.shape[0]), offsets), rows.shape)
 
-    def _values(self, fields: Fields, cells: Any, columns: np.ndarray) -> np.ndarray:
+    def _values(self, fields: Fields, cells: Which, columns: np.ndarray) -> np.ndarray:
         is_number = self.is_number.take(columns)
         if not is_number.any():
             return self._coded(fields, cells, columns)
@@ -126,7 +135,7 @@ class Rows:
         values[is_word] = self._coded(fields, cells[is_word], columns[is_word])
         return values
 
-    def _coded(self, fields: Fields, cells: Any, columns: np.ndarray) -> np.ndarray:
+    def _coded(self, fields: Fields, cells: Which, columns: np.ndarray) -> np.ndarray:
         """Each distinct pair of a text and a coding is looked up once."""
         texts, places = fields.distinct(cells)
         pairs = self.coding_of.take(columns) * len(texts) + places
@@ -141,7 +150,8 @@ class Rows:
         if None in codes:
             index = np.array([code is None for code in codes])[inverse].argmax()
             name, type_ = list(self.header.types.items())[columns[index]]
-            expected = "an ISO date" if type_.kind == "date" else "among the declared values"
+            as_date = f"a date in the format {type_.date_format or 'ISO 8601'}"
+            expected = as_date if type_.kind == "date" else "among the declared values"
             line = fields.line_at(fields.starts[cells][index])
             raise fields.error(
                 line, f"{shown(_word(texts[places[index]]))} is not {expected} of {shown(name)}"
@@ -163,10 +173,14 @@ def _code(coding: Coding, text: bytes) -> float | None:
     if coding.kind == "string":
         coding.strings.append(_word(text))
         return len(coding.strings) - 1
-    try:
-        return days_since_1970(datetime.fromisoformat(_word(text)))
-    except ValueError:
-        return None
+    format_ = strptime_format(coding.date_format)
+    with suppress(ValueError, re.error):
+        if format_:
+            return days_since_1970(datetime.strptime(_word(text), format_))
+    with suppress(ValueError):  # where the declared order is ISO's, a value may show more or less of the time
+        if not format_ or format_.startswith("%Y-%m-%d"):
+            return days_since_1970(datetime.fromisoformat(_word(text)))
+    return None
 
 
 def _one_comma_apart(fields: Fields) -> bool:

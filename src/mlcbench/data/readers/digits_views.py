@@ -11,6 +11,7 @@ NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight",
 
 
 def read_digits_views(files: dict[str, Path]) -> Dataset:
+    """It needs no `files`."""
     from sklearn.datasets import load_digits
 
     pixels, digits = load_digits(return_X_y=True)

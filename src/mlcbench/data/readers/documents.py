@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from mlcbench.data.dataset import PARTS, Dataset
-from mlcbench.data.files import open_binary
+from mlcbench.data.files import decode, encoding_of, open_binary, read_bytes
+from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.data.limits import check_size
-from mlcbench.errors import InputError
 
 
 @dataclass
@@ -23,14 +23,17 @@ class Documents:
     ids: list[str] = field(default_factory=list)
 
 
-def lines_of(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, perhaps compressed, without holding all of it."""
-    with open_binary(path) as stream:
-        try:
-            for line in io.TextIOWrapper(stream, "utf-8-sig", newline="\n"):
+def lines_of(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """The lines of a text file, decoded as by `decode`, without holding all of it."""
+    try:
+        with open_binary(path) as stream:
+            marked = encoding_of(stream.read(4), encoding)
+        with open_binary(path) as stream:
+            for line in io.TextIOWrapper(stream, marked, newline="\n"):
                 yield line.rstrip("\r\n")
-        except UnicodeDecodeError:
-            raise InputError(f"{path}: not UTF-8 text") from None
+    except (UnicodeDecodeError, LookupError):
+        decode(read_bytes(path), path, encoding)  # fails alike, and names the line
+        raise
 
 
 def collect(
@@ -43,17 +46,15 @@ def collect(
     names = sorted(set(chain.from_iterable(labels))) if names is None else names
     column = {name: number for number, name in enumerate(names)}
     check_size("the text collection", len(labels), labels=len(names))
-    Y = np.zeros((len(labels), len(names)), np.int8)
     rows = np.repeat(np.arange(len(labels)), [len(row) for row in labels])
-    Y[rows, np.fromiter(map(column.__getitem__, chain.from_iterable(labels)), np.int64, len(rows))] = 1
+    columns = np.fromiter(map(column.__getitem__, chain.from_iterable(labels)), np.int64, len(rows))
+    space = LabelSpace(names, [meanings.get(name, name) for name in names] if meanings else None)
     codes = np.repeat([PARTS[role] for role in roles], [len(part.texts) for part in parts]).astype(np.int8)
     ids = [name for part in parts for name in part.ids]
     return Dataset(
-        X=[text for part in parts for text in part.texts],
-        Y=Y,
-        label_names=names,
+        [text for part in parts for text in part.texts],
+        Labels.from_cells(rows, columns, len(labels), space),
         parts=codes if len(parts) > 1 else None,
         ids=ids if len(ids) == len(labels) else None,
-        label_texts=[meanings.get(name, name) for name in names] if meanings else None,
         layout={"text": ["text"]},  # so that a saved model reads a .txt file, or a table's `text` column
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow as pa
 from mlcbench.errors import InputError
 
 BLOCK_BYTES = 2**18  # small enough for a block's arrays to stay in the processor's cache
+Which: TypeAlias = slice | np.ndarray  # fields, as a slice or by their sorted numbers
 EVERY = slice(None)
 _MAX_DIGITS = 15
 _ESCAPE = re.compile(r"\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|(.))")
@@ -39,7 +40,7 @@ def unescape(text: str) -> str:
 
 
 class Fields:
-    """The runs of other bytes between `separators`. Methods take `which`: a slice or sorted field numbers."""
+    """The runs of other bytes between `separators`. `path` and `first_line` place the block in messages."""
 
     def __init__(self, block: bytes, separators: bytes, path: Path, first_line: int) -> None:
         self.path, self.first_line = path, first_line
@@ -62,24 +63,28 @@ class Fields:
         return self.text[self.starts[field] : self.stops[field]]
 
     def positions(self, byte: bytes) -> np.ndarray:
+        """Where in the block this byte stands."""
         return np.flatnonzero(self.bytes == ord(byte))
 
-    def line_at(self, positions: Any) -> Any:
+    def line_at(self, positions: np.ndarray) -> np.ndarray:
+        """The block's lines that hold these positions."""
         return np.searchsorted(self.newlines, positions) - 1
 
-    def error(self, line: int, cause: str) -> InputError:
+    def error(self, line: int | np.ndarray, cause: str) -> InputError:
+        """An error about one of the block's lines."""
         return InputError(f"{self.path}, line {self.first_line + line}: {cause}")
 
-    def error_at(self, which: Any, index: Any, cause: str) -> InputError:
+    def error_at(self, which: Which, index: int | np.integer, cause: str) -> InputError:
         """An error about one field among `which`. The cause follows the field's text."""
         field = np.arange(len(self))[which][index]
         return self.error(self.line_at(self.starts[field]), f"{shown(self[field])} {cause}")
 
-    def equal(self, which: Any, byte: bytes) -> np.ndarray:
+    def equal(self, which: Which, byte: bytes) -> np.ndarray:
+        """Which fields are just this byte."""
         starts = self.starts[which]
         return (self.bytes[starts] == ord(byte)) & (self.stops[which] - starts == 1)
 
-    def integers(self, which: Any, what: str) -> np.ndarray:
+    def integers(self, which: Which, what: str) -> np.ndarray:
         """Unsigned whole numbers, summed one decimal place at a time."""
         stops = self.stops[which]
         lengths = stops - self.starts[which]
@@ -94,21 +99,31 @@ class Fields:
             raise self.error_at(which, wrong.argmax(), f"is not {what}")
         return values
 
-    def numbers(self, which: Any) -> np.ndarray:
+    def whole_numbers(self, which: Which, what: str) -> np.ndarray:
+        """As `integers`, but also where they are written as +3, 3.0 or 3e0."""
+        try:
+            return self.integers(which, what)
+        except InputError:
+            values = self.numbers(which, what)
+        if (wrong := ~((values >= 0) & (values < 10**_MAX_DIGITS) & (values % 1 == 0))).any():
+            raise self.error_at(which, wrong.argmax(), f"is not {what}")
+        return values.astype(np.int64)
+
+    def numbers(self, which: Which, what: str = "a number") -> np.ndarray:
         """Finite floating-point numbers, or NaN."""
         starts, stops = self.starts[which], self.stops[which]
         if (stops - starts).max(initial=1) == 1:
-            return self.integers(which, "a number").astype(np.float64)
+            return self.integers(which, what).astype(np.float64)
         try:
             values = _to_floats(self._arrow(starts, stops))
         except pa.ArrowInvalid:
             index = first_failure(self._arrow(starts, stops), pa.float64()) // 2
-            raise self.error_at(which, index, "is not a number") from None
+            raise self.error_at(which, index, f"is not {what}") from None
         if np.isinf(values).any():
             raise self.error_at(which, np.isinf(values).argmax(), "is not a finite number")
         return values
 
-    def distinct(self, which: Any) -> tuple[list[bytes], np.ndarray]:
+    def distinct(self, which: Which) -> tuple[list[bytes], np.ndarray]:
         """The different texts, and for each field the place of its own among them."""
         starts, stops = self.starts[which], self.stops[which]
         if (stops - starts).max(initial=1) == 1:
@@ -119,7 +134,7 @@ class Fields:
         places = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
         return encoded.dictionary.to_pylist(), places[::2]
 
-    def _arrow(self, starts: np.ndarray, stops: np.ndarray) -> Any:
+    def _arrow(self, starts: np.ndarray, stops: np.ndarray) -> pa.Array:
         """The fields as an Arrow array over the block itself, in which the gap after each is a null."""
         edges = np.empty(2 * len(starts), np.int64)
         edges[0::2], edges[1::2] = starts, stops
@@ -127,7 +142,7 @@ class Fields:
         return pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, list(map(pa.py_buffer, buffers)))
 
 
-def first_failure(cells: Any, type_: Any) -> int:
+def first_failure(cells: pa.Array, type_: pa.DataType) -> int:
     """The first cell of an Arrow array that cannot be cast, found by halving."""
     low, high = 0, len(cells)
     while high - low > 1:
@@ -140,5 +155,5 @@ def first_failure(cells: Any, type_: Any) -> int:
     return low
 
 
-def _to_floats(cells: Any) -> np.ndarray:
+def _to_floats(cells: pa.Array) -> np.ndarray:
     return np.frombuffer(cells.cast(pa.float64()).buffers()[1], np.float64, len(cells))[::2].copy()

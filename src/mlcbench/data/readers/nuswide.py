@@ -16,23 +16,18 @@ from scipy import sparse
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.features import Views
 from mlcbench.data.files import open_binary, open_zip
+from mlcbench.data.readers.options import NuswideOptions
 from mlcbench.errors import InputError, unknown_name
 
 ROLES = ("labels", "tags", "image_train", "image_test")
 PARTS = ("Train", "Test")
 TAGS, VISUAL_WORDS = 1000, 500
 BLOCK_ROWS = 1024
-PAPER_CONCEPTS = ("food", "flowers", "clouds", "animal")
 _LABEL_FILE = re.compile(r"Labels_(.+)_(Train|Test)\.txt")
 
 
-def read_nuswide(
-    files: dict[str, Path],
-    concepts: Sequence[str] = PAPER_CONCEPTS,
-    count: int = 5,
-    pool: int = 3200,
-) -> Dataset:
-    """The named concepts, then the most frequent others up to `count`; of each, at most `pool` documents.
+def read_nuswide(files: dict[str, Path], options: NuswideOptions) -> Dataset:
+    """A pool of documents for each concept that the `options` choose, from the `files` of ROLES.
 
     The pool is a fixed random sample, from which a `per_class` split makes its draws. The official division
     into training and test rows is not kept.
@@ -47,7 +42,7 @@ def read_nuswide(
     image_files = [(files[f"image_{part.lower()}"], None) for part in PARTS]
 
     tagged = np.fromiter((b"1" in line for _, _, line in _lines(tag_files, sizes)), np.bool_)
-    rows, columns = choose_documents(truth, tagged, names, concepts, count, pool)
+    rows, columns = choose_documents(truth, tagged, names, options.concepts, options.count, options.pool)
     tags = sparse.vstack([sparse.csr_matrix(block == 1) for block in _parsed(tag_files, sizes, rows, TAGS)])
     histograms = np.vstack(list(_parsed(image_files, sizes, rows, VISUAL_WORDS)))
     histograms /= np.maximum(histograms.sum(axis=1, keepdims=True), 1)

@@ -62,6 +62,7 @@ class MatlabOptions(Options):
 
     features: Variables = None
     labels: Variables = None
+    views: TwoViews | None = None
     labels_in: Literal["rows", "columns"] | None = None  # where the label matrix is square
     unknown: Literal[0, -1] | None = None  # which value marks an unknown label, where both occur
 

@@ -16,7 +16,7 @@ READERS = {
     "digits_views": "data.readers.digits_views:read_digits_views",
 }
 
-# The class that declares a format's options. A format that is not listed takes those of `Options` alone.
+# The class that declares a format's options. Its reader takes (files, options); any other just (files).
 OPTIONS = {
     "arff": "data.readers.options:ArffOptions",
     "matlab": "data.readers.options:MatlabOptions",

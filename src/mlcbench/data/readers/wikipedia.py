@@ -15,6 +15,7 @@ VARIABLES = {"text": ("T_tr", "T_te"), "image": ("I_tr", "I_te")}
 
 
 def read_wikipedia(files: dict[str, Path]) -> Dataset:
+    """`files` holds the features, the lists of training and test documents, and the categories."""
     if files.keys() != set(ROLES):
         raise InputError(
             "the format wikipedia serves the catalogue's data set of that name; ask for it by name"
