@@ -3,14 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from mlcbench.data import profile as module
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.profile import profile
 
 
-@pytest.mark.parametrize("block", [3, 2**22])
-def test_a_profile_worked_by_hand(monkeypatch, block):
-    monkeypatch.setattr(module, "_BLOCK_CELLS", block)
+def test_a_profile_worked_by_hand():
     Y = np.int8([[1, 1, 0], [1, 0, 0], [1, 0, -1], [1, 0, 0], [0, 0, 0]])
     found = profile(Dataset(np.zeros((5, 2)), Y, ["a", "b", "c"]))
     assert (found.pop("irlbl"), found.pop("support")) == ([1, 4, None], [4, 1, 0])

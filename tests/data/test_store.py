@@ -4,6 +4,7 @@ from scipy import sparse
 
 from mlcbench.data import store
 from mlcbench.data.features import Tokens, Views, take_rows, with_categories
+from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.errors import InputError
 
 rng = np.random.default_rng(0)
@@ -13,6 +14,7 @@ BLOCKS = {
     "dense": DENSE,
     "coded": with_categories(DENSE.round(), {1: ["a", "b"]}),
     "sparse": sparse.random(11, 500_000, 1e-5, "csr", random_state=0),
+    "labels": Labels.from_matrix(DENSE.round(), LabelSpace(list("abc"), parents=[[], [0], [0, 1]])),
     "text": TEXTS,
     "views": Views({"text": TEXTS, "table": DENSE}),
     "tokens": Tokens(
@@ -24,6 +26,8 @@ BLOCKS = {
 def plain(block):
     if isinstance(block, Views):
         return {name: plain(view) for name, view in block.named.items()}
+    if isinstance(block, Labels):
+        return block.dense(), block.space
     if sparse.issparse(block):
         return block.shape, block.data, block.indices, block.indptr
     return vars(block) if isinstance(block, Tokens) else (block, getattr(block, "categories", {}))
@@ -39,6 +43,14 @@ def test_rows_come_back_as_written_across_batches(form, rows, tmp_path, monkeypa
     file = store.RowFile(tmp_path / "x.parquet")
     np.testing.assert_equal(plain(file.read(rows)["X"]), plain(take_rows(block, rows)))
     assert file.notes["colour"] == "red"
+
+
+def test_wide_rows_come_in_smaller_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "BATCH_CELLS", 12)
+    store.write_rows(tmp_path / "x.parquet", [{"X": DENSE}])
+    file = store.RowFile(tmp_path / "x.parquet")
+    assert [len(batch["X"]) for batch in file.batches()] == [4, 4, 3]
+    assert [len(batch["X"]) for batch in file.batches(width=6)] == [2, 2, 2, 2, 2, 1]
 
 
 def test_a_write_that_breaks_off_leaves_the_old_file(tmp_path):

@@ -3,12 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mlcbench.data.labels import Labels
 from mlcbench.errors import Declined
 from mlcbench.preprocess.splits import Fold
-from mlcbench.preprocess.variants import apply_variant, hide_labels
+from mlcbench.preprocess.variants import hide_labels, varied
 
 Y = (np.random.default_rng(0).random((100, 20)) < np.linspace(0.02, 0.5, 20)).astype(np.int8)
 FOLD = Fold(0, 0, np.arange(60), np.arange(80, 100), np.arange(60, 80))
+
+
+def apply_variant(variant, Y, fold, seed):
+    fold, columns, train, validation = varied(variant, Labels.from_matrix(Y), fold, seed)
+    return fold, columns, train.dense(), validation.dense()
 
 
 def test_the_empty_variant_changes_nothing():

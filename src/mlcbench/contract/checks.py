@@ -11,12 +11,13 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.contract.samples import sample, very_wide
-from mlcbench.data.dataset import UNKNOWN
 from mlcbench.data.features import Features, Kind, Views, count_rows, stack_rows, take_rows
+from mlcbench.data.labels import UNKNOWN
 from mlcbench.errors import Declined
 from mlcbench.evaluate.scoring import score
 from mlcbench.methods.base import Method
 from mlcbench.models.file import load_model, save_model
+from mlcbench.numerics.matrices import Matrix
 
 Make: TypeAlias = Callable[[], Method]
 
@@ -27,11 +28,11 @@ ROUNDING: dict[str, Any] = {"rtol": 1e-3, "atol": 1e-4}
 def learns(make: Make, kind: Kind) -> None:
     """It beats the best guess that ignores the features, with output columns in the data's order."""
     method, X, Y = _fitted(make, kind)
-    scores, chosen = method.scores_and_decisions(method.transformed(X))
+    scores, decisions = method.scores_and_decisions(method.transformed(X))
     if isinstance(scores, dict):
         quality, needed = score(Y, scores, retrieval=method.retrieval)["map"], 0.5
     else:
-        quality, needed = score(Y, chosen if scores is None else scores)["macro_auc"], 0.7
+        quality, needed = score(Y, decisions if scores is None else scores)["macro_auc"], 0.7
     _require(quality > needed, f"it scored {quality:.2f} on easy data, where {needed} is the least expected")
 
 
@@ -54,7 +55,7 @@ def scores_each_row_alone(make: Make, kind: Kind) -> None:
 
 
 def leaves_its_input_alone(make: Make, kind: Kind) -> None:
-    """Stages share arrays between fits, so a method must not write to them."""
+    """The caller's X and Y are as they were after a fit and a prediction."""
     X, Y = sample(kind)
     before = copy.deepcopy((X, Y))
     _output(make().fit(X, Y), X)
@@ -110,15 +111,16 @@ def _fitted(make: Make, kind: Kind) -> tuple[Method, Features, np.ndarray]:
 
 def _output(method: Method, X: Features) -> np.ndarray:
     """Its scores, or its decisions if it has none, once their form has been checked."""
-    scores, chosen = method.scores_and_decisions(method.transformed(X))
+    scores, decisions = method.scores_and_decisions(method.transformed(X))
     if isinstance(scores, dict):
         scores = np.hstack(list(scores.values()))
     else:
         shape = (count_rows(X), len(method.classes_))
         _require(
-            chosen.shape == shape and np.isin(chosen, (0, 1)).all(), f"predict must give 0/1 of shape {shape}"
+            decisions.shape == shape and np.isin(decisions, (0, 1)).all(),
+            f"predict must give 0/1 of shape {shape}",
         )
-        scores = chosen if scores is None else scores
+        scores = decisions if scores is None else scores
         _require(scores.shape == shape, f"scores must have shape {shape}, not {scores.shape}")
     _require(np.isfinite(scores).all(), "its scores hold NaN or an infinite value")
     return scores
@@ -127,8 +129,10 @@ def _output(method: Method, X: Features) -> np.ndarray:
 def _blank(X: Features) -> Features:
     if isinstance(X, Views):
         return Views({name: _blank(view) for name, view in X.named.items()})
-    if isinstance(X, list):
-        return [""] * len(X)
+    return [""] * len(X) if isinstance(X, list) else _blank_table(X)
+
+
+def _blank_table(X: Matrix) -> Matrix:
     X = X * 0
     if not sparse.issparse(X):
         X[0, 0] = np.nan

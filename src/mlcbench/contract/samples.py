@@ -9,6 +9,7 @@ LABELS = 4
 
 
 def sample(kind: Kind, rows: int = 120) -> tuple[Features, np.ndarray]:
+    """Features of this kind and their labels, the same at every call."""
     rng = np.random.default_rng(0)
     if kind == "views":
         Y = np.eye(LABELS, dtype=np.int8)[rng.permutation(rows) % LABELS]

@@ -15,11 +15,13 @@ FOR_OWN_KINDS = (checks.is_repeatable, checks.scores_each_row_alone, checks.leav
 
 
 def quick_method(name: str) -> Method:
+    """The method with the parameters that make it small."""
     method = make_method(name)
     return method.set_params(**method.quick)
 
 
 def cases(name: str) -> list[tuple[Check, Kind]]:
+    """Each check that applies to the method, with the kind of data to run it on."""
     method = make_method(name)
     found: list[tuple[Check, Kind]] = []
     for kind in method.takes:
@@ -33,7 +35,7 @@ def cases(name: str) -> list[tuple[Check, Kind]]:
 def report_on(name: str) -> bool:
     """Print the outcome of each check. True if all passed."""
     failures = 0
-    for check, kind in (chosen := cases(name)):
+    for check, kind in (applicable := cases(name)):
         try:
             check(lambda: quick_method(name), kind)
             print(f"ok      {check.__name__} ({kind})", flush=True)
@@ -42,5 +44,5 @@ def report_on(name: str) -> bool:
             problem = " ".join(str(error).split())[:300]
             lines = f"FAILED  {check.__name__} ({kind})", check.__doc__, f"{type(error).__name__}: {problem}"
             print(*lines, sep="\n        ")
-    print(f"{len(chosen) - failures} passed, {failures} failed")
+    print(f"{len(applicable) - failures} passed, {failures} failed")
     return not failures

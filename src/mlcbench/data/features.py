@@ -135,18 +135,22 @@ F = TypeVar("F")
 
 
 def form_of(column: Column) -> Form:
+    """What one column holds."""
     return "text" if isinstance(column, list) else "tokens" if isinstance(column, Tokens) else "table"
 
 
 def kind_of(X: Features) -> Kind:
+    """The kind of data, by which a method takes or declines it."""
     return Inputs.of(X).kind
 
 
-def count_rows(X: Features) -> int:
+def count_rows(X: Features | Labels) -> int:
+    """The number of rows, which `len` does not give for a sparse matrix."""
     return len(X) if isinstance(X, Sequence | Tokens | Inputs) else int(X.shape[0])
 
 
 def count_columns(table: Matrix) -> int:
+    """The number of features of a column whose form is `table`."""
     return int(table.shape[1])
 
 

@@ -1,13 +1,28 @@
 """How many labels a data set has, and how unevenly they occur."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
-from mlcbench.data.dataset import UNKNOWN, Dataset
-from mlcbench.data.features import Features, Views
+from mlcbench.data.dataset import Dataset
+from mlcbench.data.features import count_columns, form_of
 
-_BLOCK_CELLS = 2**22
+
+class Profile(TypedDict):
+    """A data set's statistics, ready for JSON."""
+
+    rows: int
+    features: int | None  # columns of numbers or categories; text has none until a vocabulary is fitted
+    labels: int
+    cardinality: float  # the mean number of labels of a row
+    density: float  # the share of positive cells
+    label_sets: int  # distinct ones
+    mean_ir: float | None  # the mean IRLbl of the labels that occur
+    max_ir: float | None
+    scumble: float
+    unknown_share: float
+    irlbl: list[float | None]  # of each label
+    support: list[int]  # each label's number of positive rows
 
 
 def irlbl(counts: np.ndarray) -> np.ndarray:
@@ -16,46 +31,32 @@ def irlbl(counts: np.ndarray) -> np.ndarray:
     return counts.max(initial=0) / np.where(counts > 0, counts, np.nan)
 
 
-def profile(data: Dataset) -> dict[str, Any]:
-    """JSON-ready statistics. An unknown cell is no positive, and a label without positives has no IRLbl.
+def profile(data: Dataset) -> Profile:
+    """The statistics. An unknown cell is no positive, and a label without positives has no IRLbl.
 
     SCUMBLE is the mean over rows of 1 - geometric mean / arithmetic mean of the IRLbl of the row's labels.
     """
-    rows, labels = data.Y.shape
-    step = max(1, _BLOCK_CELLS // max(labels, 1))
-    cells, label_sets, unknown = [], set[bytes](), 0
-    for start in range(0, rows, step):
-        block = data.Y[start : start + step]
-        positive = block == 1
-        cells.append(np.flatnonzero(positive) + start * labels)
-        label_sets.update(map(bytes, np.packbits(positive, axis=1)))
-        unknown += int(np.count_nonzero(block == UNKNOWN))
-    row, label = np.divmod(np.concatenate(cells), labels)
-    support = np.bincount(label, minlength=labels)
+    (rows, labels), positives, support = data.labels.shape, data.labels.positives, data.labels.support
+    sizes, label = np.diff(positives.indptr), positives.indices
+    row = np.repeat(np.arange(rows), sizes)
+    tables = [column for column in data.inputs.named.values() if form_of(column) == "table"]
     ratios = irlbl(support)
     present = ratios[support > 0]
 
-    sizes = np.bincount(row)
-    sums, log_sums = (np.bincount(row, values[label])[sizes > 1] for values in (ratios, np.log(ratios)))
+    sums, log_sums = (np.bincount(row, values[label], rows)[sizes > 1] for values in (ratios, np.log(ratios)))
     sizes = sizes[sizes > 1]
     concurrence = np.maximum(1 - np.exp(log_sums / sizes) / (sums / sizes), 0)
     return {
         "rows": rows,
-        "features": _count_features(data.X),
+        "features": sum(map(count_columns, tables)) or None,
         "labels": labels,
         "cardinality": len(row) / rows,
         "density": len(row) / (rows * labels),
-        "label_sets": len(label_sets),
+        "label_sets": int(data.labels.set_numbers().max()) + 1,
         "mean_ir": float(present.mean()) if present.size else None,
         "max_ir": float(present.max()) if present.size else None,
         "scumble": float(concurrence.sum() / rows),
-        "unknown_share": unknown / (rows * labels),
+        "unknown_share": data.labels.unknown_share,
         "irlbl": [None if np.isnan(ratio) else ratio for ratio in ratios.tolist()],
         "support": support.tolist(),
     }
-
-
-def _count_features(X: Features) -> int | None:
-    """Columns of numbers or categories. Text has none until a vocabulary is fitted."""
-    views = X.named.values() if isinstance(X, Views) else [X]
-    return sum(view.shape[1] for view in views if hasattr(view, "shape")) or None

@@ -2,10 +2,13 @@
 
 A *row file* holds named blocks with one Parquet row for each data row, so it can be written and read in
 batches. A dense block is a fixed-size list column; a sparse one is two list columns, `indices` and `values`.
+Labels are a sparse block of 1 and -1. Their label space, like the words of tokens, is a file beside it.
+Every file also holds *notes*: JSON that describes it.
 """
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,53 +18,55 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from mlcbench.data.features import (
-    Features,
-    Tokens,
-    Views,
-    count_rows,
-    stack_rows,
-    take_rows,
-    with_categories,
-)
+from mlcbench.data.features import Tokens, Views, count_rows, stack_rows, take_rows, with_categories
+from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.errors import InputError
+from mlcbench.numerics.blocks import row_blocks
 from mlcbench.paths import atomic
 
-Blocks: TypeAlias = dict[str, Any]
+Block: TypeAlias = Any  # features of any form, or Labels; a block's name tells its reader which
+Blocks: TypeAlias = dict[str, Block]
 
 FORMAT_VERSION = 1
-BATCH_ROWS = 16_384
+# A batch ends at whichever of these it reaches first. A cell is a stored number or a character.
+BATCH_ROWS, BATCH_CELLS = 16_384, 2**24
 _KEY = b"mlcbench"
 
 
-def write_table(path: Path, table: pa.Table | Mapping[str, Any], **notes: Any) -> None:
+def write_table(path: Path, table: pa.Table | Mapping[str, Any], **notes: object) -> None:
+    """Write a table, or named columns, with these notes. The file appears whole or not at all."""
     table = table if isinstance(table, pa.Table) else pa.table(dict(table))
     with atomic(path) as scratch:
         pq.write_table(table.replace_schema_metadata(_metadata(notes)), scratch, compression="zstd")
 
 
 def read_table(path: Path) -> pa.Table:
+    """The table of a file from `write_table`, without its notes."""
     file = pq.ParquetFile(path)
     _notes(file, path)
     return file.read(use_threads=False).replace_schema_metadata()
 
 
 def read_notes(path: Path) -> dict[str, Any]:
+    """The notes of any of these files, without reading its rows."""
     return _notes(pq.ParquetFile(path), path)
 
 
-def write_rows(path: Path, batches: Iterable[Blocks], **notes: Any) -> None:
+def write_rows(path: Path, batches: Iterable[Blocks], **notes: object) -> None:
     """Write batches of equally named blocks. The first batch settles each block's form."""
     batches = iter(batches)
     first = next(batches)
-    layout = {name: _layout(block) for name, block in first.items()}
+    forms = {name: _form(block) for name, block in first.items()}
     for block in first.values():
         if isinstance(block, Tokens):
             words = {"word": block.vocabulary, "vector": _fixed_lists(block.vectors)}
             write_table(path.with_suffix(".words.parquet"), words)
-    tables = (_table(piece, layout) for batch in chain([first], batches) for piece in _pieces(batch))
+        elif isinstance(block, Labels):
+            space = {name: column for name, column in vars(block.space).items() if column is not None}
+            write_table(path.with_suffix(".labels.parquet"), space)
+    tables = (_table(piece, forms) for batch in chain([first], batches) for piece in _pieces(batch))
     head = next(tables)
-    schema = head.schema.with_metadata(_metadata(notes | {"layout": layout}))
+    schema = head.schema.with_metadata(_metadata(notes | {"forms": forms}))
     options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
     with atomic(path) as scratch, pq.ParquetWriter(scratch, schema, **options) as writer:
         for table in chain([head], tables):
@@ -69,6 +74,8 @@ def write_rows(path: Path, batches: Iterable[Blocks], **notes: Any) -> None:
 
 
 class RowFile:
+    """Reads a file from `write_rows`. Its arrays may be read-only."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.file = pq.ParquetFile(path)
@@ -76,49 +83,65 @@ class RowFile:
         sizes = [self.file.metadata.row_group(group).num_rows for group in range(self.file.num_row_groups)]
         self.starts = np.cumsum([0, *sizes])
         self._latest: tuple[int, Blocks] = -1, {}
-        self._words: tuple[list[str], np.ndarray] | None = None
 
     def __len__(self) -> int:
         return int(self.starts[-1])
 
-    def batches(self, rows: np.ndarray | None = None) -> Iterator[Blocks]:
-        """The given rows, which must be sorted, a batch at a time."""
+    def batches(self, rows: np.ndarray | None = None, width: int = 0) -> Iterator[Blocks]:
+        """The given rows, which must be sorted, a batch at a time.
+
+        `width` is the number of cells that the caller will make of each row, such as a score for each label.
+        """
         rows = np.arange(len(self)) if rows is None else rows
         bounds = np.searchsorted(rows, self.starts)
         for group in np.flatnonzero(np.diff(bounds)) if len(rows) else [0]:
             inside = rows[bounds[group] : bounds[group + 1]] - self.starts[group]
-            yield {name: take_rows(block, inside) for name, block in self._group(int(group)).items()}
+            for piece in batch_slices(len(inside), width):
+                yield {
+                    name: take_rows(block, inside[piece]) for name, block in self._group(int(group)).items()
+                }
 
     def read(self, rows: np.ndarray | None = None) -> Blocks:
+        """The given rows, which must be sorted, at once. By default, all."""
         batches = list(self.batches(rows))
         return {name: stack_rows([batch[name] for batch in batches]) for name in batches[0]}
+
+    @cached_property
+    def _words(self) -> tuple[list[str], np.ndarray]:
+        words = read_table(self.path.with_suffix(".words.parquet"))
+        return words["word"].to_pylist(), _matrix(words["vector"])
+
+    @cached_property
+    def _space(self) -> LabelSpace:
+        return LabelSpace(**read_table(self.path.with_suffix(".labels.parquet")).to_pydict())
 
     def _group(self, group: int) -> Blocks:
         if self._latest[0] != group:
             table = self.file.read_row_group(group, use_threads=False)
-            layouts = self.notes["layout"].items()
-            self._latest = group, {name: self._block(table, name, layout) for name, layout in layouts}
+            forms = self.notes["forms"].items()
+            self._latest = group, {name: self._block(table, name, form) for name, form in forms}
         return self._latest[1]
 
-    def _block(self, table: pa.Table, name: str, layout: dict[str, Any]) -> Features:
-        match layout["form"]:
+    def _block(self, table: pa.Table, name: str, form: dict[str, Any]) -> Block:
+        match form["type"]:
             case "views":
-                views = layout["views"].items()
-                return Views({view: self._block(table, f"{name}.{view}", form) for view, form in views})
+                views = form["views"].items()
+                return Views({view: self._block(table, f"{name}.{view}", inner) for view, inner in views})
             case "text":
                 return table[name].to_pylist()
             case "sparse":
-                (indices, offsets), (values, _) = (
-                    _flat(table[f"{name}.{part}"]) for part in ("indices", "values")
-                )
-                return sparse.csr_matrix((values, indices, offsets), shape=(len(table), layout["width"]))
+                return _sparse(table, name, form["width"])
+            case "labels":
+                return Labels.from_matrix(_sparse(table, name, form["width"]), self._space)
             case "tokens":
-                if self._words is None:
-                    words = read_table(self.path.with_suffix(".words.parquet"))
-                    self._words = words["word"].to_pylist(), _matrix(words["vector"])
                 return Tokens(*_flat(table[name]), *self._words)
-        categories = {int(column): values for column, values in layout["categories"].items()}
+        categories = {int(column): values for column, values in form["categories"].items()}
         return with_categories(_matrix(table[name]), categories)
+
+
+def batch_slices(rows: int, width: int) -> list[slice]:
+    """So many rows of `width` cells each, as batches. There is always at least one."""
+    return list(row_blocks(rows, max(width, BATCH_CELLS // BATCH_ROWS), cells=BATCH_CELLS)) or [slice(0)]
 
 
 def _metadata(notes: dict[str, Any]) -> dict[bytes, str]:
@@ -132,38 +155,54 @@ def _notes(file: pq.ParquetFile, path: Path) -> dict[str, Any]:
     return notes
 
 
-def _layout(block: Features) -> dict[str, Any]:
+def _form(block: Block) -> dict[str, Any]:
     if isinstance(block, Views):
-        return {"form": "views", "views": {name: _layout(view) for name, view in block.named.items()}}
+        return {"type": "views", "views": {name: _form(view) for name, view in block.named.items()}}
     if isinstance(block, list | Tokens):
-        return {"form": "text" if isinstance(block, list) else "tokens"}
+        return {"type": "text" if isinstance(block, list) else "tokens"}
+    if isinstance(block, Labels):
+        return {"type": "labels", "width": block.shape[1]}
     if sparse.issparse(block) or not block.shape[1]:
-        return {"form": "sparse", "width": block.shape[1]}
-    return {"form": "dense", "categories": dict(getattr(block, "categories", {}))}
+        return {"type": "sparse", "width": block.shape[1]}
+    return {"type": "dense", "categories": dict(getattr(block, "categories", {}))}
 
 
 def _pieces(batch: Blocks) -> Iterator[Blocks]:
-    for start in range(0, max(1, count_rows(next(iter(batch.values())))), BATCH_ROWS):
-        yield {name: take_rows(block, slice(start, start + BATCH_ROWS)) for name, block in batch.items()}
+    rows = count_rows(next(iter(batch.values())))
+    for piece in batch_slices(rows, sum(map(_count_cells, batch.values())) // max(rows, 1)):
+        yield {name: take_rows(block, piece) for name, block in batch.items()}
 
 
-def _table(blocks: Blocks, layouts: dict[str, Any]) -> pa.Table:
-    columns = dict(pair for name, block in blocks.items() for pair in _columns(name, block, layouts[name]))
+def _count_cells(block: Block) -> int:
+    match block:
+        case Views():
+            return sum(map(_count_cells, block.named.values()))
+        case list():
+            return sum(map(len, block))
+        case Tokens():
+            return len(block.ids)
+        case Labels():
+            return block.positives.nnz + (0 if block.unknown is None else block.unknown.nnz)
+    return block.size
+
+
+def _table(blocks: Blocks, forms: dict[str, Any]) -> pa.Table:
+    columns = dict(pair for name, block in blocks.items() for pair in _columns(name, block, forms[name]))
     fields = [pa.field(name, column.type, nullable=False) for name, column in columns.items()]
     return pa.table(list(columns.values()), pa.schema(fields))
 
 
-def _columns(name: str, block: Features, layout: dict[str, Any]) -> Iterator[tuple[str, pa.Array]]:
-    match layout["form"]:
+def _columns(name: str, block: Block, form: dict[str, Any]) -> Iterator[tuple[str, pa.Array]]:
+    match form["type"]:
         case "views":
-            for view, form in layout["views"].items():
-                yield from _columns(f"{name}.{view}", block[view], form)
+            for view, inner in form["views"].items():
+                yield from _columns(f"{name}.{view}", block[view], inner)
         case "text":
             yield name, pa.array(block, pa.large_string())
         case "tokens":
             yield name, _lists(block.ids, block.offsets)
-        case "sparse":
-            block = sparse.csr_matrix(block)
+        case "sparse" | "labels":
+            block = block.signed() if isinstance(block, Labels) else sparse.csr_matrix(block)
             yield f"{name}.indices", _lists(block.indices.astype(np.int32, copy=False), block.indptr)
             yield f"{name}.values", _lists(block.data, block.indptr)
         case "dense":
@@ -187,6 +226,11 @@ def _fixed_lists(matrix: np.ndarray) -> pa.Array:
 def _flat(column: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     lists = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     return lists.values.to_numpy(), lists.offsets.to_numpy()
+
+
+def _sparse(table: pa.Table, name: str, width: int) -> sparse.csr_matrix:
+    (indices, offsets), (values, _) = (_flat(table[f"{name}.{part}"]) for part in ("indices", "values"))
+    return sparse.csr_matrix((values, indices, offsets), shape=(len(table), width))
 
 
 def _matrix(column: pa.ChunkedArray) -> np.ndarray:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlcbench.data.dataset import TEST, TRAIN, VALIDATION
+from mlcbench.data.labels import Labels
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.preprocess.stratification import stratify
 from mlcbench.seeds import derive_seed
@@ -15,6 +17,18 @@ DEFAULT_FOLDS = 5
 UNUSED = -1
 # A stratified hold-out is built from equal parts. What is less than one part in so many is drawn at random.
 MAX_PARTS = 50
+
+
+class Split(TypedDict, total=False):
+    """How to divide the rows. docs/splits.md says which keys each kind takes."""
+
+    kind: str  # one of KINDS; by default `stratified`
+    repeats: int
+    folds: int
+    test_share: float | None  # one hold-out of this share, in place of folds
+    train_rows: int | None  # `given`: how many rows of the training part to keep
+    train: int  # `per_class`: training rows of each class
+    test: int  # `per_class`: test rows of each class
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,57 +44,66 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class _Rows:
-    Y: np.ndarray
+    labels: Labels
     groups: np.ndarray  # numbered from 0 in order of first appearance
     parts: np.ndarray | None
     rng: np.random.Generator
 
 
 def make_folds(
-    Y: np.ndarray,
-    split: dict[str, Any],
+    Y: Labels | ArrayLike,
+    split: Split,
     seed: int,
-    groups: np.ndarray | None = None,
+    groups: ArrayLike | None = None,
     parts: np.ndarray | None = None,
 ) -> list[Fold]:
-    """Every fold of every repeat. Adding repeats leaves the earlier ones as they were."""
+    """Every fold of every repeat. Adding repeats leaves the earlier ones as they were.
+
+    Args:
+        Y: Labels, or a rows x labels matrix.
+        split: The kind of split and its keys, such as `{"kind": "stratified", "folds": 5}`.
+        seed: Fixes every random choice.
+        groups: A value for each row. Rows with the same value stay on one side.
+        parts: TRAIN, VALIDATION or TEST for each row, for the kind `given`.
+    """
+    labels = Labels.from_matrix(Y)
     kind = split.get("kind", "stratified")
     if kind not in KINDS:
         raise unknown_name("kind of split", kind, KINDS)
-    numbered = np.arange(len(Y))
+    numbered = np.arange(len(labels))
     if groups is not None:
         _, first, index = np.unique(groups, return_index=True, return_inverse=True)
         numbered = np.argsort(np.argsort(first))[index]
     folds = []
     for repeat in range(split.get("repeats", 1)):
-        rows = _Rows(Y, numbered, parts, np.random.default_rng(derive_seed(seed, "split", repeat)))
+        rows = _Rows(labels, numbered, parts, np.random.default_rng(derive_seed(seed, "split", repeat)))
         for fold, roles in enumerate(KINDS[kind](rows, split)):
             folds.append(Fold(repeat, fold, *(np.flatnonzero(roles == r) for r in (TRAIN, TEST, VALIDATION))))
     return folds
 
 
-def _stratified(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
-    if split.get("test_share") is not None:
-        return _tested(_stratified_sample(rows, _test_size(rows, split["test_share"])))
-    return _each_tested(stratify(rows.Y, rows.groups, _fold_count(rows, split), rows.rng))
+def _stratified(rows: _Rows, split: Split) -> Iterator[np.ndarray]:
+    if (share := split.get("test_share")) is not None:
+        return _tested(_stratified_sample(rows, _test_size(rows, share)))
+    return _each_tested(stratify(rows.labels, rows.groups, _fold_count(rows, split), rows.rng))
 
 
-def _random(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
-    if split.get("test_share") is not None:
-        return _tested(_random_sample(rows.groups, _test_size(rows, split["test_share"]), rows.rng))
+def _random(rows: _Rows, split: Split) -> Iterator[np.ndarray]:
+    if (share := split.get("test_share")) is not None:
+        return _tested(_random_sample(rows.groups, _test_size(rows, share), rows.rng))
     return _each_tested(rows.rng.permutation(rows.groups.max() + 1)[rows.groups] % _fold_count(rows, split))
 
 
-def _interleaved(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
+def _interleaved(rows: _Rows, split: Split) -> Iterator[np.ndarray]:
     """Row (or group) i is in fold i mod folds. A hold-out takes evenly spaced ones, from the first."""
-    if split.get("test_share") is not None:
+    if (share := split.get("test_share")) is not None:
         count = rows.groups.max() + 1
-        tested = np.clip(round(_test_size(rows, split["test_share"]) * count / len(rows.Y)), 1, count - 1)
+        tested = np.clip(round(_test_size(rows, share) * count / len(rows.labels)), 1, count - 1)
         return _tested(np.isin(rows.groups, np.arange(tested) * count // tested))
     return _each_tested(rows.groups % _fold_count(rows, split))
 
 
-def _given(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
+def _given(rows: _Rows, split: Split) -> Iterator[np.ndarray]:
     if rows.parts is None or not ((rows.parts == TEST).any() and (rows.parts == TRAIN).any()):
         raise InputError("the split `given` needs a data set with a training and a test part")
     roles = rows.parts.copy()
@@ -98,18 +121,20 @@ def _given(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
     yield roles
 
 
-def _per_class(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
+def _per_class(rows: _Rows, split: Split) -> Iterator[np.ndarray]:
     """Draw `train` and `test` rows of each class, among rows that have that label alone."""
     train, test = split.get("train", 0), split.get("test", 0)
     if train < 1 or test < 1:
         raise InputError("the split `per_class` needs `train` and `test`, the rows to draw of each class")
-    alone = (rows.Y > 0) & ((rows.Y > 0).sum(axis=1, keepdims=True) == 1)
-    sides = np.ones((2, len(rows.Y)), bool)
-    if rows.groups.max() + 1 < len(rows.Y):
+    positives = rows.labels.positives
+    sole_label = np.where(positives.getnnz(axis=1) == 1, positives @ np.arange(positives.shape[1]), -1)
+    sides = np.ones((2, len(rows.labels)), bool)
+    if rows.groups.max() + 1 < len(rows.labels):
         sides[1] = _stratified_sample(rows, _test_size(rows, test / (train + test)))
         sides[0] = ~sides[1]
-    roles = np.full(len(rows.Y), UNUSED)
-    for label, members in enumerate(alone.T):
+    roles = np.full(len(rows.labels), UNUSED)
+    for label in range(positives.shape[1]):
+        members = sole_label == label
         for role, wanted, side in ((TRAIN, train, sides[0]), (TEST, test, sides[1])):
             pool = np.flatnonzero(members & side & (roles == UNUSED))
             if len(pool) < wanted:
@@ -122,7 +147,7 @@ def _per_class(rows: _Rows, split: dict[str, Any]) -> Iterator[np.ndarray]:
     yield roles
 
 
-KINDS: dict[str, Callable[[_Rows, dict[str, Any]], Iterator[np.ndarray]]] = {
+KINDS: dict[str, Callable[[_Rows, Split], Iterator[np.ndarray]]] = {
     "stratified": _stratified,
     "random": _random,
     "interleaved": _interleaved,
@@ -140,7 +165,7 @@ def _each_tested(part: np.ndarray) -> Iterator[np.ndarray]:
         yield from _tested(part == fold)
 
 
-def _fold_count(rows: _Rows, split: dict[str, Any]) -> int:
+def _fold_count(rows: _Rows, split: Split) -> int:
     folds = split.get("folds", DEFAULT_FOLDS)
     if folds < 2:
         raise InputError(f"a split needs at least 2 folds, not {folds}; use test_share for one hold-out")
@@ -152,12 +177,12 @@ def _test_size(rows: _Rows, share: float) -> int:
     if not 0 < share < 1:
         raise InputError(f"test_share must lie between 0 and 1, not {share}")
     _need_units(rows, 2, "a hold-out needs")
-    return min(max(round(share * len(rows.Y)), 1), len(rows.Y) - 1)
+    return min(max(round(share * len(rows.labels)), 1), len(rows.labels) - 1)
 
 
 def _need_units(rows: _Rows, least: int, subject: str) -> None:
     if (count := rows.groups.max(initial=-1) + 1) < least:
-        units = "rows" if count == len(rows.Y) else "groups"
+        units = "rows" if count == len(rows.labels) else "groups"
         raise InputError(f"{subject} at least {least} {units}, and the data set has {count}")
 
 
@@ -177,14 +202,14 @@ def _stratified_sample(rows: _Rows, wanted: int) -> np.ndarray:
 
     Filling two unequal sides directly would always keep a rare label's rows on the larger side.
     """
-    taken = np.zeros(len(rows.Y), bool)
+    taken = np.zeros(len(rows.labels), bool)
     while (missing := wanted - int(taken.sum())) > 0:
         rest = np.flatnonzero(~taken)
         groups, count = rows.groups[rest], -(-len(rest) // missing)
         if count > min(MAX_PARTS, len(np.unique(groups))):
             taken[rest] = _random_sample(groups, missing, rows.rng, at_least=int(not taken.any()))
             break
-        part = stratify(rows.Y[rest], groups, count, rows.rng)
+        part = stratify(rows.labels[rest], groups, count, rows.rng)
         sizes = np.bincount(part)
         # A part that one large group has swollen would overshoot.
         taken[rest] = part == rows.rng.choice(np.flatnonzero(sizes <= 1.25 * missing))

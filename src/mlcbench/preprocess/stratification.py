@@ -7,6 +7,8 @@ a say, not only the rarest. Costs are integers, so a seed gives the same parts o
 
 import numpy as np
 
+from mlcbench.data.labels import Labels
+
 WEIGHT_SCALE = 1 << 30
 # Rows of one label set, for each part, that are placed one by one. Any more are simply dealt out.
 PLACED_SINGLY = 20
@@ -14,29 +16,27 @@ PLACED_SINGLY = 20
 FEW_A_PART = 4
 
 
-def stratify(Y: np.ndarray, groups: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
+def stratify(Y: Labels | np.ndarray, groups: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
     """The part of each row. Groups stay whole; if each is one row, sizes differ by one at most.
 
     There must be at least as many groups as parts. No part is then empty.
     """
-    true = Y > 0
+    true = Labels.from_matrix(Y)
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if len(sizes) < len(groups):
-        part = _place(true, groups, sizes, true.sum(axis=0), parts, rng)[groups]
+        part = _place(true, groups, sizes, true.support, parts, rng)[groups]
     else:
         part = _deal_surplus(true, parts, rng)
         rest = np.flatnonzero(part < 0)
         ones = np.ones(len(rest), np.int64)
-        part[rest] = _place(true[rest], np.arange(len(rest)), ones, true.sum(axis=0), parts, rng)
+        part[rest] = _place(true[rest], np.arange(len(rest)), ones, true.support, parts, rng)
     return rng.permutation(parts)[part]  # so that every row is equally likely to be in every part
 
 
-def _deal_surplus(true: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
+def _deal_surplus(true: Labels, parts: int, rng: np.random.Generator) -> np.ndarray:
     """Give each part equally many rows of each frequent label set. Other rows get -1."""
-    packed = np.ascontiguousarray(np.packbits(true, axis=1))
     shuffled = rng.permutation(len(true))
-    label_sets = packed.view(f"V{packed.shape[1]}").ravel()[shuffled]
-    _, kind, counts = np.unique(label_sets, return_inverse=True, return_counts=True)
+    _, kind, counts = np.unique(true.set_numbers()[shuffled], return_inverse=True, return_counts=True)
     turn = np.arange(len(true)) - np.repeat(np.cumsum(counts) - counts, counts)
     dealt = turn < np.repeat((counts // parts - PLACED_SINGLY) * parts, counts)
     part = np.empty(len(true), np.int64)
@@ -45,7 +45,7 @@ def _deal_surplus(true: np.ndarray, parts: int, rng: np.random.Generator) -> np.
 
 
 def _place(
-    true: np.ndarray,
+    true: Labels,
     groups: np.ndarray,
     sizes: np.ndarray,
     totals: np.ndarray,
@@ -55,7 +55,7 @@ def _place(
     """The part of each group."""
     rows, labels = true.shape
     # One more label, which every row has, keeps the sizes level.
-    row, label = np.divmod(np.flatnonzero(true), labels)
+    row, label = true.positives.nonzero()
     cells = np.concatenate([groups[row] * (labels + 1) + label, groups * (labels + 1) + labels])
     cells, amounts = np.unique(cells, return_counts=True)
     group, label = np.divmod(cells, labels + 1)

@@ -1,37 +1,54 @@
 """Variants of a data set: some of its classes, a random subset of its labels, or labels partly hidden."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
-from mlcbench.data.dataset import UNKNOWN
+from mlcbench.data.labels import UNKNOWN, Labels
 from mlcbench.errors import Declined, InputError, unknown_name
 from mlcbench.preprocess.splits import Fold
 from mlcbench.seeds import derive_seed
 
-KEYS = ("classes", "labels", "missing")
-MIN_POSITIVES = 10
+MIN_POSITIVES = 10  # that a label needs among the training rows, to be drawn
 
 
-def apply_variant(
-    variant: dict[str, Any], Y: np.ndarray, fold: Fold, seed: int
-) -> tuple[Fold, np.ndarray, np.ndarray, np.ndarray]:
+class Variant(TypedDict, total=False):
+    """The changes to a data set. Without any, it is whole."""
+
+    classes: list[int]  # keep these label columns, and the rows that have any of them
+    labels: int  # keep so many labels, drawn at random
+    missing: float  # hide this share of each training and validation row's labels
+
+
+def apply_variant(variant: Any, Y: np.ndarray, fold: Fold, seed: int) -> Any:
+    fold, columns, train, validation = varied(variant, Labels.from_matrix(Y), fold, seed)
+    return fold, columns, train.dense(), validation.dense()
+
+
+def varied(
+    variant: Variant, labels: Labels, fold: Fold, seed: int
+) -> tuple[Fold, np.ndarray, Labels, Labels]:
     """The fold's rows and the label columns that remain, and its training and validation labels."""
-    if unknown := variant.keys() - KEYS:
-        raise unknown_name("variant", min(unknown), KEYS)
-    columns = np.arange(Y.shape[1])
+    for key in sorted(variant.keys() - Variant.__optional_keys__):
+        raise unknown_name("variant", key, sorted(Variant.__optional_keys__))
+    columns = np.arange(labels.shape[1])
     if "classes" in variant:
         columns = np.asarray(variant["classes"])
-        fold = _rows_of_classes(fold, Y[:, columns].max(axis=1) > 0)
+        labels = labels[:, columns]
+        fold = _rows_of_classes(fold, labels.positives.getnnz(axis=1) > 0)
     if "labels" in variant:
         rng = np.random.default_rng(derive_seed(seed, "labels"))
-        columns = columns[_draw_labels(Y[fold.train][:, columns], variant["labels"], rng)]
-    train, validation = (Y[rows].take(columns, axis=1) for rows in (fold.train, fold.validation))
-    if share := variant.get("missing"):
-        train = hide_labels(train, share, derive_seed(seed, "missing", "train"))
-        validation = hide_labels(validation, share, derive_seed(seed, "missing", "validation"))
-    return fold, columns, train, validation
+        drawn = _draw_labels(labels[fold.train], variant["labels"], rng)
+        columns, labels = columns[drawn], labels[:, drawn]
+
+    def shown(part: str, rows: np.ndarray) -> Labels:
+        if not (share := variant.get("missing")):
+            return labels[rows]
+        Y = hide_labels(labels[rows].dense(), share, derive_seed(seed, "missing", part))
+        return Labels.from_matrix(Y, labels.space)
+
+    return fold, columns, shown("train", fold.train), shown("validation", fold.validation)
 
 
 def hide_labels(Y: np.ndarray, share: float, seed: int) -> np.ndarray:
@@ -60,8 +77,8 @@ def _rows_of_classes(fold: Fold, member: np.ndarray) -> Fold:
     return replace(fold, train=train, test=test, validation=validation)
 
 
-def _draw_labels(Y_train: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    frequent = np.flatnonzero((Y_train > 0).sum(axis=0) >= MIN_POSITIVES)
+def _draw_labels(train: Labels, count: int, rng: np.random.Generator) -> np.ndarray:
+    frequent = np.flatnonzero(train.support >= MIN_POSITIVES)
     if len(frequent) < count:
         raise Declined(
             f"{count} labels with at least {MIN_POSITIVES} training positives are needed, "

@@ -13,13 +13,14 @@ from mlcbench.parameters import check_parameters
 class Resampling:
     """A change to the training rows. Row numbers count from the first training row."""
 
-    dropped: np.ndarray
+    dropped: np.ndarray  # sorted row numbers
     X: Matrix  # the added rows
-    Y: np.ndarray
+    Y: np.ndarray  # their labels
     # For each added row, the original rows that its features or labels came from; the seed row first.
     origins: list[np.ndarray]
 
     def kept(self, rows: int) -> np.ndarray:
+        """The numbers of those that stay, of so many original rows."""
         return np.delete(np.arange(rows), self.dropped)
 
     def apply(self, X: Matrix, Y: np.ndarray) -> tuple[Matrix, np.ndarray]:
@@ -32,6 +33,8 @@ class Resampling:
 
 @dataclass(kw_only=True)
 class Resampler:
+    """A subclass is a dataclass of its parameters that writes `draw`."""
+
     random_state: int = 0
 
     def __post_init__(self) -> None:
@@ -42,4 +45,5 @@ class Resampler:
         raise NotImplementedError
 
     def fit_resample(self, X: Matrix, Y: np.ndarray) -> tuple[Matrix, np.ndarray]:
+        """The features and labels of the kept rows, then of the added ones."""
         return self.draw(X, Y).apply(X, Y)

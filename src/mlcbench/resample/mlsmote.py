@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from scipy import sparse
 
-from mlcbench.data.dataset import UNKNOWN
 from mlcbench.data.features import stack_rows
+from mlcbench.data.labels import UNKNOWN
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.neighbours import nearest_neighbours
 from mlcbench.parameters import Count, one_of
@@ -34,8 +34,8 @@ class MLSMOTE(Resampler):
     Labels are visited in column order, and rows added for one label count as data for the next.
     """
 
-    k: Count = 5
-    vote: Annotated[str, one_of(VOTES)] = "half"
+    k: Count = 5  # neighbours
+    vote: Annotated[str, one_of(VOTES)] = "half"  # how many voters must hold a label
 
     def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
         rng, minority, rows = np.random.default_rng(self.random_state), Minority(Y), _GrowingRows(X, Y)
