@@ -9,10 +9,13 @@ from mlcbench.errors import Declined, unknown_name
 from mlcbench.numerics.matrices import Matrix, column_counts, to_dense
 from mlcbench.preprocess.steps import Step
 
-SCALES = ("none", "unit", "standard", "auto")
+SCALES = ("none", "unit", "standard", "minmax", "auto")
 # Below this share of non-zero values, features are treated as counts of words or the like.
 SPARSE_DENSITY = 0.2
+MEASURED_SHARE = 0.5  # among such features, a column with more non-zero values is a measurement
+ROUNDING = 1e-12  # a column that varies by less than this share of its mean is constant
 MAX_DENSE_CELLS = 500_000_000
+MAX_DENSE_ENCODED = 1000  # a table with more columns once its categories are encoded is made sparse
 
 
 def unit_rows(X: Matrix) -> Matrix:
@@ -40,6 +43,9 @@ class Scaler(Step[Matrix, Matrix]):
     `unit` gives rows of length 1; `standard` gives columns of mean 0 and variance 1; `auto` is `unit`
     for mostly-zero data and `standard` otherwise. The result never depends on whether the values
     arrived in a dense or a sparse matrix.
+
+    `minmax` maps each column's training range to [0, 1]. In mostly-zero data, a mostly-zero column with
+    negative values is only divided by its range, so that its zeros stay zeros.
     """
 
     takes, gives = "table", "table"
@@ -60,9 +66,14 @@ class Scaler(Step[Matrix, Matrix]):
         self.spreads_ = np.ones(X.shape[1])
         if self.standardise_:
             spreads = dense_or_decline(X, "standardising").std(axis=0)
-            varies = spreads > 1e-12 * np.abs(self.means_)
+            varies = spreads > ROUNDING * np.abs(self.means_)
             self.spreads_[varies] = spreads[varies]
-        elif self.scale == "auto" and (measured := filled > 0.5).any():
+        elif self.scale == "minmax":
+            lows, highs = to_dense(X.min(axis=0)).ravel(), to_dense(X.max(axis=0)).ravel()
+            varies = highs - lows > ROUNDING * np.abs(self.means_)
+            self.spreads_[varies] = (highs - lows)[varies]
+            self.lows_ = np.where(filled > MEASURED_SHARE, lows, 0) if self.mostly_zero_ else lows
+        elif self.scale == "auto" and (measured := filled > MEASURED_SHARE).any():
             # A measurement such as an income, among counts and flags, would take up a whole unit row.
             self.spreads_[measured] = np.maximum(1, np.abs(to_dense(X[:, measured])).max(axis=0))
         return self
@@ -72,13 +83,17 @@ class Scaler(Step[Matrix, Matrix]):
         X = self._imputed(self._numeric(X))
         if self.standardise_:
             X = (to_dense(X) - self.means_) / self.spreads_
-        elif self.scale == "auto":
+        elif self.scale == "minmax" and not sparse.issparse(X):
+            X = (X - self.lows_) / self.spreads_
+        elif self.scale in ("minmax", "auto"):
             X = sparse.csr_matrix(X, copy=True)
+            if self.scale == "minmax" and self.lows_.any():
+                X = X - sparse.csr_matrix(np.ones((X.shape[0], 1))) @ sparse.csr_matrix(self.lows_)
             X.data /= self.spreads_[X.indices]
         if indicators:
             X = sparse.hstack([sparse.csr_matrix(X), *indicators], format="csr")
-            X = X.toarray() if X.shape[1] <= 1000 else X
-        return unit_rows(X) if self.scale != "none" and not self.standardise_ else X
+            X = X.toarray() if X.shape[1] <= MAX_DENSE_ENCODED else X
+        return unit_rows(X) if self.scale in ("unit", "auto") and not self.standardise_ else X
 
     def _numeric(self, X: Matrix) -> Matrix:
         if sparse.issparse(X):
