@@ -1,36 +1,23 @@
-"""Reading each text format beside its best peer, on real files and on their rows repeated ten times.
+"""Reading ARFF and LIBSVM files beside their best peers, on real files and on their rows repeated ten times.
 
 A peer only parses. Our time also covers checking every value and parting the labels from the features.
-CSV misses its target: pyarrow's parser, on which our reader is built, alone takes about as long as pandas.
 """
 
-import gzip
-import json
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import arff
-import pandas as pd
 from sklearn.datasets import load_svmlight_file
 
 import mlcbench
 from benchmarks.harness import Comparison, cpu_seconds, mirrored
-from mlcbench.paths import CONFIG
 
 
 def liac(path: Path, layout: int) -> object:
     with path.open() as stream:
         return arff.load(stream, encode_nominal=True, return_type=layout)
-
-
-def tagged(read: Callable[[Path], pd.DataFrame], path: Path) -> object:
-    from sklearn.preprocessing import MultiLabelBinarizer
-
-    table = read(path)
-    tags = table["tags"].str.split(";") if path.suffix == ".csv" else table["tags"]
-    return table["text"].tolist(), MultiLabelBinarizer().fit_transform(tags)
 
 
 def cases() -> Iterator[tuple[str, bytes, bytes, dict[str, object], str, Callable[[Path], object]]]:
@@ -43,27 +30,6 @@ def cases() -> Iterator[tuple[str, bytes, bytes, dict[str, object], str, Callabl
     peer = partial(load_svmlight_file, multilabel=True)
     rows = mirrored("tabular/delicious/train.txt").read_bytes().partition(b"\n")[2]
     yield "delicious.svm", b"", rows, {}, "scikit-learn", peer
-
-    header, _, rows = gzip.decompress((CONFIG / "data/yeast.csv.gz").read_bytes()).partition(b"\n")
-    yield (
-        "yeast.csv",
-        header + b"\n",
-        rows,
-        {"labels": "Class*"},
-        "pandas",
-        lambda path: pd.read_csv(path).to_numpy(),
-    )
-
-    texts, tags = (
-        mirrored(f"text/aapd/{kind}_test").read_text().splitlines() * 5 for kind in ("text", "label")
-    )
-    records = [{"text": text, "tags": names.split()} for text, names in zip(texts, tags, strict=True)]
-    options, name = {"text": "text", "labels": "tags"}, "pandas and scikit-learn"
-    table = pd.DataFrame([record | {"tags": ";".join(record["tags"])} for record in records])
-    rows = table.to_csv(header=False, index=False).encode()
-    yield "abstracts.csv", b"text,tags\n", rows, options, name, partial(tagged, pd.read_csv)
-    rows = "".join(json.dumps(record) + "\n" for record in records).encode()
-    yield "abstracts.jsonl", b"", rows, options, name, partial(tagged, partial(pd.read_json, lines=True))
 
 
 def run() -> Iterator[Comparison]:

@@ -45,18 +45,23 @@ nuswide:
     Singapore. CIVR 2009. No data licence is stated; the authors ask for a citation.
   note: >-
     The two zip files are listed at huggingface.co/datasets/Lxyhaha/NUS-WIDE (untested). The two .dat files
-    must be unpacked by hand from NUS_WID_Low_Level_Features.rar, which may be there too.
+    must be unpacked by hand from NUS_WID_Low_Level_Features.rar, which is not listed there.
+    Look for it in the Internet Archive's copies of dl.nextcenter.org/public/nuswide/.
   split: {kind: per_class, train: 250, test: 70, repeats: 10}
   shape: {labels: 5}
   files:
     labels:
       name: NUS-WIDE.zip
       mirror: bimodal/nuswide/NUS-WIDE.zip
-      urls: [https://huggingface.co/datasets/Lxyhaha/NUS-WIDE/resolve/main/NUS-WIDE.zip]
+      urls:
+        - https://huggingface.co/datasets/Lxyhaha/NUS-WIDE/resolve/main/NUS-WIDE.zip
+        - https://web.archive.org/web/2020id_/http://dl.nextcenter.org/public/nuswide/Groundtruth.zip  # holds the same label files
     tags:
       name: NUS_WID_Tags.zip
       mirror: bimodal/nuswide/NUS_WID_Tags.zip
-      urls: [https://huggingface.co/datasets/Lxyhaha/NUS-WIDE/resolve/main/NUS_WID_Tags.zip]
+      urls:
+        - https://huggingface.co/datasets/Lxyhaha/NUS-WIDE/resolve/main/NUS_WID_Tags.zip
+        - https://web.archive.org/web/2020id_/http://dl.nextcenter.org/public/nuswide/NUS_WID_Tags.zip
     image_train: {name: BoW_Train_int.dat, mirror: bimodal/nuswide/BoW_Train_int.dat}
     image_test: {name: BoW_Test_int.dat, mirror: bimodal/nuswide/BoW_Test_int.dat}
 

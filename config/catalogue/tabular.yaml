@@ -1,4 +1,4 @@
-# Data sets with tabular features. docs/data.md explains the keys.
+# Data sets with tabular features. docs/catalogue.md explains the keys.
 # Every address here is UNTESTED: each names a file at a fixed commit of a public repository, and its checksum
 # is that of a copy of the file, but no download from these addresses has been run.
 
@@ -333,13 +333,17 @@ slashdot:
         - https://raw.githubusercontent.com/lehneres/edu.uni-tuebingen/c3276a50e69e076dc9e1dd41632c898fe10987de/data/SLASHDOT-F.xml
 
 rcv1subset1:
-  format: matlab
+  format: rcv1_subset
   kind: tabular
   nature: real
   credit: >-
     Lewis, Yang, Rose & Li, RCV1: A new benchmark collection for text categorization research, JMLR 5, 2004.
     Copy from SaltedPerson/CLML on GitHub. No data licence is stated.
-  note: 944 binary features, where the Mulan version has 47,236.
+  note: >-
+    944 binary features, where the Mulan version has 47,236. Repaired: in the published file's second half the
+    labels are shifted by one column, and the first label stands among the features. Figures published for the
+    unrepaired file are not comparable.
+  options: {spilled_into: [3]}
   shape: {rows: 6000, labels: 101}
   files:
     path:
@@ -350,13 +354,17 @@ rcv1subset1:
         - https://raw.githubusercontent.com/SaltedPerson/CLML/9a275b6785c1aba2909a037c4c155eb31e7f33ad/data/rcv1subset1_top944.mat
 
 rcv1subset2:
-  format: matlab
+  format: rcv1_subset
   kind: tabular
   nature: real
   credit: >-
     Lewis, Yang, Rose & Li, RCV1: A new benchmark collection for text categorization research, JMLR 5, 2004.
     Copy from SaltedPerson/CLML on GitHub. No data licence is stated.
-  note: 944 binary features, where the Mulan version has 47,236.
+  note: >-
+    944 binary features, where the Mulan version has 47,236. Repaired: in the published file's second half the
+    labels are shifted by 12 columns, and 11 of the first 12 labels stand among the features; the ninth is lost,
+    and counts as unknown. Figures published for the unrepaired file are not comparable.
+  options: {spilled_into: [13, 121, 3, 371, 0, 1, 100, 2, null, 4, 72, 96]}
   shape: {rows: 6000, labels: 101}
   files:
     path:
@@ -397,6 +405,30 @@ yeast_demo:
       name: yeast.csv.gz
       sha256: 2969cb4bab877a27adcbe17871fa0b378a1e54b98816cd6106b542ee450a1c09
 
+# No checksum is known, so `shape` is the check.
+eurlex_xmc:
+  format: libsvm
+  kind: tabular
+  nature: real
+  credit: >-
+    Loza Mencía & Fürnkranz, Efficient Pairwise Multilabel Classification for Large-Scale Problems in the Legal
+    Domain, ECML PKDD 2008; as prepared for the Extreme Classification Repository. Copy from tomtung/omikuji on
+    GitHub. No data licence is stated.
+  note: EUR-Lex 4K as 5,000 TF-IDF features. Its rows and labels differ slightly from those of the text `eurlex`.
+  split: {kind: given}
+  shape: {rows: 19348, labels: 3993}
+  files:
+    path:
+      name: eurlex_train.txt
+      mirror: tabular/eurlex_xmc/eurlex_train.txt
+      urls:
+        - https://raw.githubusercontent.com/tomtung/omikuji/b860dc1d3363da757ddbd48ec663435849475247/examples/eurlex_train.txt
+    test:
+      name: eurlex_test.txt
+      mirror: tabular/eurlex_xmc/eurlex_test.txt
+      urls:
+        - https://raw.githubusercontent.com/tomtung/omikuji/b860dc1d3363da757ddbd48ec663435849475247/examples/eurlex_test.txt
+
 # Only the images of these two are published, so the user supplies a file of features and labels.
 msrc:
   format: matlab
@@ -405,7 +437,8 @@ msrc:
   credit: The Microsoft Research Cambridge object recognition image database, version 2.
   note: >-
     No table of features is published, so this is one that you supply: a MATLAB file with `data` (a row of
-    features for each image) and `target` (its 23 labels).
+    features for each image) and `target` (its 23 labels). The images and labels are in the folder MSRC_v2 of
+    github.com/TonyZZX/MultiGraph_MultiLabel_Learning, commit df10559f6a45e2ba7ea85296647e01a2518a37f6.
   shape: {labels: 23}
   files:
     path: {name: msrc.mat}

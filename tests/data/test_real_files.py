@@ -37,7 +37,9 @@ def test_every_file_has_its_recorded_shape_and_imbalance(tabular, sources):
 def test_the_catalogue_pins_the_recorded_checksums(sources):
     recorded = {f"tabular/{source['file']}": source["sha256"] for source in sources}
     files = [file for entry in entries().values() for file in entry.files.values()]
-    pinned = {file.mirror: file.sha256 for file in files if str(file.mirror).startswith("tabular/")}
+    pinned = {
+        file.mirror: file.sha256 for file in files if file.sha256 and str(file.mirror).startswith("tabular/")
+    }
     assert len(pinned) > 25
     assert pinned.items() <= recorded.items()
 
@@ -46,6 +48,24 @@ def test_the_catalogue_pins_the_recorded_checksums(sources):
 def test_sets_load_by_name_with_their_published_scumble(shared, monkeypatch, name, scumble):
     monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
     assert profile(mlcbench.load(name))["scumble"] == pytest.approx(scumble, abs=6e-4)
+
+
+@pytest.mark.parametrize(("name", "unknown"), [("rcv1subset1", 0), ("rcv1subset2", 1312)])
+def test_both_halves_of_the_rcv1_subsets_mean_the_same(shared, monkeypatch, name, unknown):
+    monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
+    data = mlcbench.load(name)
+    for matrix in data.X, data.Y == 1:  # each word and each topic is about as common in one as in the other
+        first, second = (half.sum(axis=0) for half in np.split(matrix, 2))
+        assert (abs(first - second) <= 5 * np.sqrt(first + second)).all()
+    assert (data.Y == UNKNOWN).sum() == unknown
+    for topic, parent in (
+        (5, 4),
+        (6, 5),
+        (7, 4),
+        (10, 9),
+        (11, 9),
+    ):  # C151 and C152 are kinds of C15, and so on
+        assert data.Y[data.Y[:, topic] == 1, parent].all()
 
 
 def test_yeast_is_the_same_in_every_format(tabular):

@@ -77,6 +77,12 @@ class LibsvmOptions(Options):
     encoding: StrictStr | None = None
 
 
+class Rcv1SubsetOptions(Options):
+    """For each of the first topics, the feature that holds it in the second half; null if none does."""
+
+    spilled_into: list[Annotated[StrictInt, Field(ge=0)] | None]
+
+
 class SyntheticTextOptions(Options):
     """How many messages to generate, and from which seed."""
 
