@@ -16,10 +16,10 @@ from sklearn.svm import SVC
 
 from benchmarks.authors_code import TABLE, authors_runs, every_fifth_row
 from benchmarks.harness import Comparison, cpu_seconds, mirrored
-from mlcbench.evaluate.ranking import ranking_metrics
 from mlcbench.methods.label_specific.clml import CLML
 from mlcbench.methods.label_specific.lift import LIFT
 from mlcbench.methods.training import Training
+from mlcbench.numerics.ranks import mean_average_precision
 
 REFERENCE_GFLOPS = 48  # of the core that ran the authors' code
 TARGETS = {"CLML": 10, "LLSF": 4, "LLSF-DL": 5, "JLCLS": 5}
@@ -78,7 +78,7 @@ def lift_against_loop(name: str) -> Comparison:
         with warnings.catch_warnings(action="ignore"):
             scores = work()
         seconds.append(time.process_time() - start)
-        precisions.append(ranking_metrics(Y_test, scores)["average_precision"])
+        precisions.append(mean_average_precision(Y_test, scores))
     note = "average precision {:.3f} against {:.3f}".format(*precisions)
     return Comparison(f"LIFT, {name}", *seconds, "a loop of KMeans and SVC", 3, note=note)
 

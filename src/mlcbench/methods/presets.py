@@ -3,11 +3,12 @@
 from dataclasses import MISSING, dataclass, fields
 from typing import ClassVar, Literal, Self
 
+from mlcbench.data.features import F
 from mlcbench.methods.base import Method
 
 
 @dataclass(kw_only=True, eq=False)
-class PresetMethod(Method):
+class PresetMethod(Method[F]):
     """A built-in method. A subclass lists in `authors` each parameter whose published value is not ours.
 
     The preset only fills in parameters, so `learn` never reads it and `get_params` shows what is used.

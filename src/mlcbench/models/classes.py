@@ -30,7 +30,7 @@ PARTS = {
     "auto.terms": "methods.auto.terms:Terms",
     #
     # The papers' methods
-    "centred": "methods.joint_embedding.feature_map:Centred",
+    "centred": "methods.joint_embedding.feature_map:Standardiser",
     "row_threshold": "methods.label_dependency.row_threshold:RowThreshold",
 }
 

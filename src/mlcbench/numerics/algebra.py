@@ -1,4 +1,4 @@
-"""Matrices in whichever form multiplies fastest, and their norms."""
+"""Matrices in whichever form multiplies fastest, their norms, and ridge regression's linear system."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,11 +6,13 @@ from math import sqrt
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve
 
 from mlcbench.numerics.matrices import Matrix, to_dense
 
 # A sparse product costs about this many times more for each stored value than a dense one.
 SPARSE_COST = 8
+LANCZOS_STEPS, LANCZOS_TOLERANCE = 100, 1e-6
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,6 @@ def single(*matrices: Matrix) -> list[Matrix]:
     return [matrix.astype(np.float32) for matrix in matrices]
 
 
-def filled_columns(X: Matrix) -> np.ndarray:
-    return np.flatnonzero(np.bincount(X.indices, X.data != 0) if sparse.issparse(X) else X.any(axis=0))
-
-
 def compact(X: Matrix) -> Matrix:
     """Dense or CSR according to the values alone, so that the caller's choice changes no result."""
     values = np.count_nonzero(X.data if sparse.issparse(X) else X)
@@ -53,13 +51,26 @@ def compact(X: Matrix) -> Matrix:
     return np.ascontiguousarray(to_dense(X))
 
 
+def with_ones(X: Matrix) -> Matrix:
+    """X and a last column of ones, whose weight is an intercept."""
+    ones = np.ones((X.shape[0], 1))
+    return sparse.hstack([X, ones], format="csr") if sparse.issparse(X) else np.hstack([X, ones])
+
+
+def ridge_solver(gram: np.ndarray, penalty: float) -> Callable[[np.ndarray], np.ndarray]:
+    """The function B -> (gram + penalty·I)⁻¹B, from one factorisation."""
+    shifted = gram.copy()
+    shifted[np.diag_indices(len(gram))] += penalty
+    try:
+        factor = cho_factor(shifted.T, lower=True, overwrite_a=True, check_finite=False)
+    except np.linalg.LinAlgError:
+        raise FloatingPointError("the ridge penalty is too small for these features; scale them") from None
+    return lambda B: cho_solve(factor, B, check_finite=False)
+
+
 def inner(A: np.ndarray, B: np.ndarray) -> float:
     """⟨A, B⟩, with the rows' parts summed in double precision."""
     return float(np.vecdot(A, B).sum(dtype=np.float64))
-
-
-def row_norms(W: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.vecdot(W, W))
 
 
 def spectral_norm(M: Matrix) -> float:
@@ -73,7 +84,7 @@ def largest_eigenvalue(multiply: Callable[[np.ndarray], np.ndarray], size: int) 
 
     ARPACK would do, but it fails on a zero matrix and restarts at random on one of low rank.
     """
-    steps = min(size, 100)
+    steps = min(size, LANCZOS_STEPS)
     basis, tridiagonal = np.empty((steps, size)), np.zeros((steps + 1, steps + 1))
     vector = np.random.default_rng(0).normal(size=size)
     length, value = np.linalg.norm(vector), 0.0
@@ -88,6 +99,6 @@ def largest_eigenvalue(multiply: Callable[[np.ndarray], np.ndarray], size: int) 
             raise FloatingPointError("the features are too large to multiply; scale them")
         values, vectors = np.linalg.eigh(tridiagonal[: step + 1, : step + 1])
         value = float(values[-1])
-        if length * abs(vectors[-1, -1]) <= 1e-6 * value:
+        if length * abs(vectors[-1, -1]) <= LANCZOS_TOLERANCE * value:
             break
     return max(value, 0.0)

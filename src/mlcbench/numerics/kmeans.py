@@ -1,46 +1,56 @@
-"""Lloyd's k-means for the hundreds of small clusterings that LIFT needs, dense or sparse."""
+"""Lloyd's k-means for dense or sparse rows: Euclidean, spherical, or in two halves of equal size."""
+
+from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
+from mlcbench.numerics.distances import TINY, squared_lengths
 from mlcbench.numerics.matrices import Matrix, to_dense
 
-MAX_ITER = 100
-SETTLED_SHARE = 0.01  # stop once no more than this share of the rows changes cluster
+
+class Clustering(NamedTuple):
+    """What k-means finds."""
+
+    centres: np.ndarray  # clusters x features
+    clusters: np.ndarray  # each row's cluster
 
 
-def kmeans(X: Matrix, starts: np.ndarray) -> np.ndarray:
-    """Centres as columns, grown from the rows `starts` of X. A cluster that empties keeps its centre."""
-    rows, count = X.shape[0], len(starts)
-    if count == 1:
-        return (X.T @ np.full(rows, 1 / rows, dtype=X.dtype))[:, None]
-    centres = np.ascontiguousarray(to_dense(X[starts]).T)
-    sums, clusters = np.zeros(centres.shape), np.full(rows, count)
-    for _ in range(MAX_ITER):
-        closeness = X @ centres
-        closeness -= np.einsum("ij,ij->j", centres, centres) / 2
-        nearest = closeness.argmax(axis=1)
+def kmeans(
+    X: Matrix,
+    starts: np.ndarray,
+    kind: Literal["euclidean", "spherical", "halves"] = "euclidean",
+    tolerance: float = 0.0,
+    max_iter: int = 100,
+) -> Clustering:
+    """Cluster the rows of X. A cluster that empties keeps its centre.
+
+    Args:
+        X: The rows, as floats. For the two spherical kinds they should have length 1.
+        starts: The numbers of the rows that are the first centres.
+        kind: `spherical` scales the centres to length 1, and so assigns by cosine. `halves` does too, and
+            divides the rows between two centres at the median difference in cosine.
+        tolerance: It stops once no more than this share of the rows changes cluster.
+        max_iter: The most rounds.
+    """
+    rows, count, numbers = X.shape[0], len(starts), np.arange(len(starts))
+    centres = np.ascontiguousarray(to_dense(X[starts]).T)  # as columns, which sparse products need
+    sums, clusters = np.zeros(centres.shape), np.full(rows, -1)
+    for _ in range(max_iter):
+        similarity = X @ centres
+        if kind == "euclidean":
+            similarity -= squared_lengths(centres.T) / 2
+        nearest = _halves(similarity) if kind == "halves" else similarity.argmax(axis=1)
         moved = np.flatnonzero(nearest != clusters)
-        sums += _transfers(X, moved, clusters[moved], nearest[moved], count)
+        transfers = (nearest[moved, None] == numbers).astype(X.dtype) - (clusters[moved, None] == numbers)
+        sums += (X if len(moved) == rows else X[moved]).T @ transfers
         clusters, sizes = nearest, np.bincount(nearest, minlength=count)
-        np.divide(sums, sizes, out=centres, where=sizes > 0, casting="same_kind")
-        if len(moved) <= SETTLED_SHARE * rows:
+        divisors = sizes if kind == "euclidean" else np.sqrt(squared_lengths(sums.T)) + TINY
+        np.divide(sums, divisors, out=centres, where=sizes > 0, casting="same_kind")
+        if len(moved) <= tolerance * rows or count == 1:
             break
-    return centres
+    return Clustering(centres.T, clusters)
 
 
-def _transfers(X: Matrix, moved: np.ndarray, old: np.ndarray, new: np.ndarray, count: int) -> np.ndarray:
-    """What each cluster's sum gains as rows move. Rows that had no cluster come from number `count`."""
-    if not sparse.issparse(X):
-        cells = np.column_stack([new, old]).ravel()
-        signs = np.tile(np.array([1, -1], dtype=X.dtype), len(moved))
-        change = sparse.csc_matrix((signs, cells, np.arange(len(moved) + 1) * 2), (count + 1, len(moved)))
-        return (change @ X[moved])[:count].T
-    lengths = X.indptr[moved + 1] - X.indptr[moved]
-    stored = np.repeat(X.indptr[moved + 1] - lengths.cumsum(), lengths) + np.arange(lengths.sum())
-    columns, values = X.indices[stored].astype(np.intp) * (count + 1), X.data[stored]
-    gained, lost = (
-        np.bincount(columns + np.repeat(cluster, lengths), values, X.shape[1] * (count + 1))
-        for cluster in (new, old)
-    )
-    return (gained - lost).reshape(-1, count + 1)[:, :count]
+def _halves(similarity: np.ndarray) -> np.ndarray:
+    places = np.argsort(similarity[:, 1] - similarity[:, 0], kind="stable").argsort()
+    return 2 * places // len(places)

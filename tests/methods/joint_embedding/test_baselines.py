@@ -2,16 +2,9 @@ import numpy as np
 import pytest
 
 from mlcbench import make_method
-from mlcbench.methods.joint_embedding.ml_elm import best_cuts
 from mlcbench.methods.joint_embedding.rakel_correlated import absolute_correlations
-
-
-def test_a_rows_cut_misclassifies_the_fewest_labels():
-    rng = np.random.default_rng(0)
-    outputs, Y = rng.normal(size=(200, 5)), (rng.random((200, 5)) < 0.5).astype(np.int8)
-    errors = ((outputs > best_cuts(outputs, Y)[:, None]) != Y).sum(axis=1)
-    candidates = np.vstack([outputs.T, np.full(200, -np.inf)])[:, :, None]
-    np.testing.assert_array_equal(errors, ((outputs > candidates) != Y).sum(axis=2).min(axis=0))
+from mlcbench.numerics.overlap import errors_avoided
+from mlcbench.numerics.thresholds import row_thresholds
 
 
 @pytest.mark.parametrize("features", [5, 30])
@@ -38,7 +31,7 @@ def test_the_elm_follows_its_equations(features):
     hidden = 1 / (1 + np.exp(-(layer @ draws.standard_normal((8, 20)) / 8**0.5 + draws.standard_normal(20))))
     outputs = ridge(hidden, 2 * Y - 1, 1 / 10)
     np.testing.assert_allclose(model.decision_function(X), outputs, atol=1e-8)
-    above = outputs > ridge(outputs, best_cuts(outputs, Y), 1)[:, None]
+    above = outputs > ridge(outputs, row_thresholds(Y, outputs, errors_avoided), 1)[:, None]
     assert not above.any(axis=1).all()
     np.testing.assert_array_equal(model.predict(X), above | (outputs == outputs.max(axis=1, keepdims=True)))
 

@@ -6,7 +6,7 @@ import mlcbench
 from mlcbench import make_method
 from mlcbench.data.dataset import TEST
 from mlcbench.errors import Declined, InputError
-from mlcbench.methods.joint_embedding.feature_map import Centred, Ridge
+from mlcbench.methods.joint_embedding.feature_map import Ridge, Standardiser
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
 from mlcbench.methods.joint_embedding.joint_embedding import leading_codes, nearest_orthogonal
 
@@ -50,7 +50,7 @@ def test_the_curvature_bound():
 def test_the_feature_map_is_ridge_regression_on_centred_features(shape, density):
     rng = np.random.default_rng(3)
     raw = sparse.random(*shape, density=density, format="csr", random_state=rng)
-    X = Centred(raw, "continuous")(raw)
+    X = Standardiser(raw, "continuous")(raw)
     full, Q = X @ np.eye(X.shape[1]), rng.normal(size=(shape[0], 3))
     np.testing.assert_allclose(full.mean(axis=0), 0, atol=1e-12)
     assert (full**2).sum(axis=1).mean() == pytest.approx(1)
@@ -60,7 +60,7 @@ def test_the_feature_map_is_ridge_regression_on_centred_features(shape, density)
 
 def test_only_dense_continuous_columns_are_standardised():
     raw = np.array([[100.0, 1, 0, 7], [300, 1, 0, 7], [200, 1, 8, 7], [400, 0, 0, 7]])
-    factors = Centred(raw, "continuous").factors
+    factors = Standardiser(raw, "continuous").factors
     np.testing.assert_allclose(factors / factors[1], [1 / raw[:, 0].std(), 1, 1])
 
 
@@ -75,7 +75,7 @@ def test_the_first_codes_are_the_leading_singular_vectors(data, rows):
 
 def test_the_codes_stay_orthogonal(data):
     X, Y = data
-    S, X = 2 * Y.astype(np.float32) - 1, Centred(X, "continuous")(X)
+    S, X = 2 * Y.astype(np.float32) - 1, Standardiser(X, "continuous")(X)
     start, ridge = leading_codes(Y, 5), Ridge(X, X.smaller_gram(), 1e-3)
     Q = make_method("joint_embedding").embed(ridge, start, S, FocalLoss(S, 2, 0.75), 2)[0]
     assert abs(Q - start).max() > 0.5

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from mlcbench.data.readers.synthetic_text import read_synthetic_text
+from mlcbench import load
 from mlcbench.methods.factory import make_method
 from mlcbench.methods.training import Training
 from mlcbench.preprocess.tokeniser import Tokeniser
@@ -10,7 +10,7 @@ from mlcbench.preprocess.tokeniser import Tokeniser
 
 @pytest.fixture(scope="session")
 def messages():
-    return read_synthetic_text({}, rows=200)
+    return load("synthetic_text", rows=200)
 
 
 @pytest.fixture(scope="session")

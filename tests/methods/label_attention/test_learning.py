@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from mlcbench.errors import Declined, InputError
-from mlcbench.evaluate.ranking import ranking_metrics
 from mlcbench.methods.label_attention import buckets
+from mlcbench.numerics.ranks import mean_average_precision
 
 DEVICES = [
     "cpu",
@@ -41,7 +41,7 @@ def test_overfits_a_small_batch_and_scores_each_document_alone(quick, messages, 
     texts, Y = messages.X[:12], messages.Y[:12]
     method = quick(case.split()[0], **NETWORKS[case], epochs=60, validation_share=0, dropout=0, device=device)
     method.fit(texts, Y, label_texts=messages.label_names)
-    assert ranking_metrics(Y, method.decision_function(texts))["average_precision"] == pytest.approx(1)
+    assert mean_average_precision(Y, method.decision_function(texts)) == pytest.approx(1)
     assert (method.predict(texts) == Y).mean() > 0.95
 
     odd = ["", "unheard", "refund", " ".join(messages.X[:40]), *messages.X[20:23]]

@@ -42,7 +42,7 @@ def test_lvq_moves_each_vector_to_its_labels_documents():
     np.testing.assert_allclose(np.linalg.norm(C, axis=1), 1, rtol=1e-5)
     documents = unit_rows(vectors - vectors.mean(axis=0))
     for label in range(3):
-        centre = unit_rows(documents[topic == label].mean(axis=0))
+        centre = unit_rows(documents[topic == label].mean(axis=0, keepdims=True))[0]
         assert C[label] @ centre > max(0.85, np.quantile(documents[topic == label] @ centre, 0.95))
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from mlcbench.evaluate.ranking import ranking_metrics
 from mlcbench.methods.factory import make_method
 from mlcbench.methods.neural import checkpoints
 from mlcbench.methods.training import Training
+from mlcbench.numerics.ranks import mean_average_precision
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 pytestmark = pytest.mark.parametrize("name", ["nn_ad", "nn_ad_omega", "crbm", "c2ae"])
@@ -59,7 +59,7 @@ def test_a_replayed_graph_trains_like_plain_steps(name, data, monkeypatch):
 @needs_cuda
 def test_cuda_learns_as_well_as_the_cpu_and_its_model_moves_there(name, data, twins):
     gpu, cpu = (learned(name, data, device=device) for device in ("cuda", "cpu"))
-    quality = [ranking_metrics(twins.Y, model.scores(data.X))["average_precision"] for model in (gpu, cpu)]
+    quality = [mean_average_precision(twins.Y, model.scores(data.X)) for model in (gpu, cpu)]
     assert quality[0] == pytest.approx(quality[1], abs=0.03)
     moved = pickle.loads(pickle.dumps(gpu)).set_params(device="cpu")
     np.testing.assert_allclose(moved.scores(data.X), gpu.scores(data.X), atol=1e-5)

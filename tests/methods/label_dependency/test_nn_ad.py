@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from mlcbench.methods.label_dependency.nn_ad import NNAD
-from mlcbench.methods.label_dependency.row_threshold import RowThreshold, best_cuts
+from mlcbench.methods.label_dependency.row_threshold import RowThreshold
+from mlcbench.methods.training import Training
 
 
 def test_training_follows_the_written_gradients_and_adagrad(twins):
-    twins.labels[::2, 3] = -1
+    labels = twins.labels.copy()
+    labels[::2, 3] = -1
+    twins = Training(twins.X, labels)
     settings = {"hidden": 7, "dropout": 0, "batch_size": 300, "validation_share": 0, "precision": "float32"}
     start, end = NNAD(epochs=1, learning_rate=0, **settings), NNAD(epochs=3, **settings)
     start.learn(twins)
@@ -30,25 +31,6 @@ def test_training_follows_the_written_gradients_and_adagrad(twins):
             part -= 0.01 * g / (np.sqrt(total) + 1e-8)
     for name, part in zip(names, theta, strict=True):
         np.testing.assert_allclose(end.weights_[name], part, atol=1e-5)
-
-
-def test_best_cuts_worked_by_hand():
-    scores = np.tile([0.9, 0.7, 0.4, 0.2], (6, 1))
-    labels = np.array([[1, 1, 0, 0], [1, 0, 0, 1], [1, 1, 1, 1], [1, -1, 0, 0], [0, 0, 0, 0], [-1] * 4])
-    # The second row has F1 = 2/3 with one label and with four.
-    np.testing.assert_allclose(best_cuts(labels, scores), [0.55, 0.8, 0.1, 0.65, 0.95, np.nan], rtol=1e-6)
-
-
-@given(st.lists(st.tuples(st.integers(-1, 1), st.integers(1, 7)), min_size=1, max_size=9))
-def test_no_threshold_gives_a_row_a_better_f1(cells):
-    labels, scores = np.array([*cells, (1, 3)]).T
-    scores = scores / 8
-
-    def f1(cut):
-        chosen, true = scores[labels >= 0] > cut, labels[labels >= 0]
-        return 2 * (chosen & true).sum() / (chosen.sum() + true.sum())
-
-    assert f1(best_cuts(labels[None], scores[None])[0]) == max(map(f1, np.arange(9) / 8))
 
 
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])

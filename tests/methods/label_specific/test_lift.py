@@ -3,14 +3,12 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import expit
-from sklearn.cluster import KMeans
 from sklearn.svm import SVC
 
 from mlcbench.errors import Declined
 from mlcbench.methods.label_specific import lift
 from mlcbench.methods.label_specific.lift import LIFT
 from mlcbench.methods.probabilities import platt
-from mlcbench.numerics import kmeans
 from mlcbench.numerics.svm import linear_svm
 
 
@@ -40,14 +38,6 @@ def test_platt_recovers_a_sigmoid_at_any_scale(rng):
     slope, offset = platt(decisions * 1e-5 - 1, positive)
     assert (slope * 1e-5, offset - slope) == pytest.approx(platt(decisions, positive))
     assert platt(np.ones(4), np.array([True, False, False, False])) == (0, np.log(2 / 4))
-
-
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
-def test_kmeans_finds_scikit_learns_centres_from_the_same_start(rng, form, monkeypatch):
-    monkeypatch.setattr(kmeans, "SETTLED_SHARE", 0)
-    X = rng.random((300, 8)) * (rng.random((300, 8)) < 0.6)
-    expected = KMeans(6, init=X[:6], n_init=1, tol=0).fit(X).cluster_centers_
-    assert np.allclose(kmeans.kmeans(form(X), np.arange(6)).T, expected)
 
 
 def test_it_learns_a_ring_far_from_the_origin(rng):

@@ -118,7 +118,9 @@ def test_held_out_rows_do_not_train(data):
 
 
 def test_the_objective_is_the_masked_loss_with_dropout_off(data):
-    data.labels[::3, 1] = -1
+    labels = data.labels.copy()
+    labels[::3, 1] = -1
+    data = Training(data.X, labels)
     model = learned(Small(validation_share=0, track_objective=True), data)
     scores = model.scores(data.X)
     expected = -(np.log(np.where(data.Y, scores, 1 - scores)) * data.known).sum() / len(scores)

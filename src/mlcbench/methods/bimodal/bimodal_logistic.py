@@ -1,18 +1,19 @@
 """Bimodal logistic regression: a linear classifier for each view, trained to agree with the other."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, log_expit, softmax
 
 from mlcbench.data.features import Views
-from mlcbench.methods.base import Artefacts, Basis
+from mlcbench.methods.base import Artefacts
 from mlcbench.methods.bimodal.descent import alternating_descent
 from mlcbench.methods.bimodal.newton import newton
-from mlcbench.methods.bimodal.risk import Gap, Logistic, Risk, Sign, Softmax, with_constant
+from mlcbench.methods.bimodal.risk import Gap, Logistic, Risk, Sign, Softmax
 from mlcbench.methods.bimodal.two_views import PAPER, TwoViewMethod
 from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import with_ones
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Positive, Weight, one_of
 
@@ -21,7 +22,7 @@ SOLVERS = {"newton": newton, "descent": alternating_descent}
 
 
 @dataclass(kw_only=True, eq=False)
-class BimodalLogistic(TwoViewMethod):
+class BimodalLogistic(TwoViewMethod[np.ndarray]):
     """min J1 + J2 + J3, over text margins a = X wt and image margins b = V wp, for classes h = ±1:
 
         J1 = mean softplus(−h⊙a) + (λ/2)‖w̃t‖²
@@ -36,29 +37,30 @@ class BimodalLogistic(TwoViewMethod):
     label is a two-class problem of its own.
     """
 
-    lam: Positive = 0.01
-    mu: Weight = 0.1
-    coupling: Annotated[str, one_of(COUPLINGS)] = "gap"
+    lam: Positive = 0.01  # λ
+    mu: Weight = 0.1  # μ
+    coupling: Annotated[str, one_of(COUPLINGS)] = "gap"  # the form of J3
     solver: Annotated[str, one_of(SOLVERS)] = "newton"  # or "descent", the paper's
-    iterations: Count = 500
+    iterations: Count = 500  # the most that the solver takes
     tolerance: Positive = 1e-6  # on each view's gradient norm
 
-    basis: ClassVar[Basis] = "reconstructed"
-    source: ClassVar[str] = PAPER
-    masks_unknown: ClassVar[bool] = True
-    search_space: ClassVar[dict[str, list[Any]]] = {"lam": [1e-4, 1e-3, 1e-2, 0.1], "mu": [0.01, 0.1, 1.0]}
+    basis = "reconstructed"
+    source = PAPER
+    masks_unknown = True
+    search_space: ClassVar = {"lam": [1e-4, 1e-3, 1e-2, 0.1], "mu": [0.01, 0.1, 1.0]}
 
     def risk(self, text: Matrix, image: Matrix, labels: np.ndarray) -> Risk:
+        """The objective on these rows."""
         h = np.where(labels < 0, 0.0, 2.0 * labels - 1)
         loss: Logistic | Softmax = Logistic(h)
         if self.exclusive_ and labels.shape[1] == 2:
             loss = Logistic(h[:, :1].copy())
         elif self.exclusive_ and self.coupling == "gap":
             loss = Softmax(labels.astype(np.float64))
-        features = with_constant(text), with_constant(image)
+        features = with_ones(text), with_ones(image)
         return Risk(features, loss, COUPLINGS[self.coupling](), self.lam, self.mu)
 
-    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
+    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[np.ndarray]:
         risk = self.risk(first, second, data.labels)
         self.softmax_ = isinstance(risk.loss, Softmax)
         weights, history = SOLVERS[self.solver](risk, self.iterations, self.tolerance)
@@ -75,7 +77,7 @@ class BimodalLogistic(TwoViewMethod):
             return expit(margins)
         if margins.shape[1] == 1:
             return expit(np.hstack([margins, -margins]))
-        return softmax(-np.logaddexp(0, -margins), axis=1)  # each class's σ, scaled to sum to 1
+        return softmax(log_expit(margins), axis=1)  # each class's σ, scaled to sum to 1
 
     def artefacts(self, X: Views) -> Artefacts:
         risk, norm = self.history_.T

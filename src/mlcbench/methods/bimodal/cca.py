@@ -1,7 +1,7 @@
 """Canonical correlation analysis: the usual baseline for cross-modal retrieval."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from mlcbench.parameters import Count, Positive
 from mlcbench.preprocess.scaling import dense_or_decline, unit_rows
 
 MAX_FEATURES = 10_000
+LEAST_CORRELATION = 1e-8
 
 
 @dataclass(kw_only=True, eq=False)
-class CCA(TwoViewMethod):
+class CCA(TwoViewMethod[dict[str, np.ndarray]]):
     """max tr(Aᵀ Cxv B)  subject to  Aᵀ(Cxx + r‖Cxx‖I)A = Bᵀ(Cvv + r‖Cvv‖I)B = I.
 
     Its scores are the embeddings XA and VB, which are compared by their cosine and owe nothing to the
@@ -26,16 +27,16 @@ class CCA(TwoViewMethod):
     """
 
     dimensions: Count | None = None  # by default, as many as the narrower view has
-    ridge: Positive = 0.01
+    ridge: Positive = 0.01  # r
 
-    source: ClassVar[str] = "Rasiwasia et al. A New Approach to Cross-Modal Multimedia Retrieval. ACM MM 2010"
-    retrieval: ClassVar[str] = "cosine"
-    search_space: ClassVar[dict[str, list[Any]]] = {
+    source = "Rasiwasia et al. A New Approach to Cross-Modal Multimedia Retrieval. ACM MM 2010"
+    retrieval = "cosine"
+    search_space: ClassVar = {
         "ridge": [1e-3, 0.01, 0.1, 1.0],
         "dimensions": [None, 4, 16],
     }
 
-    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
+    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[dict[str, np.ndarray]]:
         if (width := max(first.shape[1], second.shape[1])) > MAX_FEATURES:
             raise Declined(
                 f"it needs a dense {width:,} x {width:,} covariance; reduce the features with `pca`"
@@ -48,7 +49,7 @@ class CCA(TwoViewMethod):
             whiten_x @ (X.T @ V / len(X)) @ whiten_v, full_matrices=False
         )
         # Directions without correlation are arbitrary. The sign of a pair is too, so it is fixed.
-        kept = max(1, np.count_nonzero(correlations[: self.dimensions] > 1e-8))
+        kept = max(1, np.count_nonzero(correlations[: self.dimensions] > LEAST_CORRELATION))
         signs = np.where(np.cos(np.arange(len(left))) @ left[:, :kept] < 0, -1, 1)
         axes = whiten_x @ left[:, :kept] * signs, whiten_v @ right[:kept].T * signs
         return [
@@ -56,7 +57,7 @@ class CCA(TwoViewMethod):
             for A, mean, centred in zip(axes, means, (X, V), strict=True)
         ]
 
-    def view_scores(self, model: Any, X: Matrix) -> np.ndarray:
+    def view_scores(self, model: dict[str, np.ndarray], X: Matrix) -> np.ndarray:
         return X @ model["axes"] - model["offset"]
 
     def decide(self, X: Views, scores: Scores) -> Scores:

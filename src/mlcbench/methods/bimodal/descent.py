@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from mlcbench.methods.bimodal.risk import Risk
-from mlcbench.numerics.matrices import Matrix
+from mlcbench.methods.bimodal.risk import Risk, Solved
+from mlcbench.numerics.algebra import spectral_norm
 
 TEXT, IMAGE = 0, 1
 HALF_LIFE = 100  # iterations until the step has halved
 ROUNDING = 1e-14
 
 
-def alternating_descent(
-    risk: Risk, iterations: int, tolerance: float
-) -> tuple[list[np.ndarray], list[tuple[float, float]]]:
+def alternating_descent(risk: Risk, iterations: int, tolerance: float) -> Solved:
     """The weights, and after each iteration the risk and the larger of the two gradient norms."""
     weights = risk.zeros()
     margins = risk.margins(weights)
     value = risk.value(weights, margins)
     # α0 is the reciprocal of a block's curvature bound: 1/(0.25 + μ + λ) for features from PCA.
-    first_steps = [1 / ((risk.loss.bound + risk.mu) * _spread(X) + risk.lam) for X in risk.features]
+    first_steps = [
+        1 / ((risk.loss.bound + risk.mu) * spectral_norm(X) ** 2 / risk.rows + risk.lam)
+        for X in risk.features
+    ]
     history = []
     for j in range(iterations):
         norms = []
@@ -37,11 +38,3 @@ def alternating_descent(
         if not max(norms) >= tolerance:
             break
     return weights, history
-
-
-def _spread(X: Matrix) -> float:
-    """‖X‖²/N by power iteration. The constant column makes it at least 1."""
-    vector = np.cos(np.arange(X.shape[1]))
-    for _ in range(15):
-        vector = X.T @ (X @ (vector / np.linalg.norm(vector))) / X.shape[0]
-    return max(1.0, float(np.linalg.norm(vector)))

@@ -9,17 +9,16 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from mlcbench.methods.bimodal.risk import Pair, Risk
+from mlcbench.methods.bimodal.risk import Pair, Risk, Solved
 
 VIEWS = (0, 1)
 MAX_INNER_STEPS = 200
+FORCING = 0.1  # the most of the gradient's norm that a direction's residual may keep
 SUFFICIENT_DECREASE = 1e-4
 SHORTEST_STEP = 1e-10
 
 
-def newton(
-    risk: Risk, iterations: int, tolerance: float
-) -> tuple[list[np.ndarray], list[tuple[float, float]]]:
+def newton(risk: Risk, iterations: int, tolerance: float) -> Solved:
     """The weights, and at the start of each iteration the risk and the larger of the two gradient norms."""
     squares = [X.power(2) if sparse.issparse(X) else X * X for X in risk.features]
     weights = risk.zeros()
@@ -33,15 +32,13 @@ def newton(
             break
         gradient = np.vstack(gradients)
         # Solve roughly while far from the optimum, and never more finely than the tolerance needs.
-        enough = max(min(0.1, np.sqrt(norm)) * norm, tolerance / 2)
+        enough = max(min(FORCING, np.sqrt(norm)) * norm, tolerance / 2)
         direction = _conjugate_gradients(*hessian(risk, margins, squares), -gradient, enough)
         moves = _by_view(risk, direction)
-        shifts, step = risk.margins(moves), 1.0
+        shifts, step, slope = risk.margins(moves), 1.0, np.vdot(gradient, direction)
         while step >= SHORTEST_STEP:
             trial = _moved(weights, moves, step), _moved(margins, shifts, step)
-            if (reached := risk.value(*trial)) <= value + SUFFICIENT_DECREASE * step * np.vdot(
-                gradient, direction
-            ):
+            if (reached := risk.value(*trial)) <= value + SUFFICIENT_DECREASE * step * slope:
                 break
             step /= 2
         else:

@@ -8,17 +8,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.special import expit, softmax
+from scipy.special import expit, log_softmax, softmax
 
 from mlcbench.numerics.matrices import Matrix
 
 Pair = Sequence[np.ndarray]  # one array for the text and one for the image
 # A Hessian with respect to the margins: its diagonal, and its product with a change of margins.
 Curvature = tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]
+# The weights, and for each iteration the risk and the larger of the two views' gradient norms.
+Solved = tuple[list[np.ndarray], list[tuple[float, float]]]
 
 
 def softplus(z: np.ndarray) -> np.ndarray:
+    """log(1 + eᶻ)."""
     return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
 
 
@@ -48,8 +50,7 @@ class Softmax:
     bound = 0.5
 
     def value(self, a: np.ndarray) -> float:
-        a = a - a.max(axis=1, keepdims=True)
-        return np.log(np.exp(a).sum(axis=1)).sum() - np.vdot(self.h, a)
+        return -np.vdot(self.h, log_softmax(a, axis=1))
 
     def slope(self, a: np.ndarray) -> np.ndarray:
         return softmax(a, axis=1) - self.h
@@ -102,9 +103,11 @@ class Risk:
         return len(self.loss.h)
 
     def zeros(self) -> list[np.ndarray]:
+        """The weights from which the solvers start."""
         return [np.zeros((X.shape[1], self.loss.h.shape[1])) for X in self.features]
 
     def margins(self, weights: Pair) -> list[np.ndarray]:
+        """a and b."""
         return [X @ w for X, w in zip(self.features, weights, strict=True)]
 
     def value(self, weights: Pair, margins: Pair) -> float:
@@ -113,6 +116,7 @@ class Risk:
         return float(losses / self.rows + self.lam / 2 * sum(np.vdot(w[:-1], w[:-1]) for w in weights))
 
     def gradient(self, view: int, weights: Pair, margins: Pair) -> np.ndarray:
+        """By the weights of one view, 0 or 1."""
         own, other = margins[view], margins[1 - view]
         return self.by_weights(
             view, self.loss.slope(own) + self.mu * self.coupling.slope(own, other), weights[view]
@@ -123,8 +127,3 @@ class Risk:
         total = self.features[view].T @ by_margins / self.rows
         total[:-1] += self.lam * w[:-1]
         return total
-
-
-def with_constant(X: Matrix) -> Matrix:
-    ones = np.ones((X.shape[0], 1))
-    return sparse.hstack([X, ones], format="csr") if sparse.issparse(X) else np.hstack([X, ones])

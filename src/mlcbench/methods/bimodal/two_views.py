@@ -1,33 +1,36 @@
 """What methods for two views share: their default features, and how they read the labels."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from mlcbench.data.features import Kind, Views
+from mlcbench.data.features import Views
 from mlcbench.errors import Declined
-from mlcbench.methods.base import Method, Scores
+from mlcbench.methods.base import Scores
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
 
+ViewModel = TypeVar("ViewModel")
 PAPER = "Wu, Kong, Wang, Sun, Zhai. Bimodal logistic regression and its application (in Chinese)"
 
 
 @dataclass(kw_only=True, eq=False)
-class TwoViewMethod(Method):
+class TwoViewMethod(PresetMethod[Views], Generic[ViewModel]):
     """Scores each view alone, without its partner. `exclusive_` says that each row has exactly one class."""
 
     scale: str = "none"
     pca: float | None = 0.85
 
-    takes: ClassVar[tuple[Kind, ...]] = ("views",)
+    takes = ("views",)
 
-    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
+    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[ViewModel]:
         """A model for each view."""
         raise NotImplementedError
 
-    def view_scores(self, model: Any, X: Matrix) -> np.ndarray:
+    def view_scores(self, model: ViewModel, X: Matrix) -> np.ndarray:
+        """The scores that one view's model gives to that view's rows."""
         raise NotImplementedError
 
     def learn(self, data: Training) -> None:
@@ -49,4 +52,5 @@ class TwoViewMethod(Method):
 
 
 def best_class(scores: np.ndarray) -> np.ndarray:
+    """True at each row's highest score."""
     return scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])

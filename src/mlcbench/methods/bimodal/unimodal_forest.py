@@ -1,7 +1,7 @@
 """A random forest on each view."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,16 +12,16 @@ from mlcbench.parameters import Count
 
 
 @dataclass(kw_only=True, eq=False)
-class UnimodalForest(Unimodal):
+class UnimodalForest(Unimodal[Forest]):
     """P(c | x) = the mean over trees of class c's share in the leaf that x reaches.
 
     Each split tries √d features. The squared error of 0/1 class columns that it minimises is Gini's index.
     """
 
-    trees: Count = 500
+    trees: Count = 500  # for each view
 
-    source: ClassVar[str] = "Breiman, Machine Learning 2001"
-    quick: ClassVar[dict[str, Any]] = {"trees": 20}
+    source = "Breiman, Machine Learning 2001"
+    quick: ClassVar = {"trees": 20}
 
     def train(self, X: np.ndarray, classes: np.ndarray) -> Forest:
         forest = Forest(trees=self.trees, random_state=self.random_state)

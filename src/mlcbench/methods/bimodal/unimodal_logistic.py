@@ -1,7 +1,9 @@
 """Logistic regression on each view: the bimodal model without its coupling."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
+
+import numpy as np
 
 from mlcbench.methods.bimodal.bimodal_logistic import BimodalLogistic
 from mlcbench.methods.bimodal.two_views import TwoViewMethod
@@ -11,18 +13,18 @@ from mlcbench.parameters import Positive
 
 
 @dataclass(kw_only=True, eq=False)
-class UnimodalLogistic(TwoViewMethod):
+class UnimodalLogistic(TwoViewMethod[np.ndarray]):
     """min mean softplus(−h⊙a) + (λ/2)‖w̃‖² for each view; the softmax's loss for more than two classes."""
 
-    lam: Positive = 0.01
+    lam: Positive = 0.01  # λ
 
-    masks_unknown: ClassVar[bool] = True
-    search_space: ClassVar[dict[str, list[Any]]] = {"lam": BimodalLogistic.search_space["lam"]}
+    masks_unknown = True
+    search_space: ClassVar = {"lam": BimodalLogistic.search_space["lam"]}
 
-    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[Any]:
+    def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[np.ndarray]:
         self.uncoupled_ = BimodalLogistic(lam=self.lam, mu=0.0)
         self.uncoupled_.exclusive_ = self.exclusive_
         return self.uncoupled_.learn_views(first, second, data)
 
-    def view_scores(self, model: Any, X: Matrix) -> Any:
+    def view_scores(self, model: np.ndarray, X: Matrix) -> np.ndarray:
         return self.uncoupled_.view_scores(model, X)

@@ -1,7 +1,7 @@
 """A support vector machine with an RBF kernel on each view, with Platt's probabilities."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -9,33 +9,36 @@ from scipy.special import expit
 from mlcbench.errors import Declined
 from mlcbench.methods.bimodal.unimodal import Unimodal
 from mlcbench.methods.probabilities import platt
+from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
+from mlcbench.numerics.distances import gaussian_kernel, squared_distances
 from mlcbench.parameters import Positive, at_least
 from mlcbench.preprocess.stratification import stratify
 
 MAX_ROWS = 10_000
-ROWS_AT_ONCE = 1024
+Machine = tuple[np.ndarray, float, np.ndarray, np.ndarray]  # support vectors, γ, weights and biases
 
 
 @dataclass(kw_only=True, eq=False)
-class UnimodalSVM(Unimodal):
+class UnimodalSVM(Unimodal[Machine]):
     """min ‖f‖²/2 + C Σ max(0, 1 − h f(x)), with k(x, z) = exp(−γ‖x − z‖²) and γ = 1/(d × feature variance).
 
     The posterior is σ(A f(x) + B), fitted to cross-validated margins. With more than two classes, each
-    stands against the rest and the posteriors are scaled to sum to 1.
+    stands against the rest and the posteriors are scaled to sum to 1. LIBSVM solves it, since `numerics.svm`
+    needs explicit features.
     """
 
-    C: Positive = 1.0
-    platt_folds: Annotated[int, at_least(2)] = 5
+    C: Positive = 1.0  # the cost of the hinge loss
+    platt_folds: Annotated[int, at_least(2)] = 5  # for those margins
 
-    search_space: ClassVar[dict[str, list[Any]]] = {"C": [0.1, 1.0, 10.0, 100.0]}
+    search_space: ClassVar = {"C": [0.1, 1.0, 10.0, 100.0]}
 
-    def train(self, X: np.ndarray, classes: np.ndarray) -> Any:
+    def train(self, X: np.ndarray, classes: np.ndarray) -> Machine:
         if len(X) > MAX_ROWS:
             raise Declined(
                 f"its kernel matrix would be {len(X):,} x {len(X):,}; the limit is {MAX_ROWS:,} rows"
             )
         gamma = 1 / (X.shape[1] * (X.var() or 1.0))
-        kernel = _rbf(X, X, gamma)
+        kernel = gaussian_kernel(squared_distances(X, X), gamma)
         members = classes[:, None] == np.arange(classes.max() + 1)
         parts = min(self.platt_folds, len(X))
         part = stratify(members, np.arange(len(X)), parts, np.random.default_rng(self.random_state))
@@ -48,21 +51,15 @@ class UnimodalSVM(Unimodal):
         slopes, offsets = np.transpose([platt(*pair) for pair in zip(margins.T, targets.T, strict=True)])
         weights, biases = _machines(kernel, targets, self.C)
         support = weights.any(axis=1)
-        return [X[support], gamma, weights[support] * slopes, biases * slopes + offsets]
+        return X[support], gamma, weights[support] * slopes, biases * slopes + offsets
 
-    def posteriors(self, classifier: Any, X: np.ndarray) -> np.ndarray:
+    def posteriors(self, classifier: Machine, X: np.ndarray) -> np.ndarray:
         support, gamma, weights, biases = classifier
-        blocks = np.array_split(X, len(X) // ROWS_AT_ONCE + 1)
-        logits = np.vstack([_rbf(block, support, gamma) @ weights for block in blocks]) + biases
+        logits = np.tile(biases, (len(X), 1))
+        for rows in row_blocks(len(X), len(support), cells=MEMORY_CELLS):
+            logits[rows] += gaussian_kernel(squared_distances(X[rows], support), gamma) @ weights
         chances = expit(np.hstack([logits, -logits]) if len(biases) == 1 else logits)
         return chances / chances.sum(axis=1, keepdims=True)
-
-
-def _rbf(A: np.ndarray, B: np.ndarray, gamma: float) -> np.ndarray:
-    exponent = (2 * gamma * A) @ B.T
-    exponent -= gamma * np.vecdot(A, A)[:, None]
-    exponent -= gamma * np.vecdot(B, B)
-    return np.exp(exponent, out=exponent)
 
 
 def _machines(kernel: np.ndarray, targets: np.ndarray, C: float) -> tuple[np.ndarray, np.ndarray]:

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-BLOCK_CELLS = 2**15  # the steps of one block stay in the processor's cache
+from mlcbench.numerics.blocks import row_blocks
+
+TEMPORARIES = 4  # arrays of a block's size that are in use at once
 FLAT = 25.0  # beyond this margin, p is 0 or 1 to within float32's precision
 
 
@@ -18,17 +20,16 @@ class FocalLoss:
     def __call__(self, Z: np.ndarray) -> tuple[float, np.ndarray]:
         """FL(Z), and the matrix G of ∂ℓ/∂z = s w (1 − p)^α [α p log p − (1 − p)]."""
         logits, G, total = Z.ravel(), np.empty(Z.size, Z.dtype), 0.0
-        for start in range(0, Z.size, BLOCK_CELLS):
-            part = slice(start, start + BLOCK_CELLS)
+        for part in row_blocks(Z.size, TEMPORARIES):
             margin = logits[part] * self.flips[part]
             odds = np.exp(margin.clip(-FLAT, FLAT))  # (1 − p) / p
             inverse_p = 1 + odds
             miss = odds / inverse_p  # 1 − p
-            surprise = np.maximum(np.log(inverse_p), margin)  # −log p, exact beyond the clip too
-            focus = miss**self.alpha
-            total += float((focus * surprise) @ self.weights[part])
-            slope = self.alpha * surprise / inverse_p + miss
-            np.multiply(slope * focus, self.signed_weights[part], out=G[part])
+            log_loss = np.maximum(np.log(inverse_p), margin)  # −log p, exact beyond the clip too
+            modulation = miss**self.alpha
+            total += float((modulation * log_loss) @ self.weights[part])
+            slope = self.alpha * log_loss / inverse_p + miss
+            np.multiply(slope * modulation, self.signed_weights[part], out=G[part])
         return total / self.rows, G.reshape(Z.shape)
 
 

@@ -2,21 +2,28 @@
 
 from dataclasses import dataclass
 from math import ceil, sqrt
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
+from scipy.special import expit
 
-from mlcbench.methods.base import Artefacts, Basis, Method
-from mlcbench.methods.joint_embedding.feature_map import Centred, Ridge
+from mlcbench.methods.base import Artefacts
+from mlcbench.methods.joint_embedding.feature_map import Ridge, Standardiser, smaller_gram
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
-from mlcbench.methods.probabilities import sigmoid
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Positive, between, number
 
+CODE_SHARE, MAX_DIMENSIONS = 0.8, 128
+DECODER_STEPS, MAX_DECODER_STEP, MAX_HALVINGS = 5, 2, 20
+LEAST_CURVATURE = 0.5
+OBJECTIVE_TOLERANCE, GRADIENT_TOLERANCE = 1e-6, 1e-4  # where stages 1 and 2 stop
+RANK_TOLERANCE, ILL_CONDITIONED = 1e-9, 1e-8  # shares of the largest eigenvalue
+
 
 @dataclass(kw_only=True, eq=False)
-class JointEmbedding(Method):
+class JointEmbedding(PresetMethod[Matrix]):
     """J = FL(QW + b) + (γ/2)(‖Q − XH‖²/N + λH‖H‖²) + (λW/2)‖W‖²,  subject to QᵀQ = N·I.
 
     Stage 1 minimises J by blocks. Prediction sees only A = XH, so stage 2 refits the decoder to
@@ -24,34 +31,32 @@ class JointEmbedding(Method):
     The scores are σ(uᵀHW + b). `mapping` "none" leaves out stage 2, and "fixed" keeps x at 0.
     """
 
-    alpha: Annotated[float, between(0, 20)] = 2.0
-    beta: Annotated[float, number("a number in (0, 1)", lambda value: 0 < value < 1)] = 0.75
-    gamma: Positive = 1.0
-    lambda_h: Positive = 1e-3
-    lambda_w: Positive = 1e-3
+    alpha: Annotated[float, between(0, 20)] = 2.0  # α, the focal loss's exponent
+    beta: Annotated[float, number("a number in (0, 1)", lambda value: 0 < value < 1)] = 0.75  # β
+    gamma: Positive = 1.0  # γ
+    lambda_h: Positive = 1e-3  # λH
+    lambda_w: Positive = 1e-3  # λW
     dimensions: Count | None = None  # K; by default min(⌈0.8L⌉, 128), and never above the centred Y's rank
     mapping: Literal["implicit", "fixed", "none"] = "implicit"
-    iterations: Count = 50
-    rounds: Count = 200
+    iterations: Count = 50  # the most in stage 1
+    rounds: Count = 200  # the most in stage 2
     scale: str = "none"
 
-    basis: ClassVar[Basis] = "reconstructed"
-    source: ClassVar[str] = (
-        "Huang, Joint-embedding multi-label classification based on implicit space mapping"
-    )
-    search_space: ClassVar[dict[str, list[Any]]] = {"lambda_h": [1e-4, 1e-3, 1e-2], "beta": [0.5, 0.75]}
-    quick: ClassVar[dict[str, Any]] = {"iterations": 5, "rounds": 20}
+    basis = "reconstructed"
+    source = "Huang, Joint-embedding multi-label classification based on implicit space mapping"
+    search_space: ClassVar = {"lambda_h": [1e-4, 1e-3, 1e-2], "beta": [0.5, 0.75]}
+    quick: ClassVar = {"iterations": 5, "rounds": 20}
 
     def learn(self, data: Training) -> None:
-        self.centred_ = data.shared("continuous centred", lambda: Centred(data.X, "continuous"))
+        self.centred_ = data.shared("continuous centred", lambda: Standardiser(data.X, "continuous"))
         X = data.shared("continuous X", lambda: self.centred_(data.X))
-        gram = data.shared("continuous gram", X.smaller_gram)
+        gram = data.shared("continuous gram", lambda: smaller_gram(X))
         S = 2 * data.Y.astype(np.float32) - 1
         loss = FocalLoss(S, self.alpha, self.beta)
         # With c above the loss's curvature, and η below 1/c, no step of either stage can raise its objective.
-        c = max(0.5, greatest_curvature(self.alpha)) * max(self.beta, 1 - self.beta)
-        Q = leading_codes(data.Y, self.dimensions or min(ceil(0.8 * S.shape[1]), 128))
-        eta = min(2, 1 / (c + self.lambda_w))
+        c = max(LEAST_CURVATURE, greatest_curvature(self.alpha)) * max(self.beta, 1 - self.beta)
+        Q = leading_codes(data.Y, self.dimensions or min(ceil(CODE_SHARE * S.shape[1]), MAX_DIMENSIONS))
+        eta = min(MAX_DECODER_STEP, 1 / (c + self.lambda_w))
         _, self.H_, self.W_, self.b_ = self.embed(Ridge(X, gram, self.lambda_h), Q, S, loss, eta)
         self.fine_: list[float] = []
         if self.mapping != "none":
@@ -74,14 +79,14 @@ class JointEmbedding(Method):
         focal, G = loss(Q @ W + b)
         self.joint_ = [objective(focal)]
         for _ in range(self.iterations):
-            for _ in range(5):  # the decoder
+            for _ in range(DECODER_STEPS):
                 W = W - eta * (Q.T @ G / N + self.lambda_w * W)
-                b = b - eta * _column_means(G)
+                b = b - eta * G.mean(axis=0)
                 focal, G = loss(Q @ W + b)
 
             R = G @ W.T + self.gamma * (Q - A)  # the code
             before = focal + self.gamma / 2 * _squares(Q - A) / N
-            for halvings in range(20):
+            for halvings in range(MAX_HALVINGS):
                 proposal = nearest_orthogonal(Q - R / 2**halvings)
                 new_focal, new_G = loss(proposal @ W + b)
                 if new_focal + self.gamma / 2 * _squares(proposal - A) / N <= before:
@@ -91,7 +96,7 @@ class JointEmbedding(Method):
             H = ridge(Q)  # the feature map
             A = (ridge.X @ H).astype(Q.dtype)
             self.joint_.append(objective(focal))
-            if abs(self.joint_[-2] - self.joint_[-1]) < 1e-6 * self.joint_[-2]:
+            if abs(self.joint_[-2] - self.joint_[-1]) < OBJECTIVE_TOLERANCE * self.joint_[-2]:
                 break
         return Q, H, W, b
 
@@ -112,13 +117,14 @@ class JointEmbedding(Method):
         while True:
             focal, G = loss(A @ W + b)
             self.fine_.append(focal + self.lambda_w / 2 * _squares(W))
-            slope_W, slope_b = A.T @ G / N + self.lambda_w * W, _column_means(G)
-            if len(self.fine_) == rounds or max(abs(slope_W).max(initial=0), abs(slope_b).max()) < 1e-4:
+            slope_W, slope_b = A.T @ G / N + self.lambda_w * W, G.mean(axis=0)
+            steepest = max(abs(slope_W).max(initial=0), abs(slope_b).max())
+            if len(self.fine_) == rounds or steepest < GRADIENT_TOLERANCE:
                 return W, b
             W, b = W - inverse @ slope_W, b - slope_b / c
 
     def scores(self, X: Matrix) -> np.ndarray:
-        return sigmoid((self.centred_(X) @ self.H_) @ self.W_ + self.b_)
+        return expit((self.centred_(X) @ self.H_) @ self.W_ + self.b_)
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
         return scores > self.cut
@@ -136,7 +142,7 @@ def leading_codes(Y: np.ndarray, most: int) -> np.ndarray:
     if centred.shape[1] > len(centred):
         centred = np.asarray(np.linalg.qr(centred.T, mode="r")).T  # the same left vectors, from fewer columns
     values, vectors = np.linalg.eigh(centred.T @ centred)
-    kept = np.flatnonzero(values > 1e-9 * values[-1])[::-1][:most]
+    kept = np.flatnonzero(values > RANK_TOLERANCE * values[-1])[::-1][:most]
     return (centred @ (vectors[:, kept] * np.sqrt(len(Y) / values[kept]))).astype(np.float32)
 
 
@@ -144,7 +150,7 @@ def nearest_orthogonal(M: np.ndarray) -> np.ndarray:
     """√N·UVᵀ for the thin SVD M = UΣVᵀ, by way of the small matrix MᵀM = VΣ²Vᵀ."""
     precise = M.astype(np.float64)
     values, V = np.linalg.eigh(precise.T @ precise)
-    if len(values) and values[0] <= 1e-8 * values[-1]:  # too near singular to square
+    if len(values) and values[0] <= ILL_CONDITIONED * values[-1]:
         U, _, Vt = np.linalg.svd(precise, full_matrices=False)
         return (sqrt(len(M)) * U @ Vt).astype(M.dtype)
     return (precise @ (V * np.sqrt(len(M) / values) @ V.T)).astype(M.dtype)
@@ -152,7 +158,3 @@ def nearest_orthogonal(M: np.ndarray) -> np.ndarray:
 
 def _squares(M: np.ndarray) -> float:
     return float(np.square(M).sum())
-
-
-def _column_means(G: np.ndarray) -> np.ndarray:
-    return np.ones(len(G), G.dtype) @ G / len(G)

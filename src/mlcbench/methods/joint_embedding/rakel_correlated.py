@@ -1,11 +1,9 @@
 """RAkEL on subsets of correlated labels, reconstructed from its description."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.methods.base import Basis
 from mlcbench.methods.standard.rakel import RAkEL
 
 
@@ -17,8 +15,8 @@ class CorrelatedRAkEL(RAkEL):
     Each pass starts once from every label; a subset that exists takes the next-best last member.
     """
 
-    basis: ClassVar[Basis] = "reconstructed"
-    source: ClassVar[str] = "after Tsoumakas, Katakis and Vlahavas, IEEE TKDE 2011"
+    basis = "reconstructed"
+    source = "after Tsoumakas, Katakis and Vlahavas, IEEE TKDE 2011"
 
     def subsets(self, Y: np.ndarray, k: int) -> list[tuple[int, ...]]:
         labels = Y.shape[1]
@@ -38,6 +36,7 @@ class CorrelatedRAkEL(RAkEL):
 
 
 def absolute_correlations(Y: np.ndarray) -> np.ndarray:
+    """φ for each pair of labels."""
     ones = Y.astype(np.float64)
     together = ones.T @ ones  # counts are exact, so equally correlated pairs tie
     counts = together.diagonal()

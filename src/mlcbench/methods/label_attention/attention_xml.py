@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from mlcbench.data.labels import Labels
 from mlcbench.methods.label_attention.base import TextNetwork, log_odds
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.label_tree import grow_tree, parent_labels
@@ -71,7 +72,7 @@ class Network(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False)
-class AttentionXML(TextNetwork):
+class AttentionXML(TextNetwork[Network]):
     """min Σ_j cross-entropy(y_j, σ(w·ReLU(W m_j + b) + c)), with m_j = Σ_t softmax_t(a_j·h_t) h_t.
 
     Word vectors stay frozen, and the weights of the later epochs are averaged. With more than `widest`
@@ -80,15 +81,15 @@ class AttentionXML(TextNetwork):
     """
 
     width: Count = 256  # of each direction
-    scorer_width: Count = 256
+    scorer_width: Count = 256  # rows of W
     dropout: float = 0.2
-    state_dropout: Dropout = 0.5
+    state_dropout: Dropout = 0.5  # on the states h
     batch_size: int = 40
     epochs: int = 30
     average_from: Count = 10  # the first epoch in the average
     widest: Count = 1000  # the most nodes in the top level
-    leaf_size: Annotated[int, at_least(2)] = 8
-    beam: Count = 32
+    leaf_size: Annotated[int, at_least(2)] = 8  # the most children of a parent
+    beam: Count = 32  # parents kept at each level
 
     basis = "authors' code"
     source = "You, Zhang, Wang, Dai, Mamitsuka, Zhu. AttentionXML. NeurIPS 2019"
@@ -110,7 +111,7 @@ class AttentionXML(TextNetwork):
     def network(self) -> Network:
         return Network(self)
 
-    def train(self, network: Any, fitted: Training, held: Training | None) -> None:
+    def train(self, network: Network, fitted: Training, held: Training | None) -> None:
         for level in range(len(self.tree_) + 1):
             rows = self._at_level(fitted, level)
             if level:
@@ -149,7 +150,7 @@ class AttentionXML(TextNetwork):
         labels = data.labels
         for children in reversed(self.tree_[level:]):
             labels = parent_labels(labels, children)
-        return replace(data, labels=labels)
+        return replace(data, truth=Labels.from_matrix(labels))
 
     def _choose_parents(self, network: Network, above: Training) -> None:
         device = find_device(self.device)

@@ -1,36 +1,36 @@
 """The base of the networks that read word ids."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mlcbench.data.features import Features, Kind
+from mlcbench.data.features import Tokens
 from mlcbench.methods.base import Artefacts
 from mlcbench.methods.label_attention.buckets import Buckets
 from mlcbench.methods.label_attention.layers import WordVectors
-from mlcbench.methods.neural.base import NeuralMethod
+from mlcbench.methods.neural.base import Net, NeuralMethod
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Dropout
-from mlcbench.preprocess.preparation import TextForm
 
 
 @dataclass(kw_only=True, eq=False)
-class TextNetwork(NeuralMethod):
+class TextNetwork(NeuralMethod[Tokens, Net], PresetMethod[Tokens]):
     """A subclass's network keeps its `word_vectors()` as `words`, and reads `buckets.Padded`."""
 
     epochs: int = 20
     patience: int | None = None
     precision: str = "bfloat16"
-    dropout: Dropout = 0.3
+    dropout: Dropout = 0.3  # on the word vectors
 
-    takes: ClassVar[tuple[Kind, ...]] = ("text",)
-    text_as: ClassVar[TextForm] = "tokens"
+    takes = ("text",)
+    text_as = "tokens"
     stop_on = "ndcg@5"
     recordable = True
-    quick: ClassVar[dict[str, Any]] = {
+    quick: ClassVar = {
         "tokens": {"dimensions": 16},
         "epochs": 8,
         "batch_size": 16,
@@ -46,18 +46,19 @@ class TextNetwork(NeuralMethod):
         self.named_labels_: int | None = None  # how many labels' names gave a vector, if names are used
 
     def word_vectors(self, trained: bool = True) -> WordVectors:
+        """A layer of the right size. Unless `trained`, its vectors stay as they start."""
         return WordVectors(self.word_count_, self.word_width_, self.dropout, trained)
 
-    def initialise(self, network: Any, fitted: Training) -> None:
-        network.words.weight.copy_(torch.tensor(fitted.X.vectors))
+    def initialise(self, network: Net, fitted: Training) -> None:
+        network.get_parameter("words.weight").copy_(torch.tensor(fitted.X.vectors))
 
-    def optimiser(self, network: Any) -> torch.optim.Optimizer:
+    def optimiser(self, network: Net) -> torch.optim.Optimizer:
         return recordable_adam(network, self.learning_rate)
 
-    def batching(self, X: Features, device: torch.device) -> Buckets:
+    def batching(self, X: Tokens, device: torch.device) -> Buckets:
         return Buckets(X, device, self.cells)
 
-    def artefacts(self, X: Features) -> Artefacts:
+    def artefacts(self, X: Tokens) -> Artefacts:
         sizes = {
             "words": self.word_count_,
             "dimensions": self.word_width_,
@@ -85,10 +86,10 @@ def log_odds(labels: np.ndarray) -> Tensor:
     return torch.tensor(np.log(((labels == 1).sum(0) + 1) / ((labels == 0).sum(0) + 1)), dtype=torch.float32)
 
 
-def departures(method: NeuralMethod) -> Artefacts:
-    """The settings that differ from the method's defaults, which are the published ones."""
-    defaults = type(method)().get_params()
+def departures(method: PresetMethod) -> Artefacts:
+    """The settings that differ from the published ones."""
+    defaults = type(method)(preset="authors").get_params()
     changed = {name: value for name, value in method.get_params().items() if value != defaults[name]}
-    names = [name for name in changed if name not in ("tokens", "device", "random_state")]
+    names = [name for name in changed if name not in ("tokens", "device", "random_state", "preset")]
     used, default = ([str(values[name]) for name in names] for values in (changed, defaults))
     return {"departures": {"setting": names, "used": used, "default": default}} if names else {}

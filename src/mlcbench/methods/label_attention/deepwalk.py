@@ -48,6 +48,7 @@ def random_walks(Y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def count_neighbours(walks: np.ndarray, labels: int) -> np.ndarray:
+    """n_ij."""
     pairs = [(walks[:-gap] * labels + walks[gap:]).ravel() for gap in range(1, WINDOW + 1)]
     ahead = np.bincount(np.concatenate(pairs), minlength=labels**2).astype(np.float32).reshape(labels, labels)
     return ahead + ahead.T

@@ -86,7 +86,7 @@ class Network(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False)
-class DMLAN(TextNetwork):
+class DMLAN(TextNetwork[Network]):
     """min Σ_j cross-entropy(y_j, σ(u_j·T_j + b_j)), where for word vectors X and fixed label vectors C
 
         S  = X Cᵀ                      X' = softmax_over_labels(S) C     (one-way: X' = X)
@@ -96,9 +96,9 @@ class DMLAN(TextNetwork):
     Each further layer reads the rows of T as its words, and gives LayerNorm(T + its own T).
     """
 
-    depth: Count = 1
-    two_way: bool = True
-    label_vectors: Literal["lvq", "words"] = "lvq"
+    depth: Count = 1  # layers
+    two_way: bool = True  # filter the words through the label vectors
+    label_vectors: Literal["lvq", "words"] = "lvq"  # from documents, or from the labels' names
     attention_width: Count = 200  # d
     encoder: bool = False  # X + BiLSTM(X) in place of X: a variant, since the paper names no encoder
     epochs: int | None = None  # type: ignore[assignment]  # by default 20, or 200 for over 1,000 labels
@@ -127,7 +127,7 @@ class DMLAN(TextNetwork):
         network.C.copy_(torch.from_numpy(C))
         network.heads.bias.copy_(log_odds(fitted.labels))
 
-    def train(self, network: nn.Module, fitted: Training, held: Training | None) -> None:
+    def train(self, network: Network, fitted: Training, held: Training | None) -> None:
         settled = copy(self).set_params(epochs=self.epochs or (200 if self.label_count_ > 1000 else 20))
         TextNetwork.train(settled, network, fitted, held)
         self.history_, self.best_epoch_ = settled.history_, settled.best_epoch_

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -19,7 +19,9 @@ from mlcbench.methods.neural.batches import Bags, Batch, Batching
 from mlcbench.methods.neural.devices import find_device
 from mlcbench.methods.neural.layers import FeatureLayer, dropout
 from mlcbench.methods.neural.loop import score_rows
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
+from mlcbench.numerics.kmeans import kmeans
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
 from mlcbench.parameters import Count, Dropout
@@ -42,7 +44,7 @@ class Network(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False)
-class DXML(NeuralMethod):
+class DXML(NeuralMethod[Matrix, Network], PresetMethod[Matrix]):
     """min Σ smooth-L1(f(x) − normalise(yᵀV)), where f(x) = normalise(W2 ReLU(W1 x)) and V holds the labels'
     DeepWalk vectors.
 
@@ -50,11 +52,11 @@ class DXML(NeuralMethod):
     cluster. Its frequency in all training rows breaks ties.
     """
 
-    width: Count = 512
+    width: Count = 512  # of the hidden layer
     embedding_width: Count | None = None  # by default 100, or 300 for more than 1,000 labels
-    neighbours: Count = 20
-    cluster_rows: Count = 6000
-    dropout: Dropout = 0.2
+    neighbours: Count = 20  # training rows that vote
+    cluster_rows: Count = 6000  # training rows for each cluster
+    dropout: Dropout = 0.2  # on the hidden layer
     epochs: int = 30
     patience: int | None = None
 
@@ -63,7 +65,7 @@ class DXML(NeuralMethod):
     masks_unknown = False
     stop_on = "ndcg@5"
     recordable = True
-    quick: ClassVar[dict[str, Any]] = {
+    quick: ClassVar = {
         "width": 32,
         "embedding_width": 8,
         "neighbours": 5,
@@ -92,7 +94,7 @@ class DXML(NeuralMethod):
     def optimiser(self, network: Network) -> torch.optim.Optimizer:
         return recordable_adam(network, self.learning_rate)
 
-    def train(self, network: nn.Module, fitted: Training, held: Training | None) -> None:
+    def train(self, network: Network, fitted: Training, held: Training | None) -> None:
         self._fitted_rows = self.batching(fitted.X, find_device(self.device))
         super().train(network, fitted, held)
         self.memory_ = score_rows(self, network, self._fitted_rows)
@@ -102,7 +104,7 @@ class DXML(NeuralMethod):
         target = functional.normalize((batch.Y @ network.V).float())
         return functional.smooth_l1_loss(network(batch.inputs), target, reduction="sum") / len(target)
 
-    def output(self, network: Network, inputs: Any) -> Tensor:
+    def output(self, network: Network, inputs: Tensor | Bags) -> Tensor:
         return network(inputs)
 
     def after_epoch(self, network: Network, epoch: int) -> None:
@@ -115,10 +117,12 @@ class DXML(NeuralMethod):
     def finish(self, fitted: Training, held: Training) -> None:
         self.centres_ = self.memory_.mean(axis=0, keepdims=True)
         if (count := math.ceil(len(self.memory_) / self.cluster_rows)) > 1:
-            from sklearn.cluster import KMeans
+            from sklearn.cluster import kmeans_plusplus
 
-            means = KMeans(count, random_state=derive_seed(self.random_state, "clusters"))
-            self.centres_ = means.fit(self.memory_).cluster_centers_
+            starts = kmeans_plusplus(
+                self.memory_, count, random_state=derive_seed(self.random_state, "clusters")
+            )[1]
+            self.centres_ = kmeans(self.memory_, starts).centres
         occupied, self.clusters_ = np.unique(self._cluster_of(self.memory_), return_inverse=True)
         self.centres_ = self.centres_[occupied]
 

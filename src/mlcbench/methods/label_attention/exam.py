@@ -30,14 +30,14 @@ class Network(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False)
-class EXAM(TextNetwork):
+class EXAM(TextNetwork[Network]):
     """min Σ_j cross-entropy(y_j, σ(w·ReLU(I_j W + b) + c)), where I = E Hᵀ for GRU states H and learned
     label vectors E. I has a column for each of `positions` words, zero past the document's end."""
 
-    width: Count = 1024
-    layers: Count = 2
-    positions: Count = 500
-    interaction_width: Count = 60
+    width: Count = 1024  # of the GRU
+    layers: Count = 2  # of the GRU
+    positions: Count = 500  # the most words read
+    interaction_width: Count = 60  # columns of W
 
     basis = "authors' code"
     source = (

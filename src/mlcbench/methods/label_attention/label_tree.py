@@ -3,7 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from mlcbench.numerics.kmeans import kmeans
 from mlcbench.numerics.matrices import Matrix
+from mlcbench.preprocess.scaling import unit_rows
 
 ITERATIONS = 20
 
@@ -17,8 +19,7 @@ def grow_tree(features: Matrix, Y: np.ndarray, leaf_size: int, widest: int, seed
     if Y.shape[1] <= widest:
         return []
     sums = sparse.csr_matrix(Y, dtype=np.float32).T.tocsr() @ features
-    lengths = np.sqrt(np.asarray(sums.power(2).sum(axis=1)).ravel())
-    vectors, rng = sparse.diags(1 / np.maximum(lengths, 1e-12)) @ sums, np.random.default_rng(seed)
+    vectors, rng = unit_rows(sums), np.random.default_rng(seed)
     leaves = [np.arange(Y.shape[1])]
     while max(map(len, leaves)) > leaf_size:
         leaves = [leaf[half] for leaf in leaves for half in _bisect(vectors[leaf], rng)]
@@ -30,21 +31,12 @@ def grow_tree(features: Matrix, Y: np.ndarray, leaf_size: int, widest: int, seed
 
 
 def _bisect(vectors: Matrix, rng: np.random.Generator) -> list[np.ndarray]:
-    """Two halves of equal size, divided at the median difference in similarity to their centres."""
+    """The rows of each half, in order from the first centre's side to the second's."""
     count = vectors.shape[0]
     if count < 3:
         return np.array_split(np.arange(count), 2)
-    sides = np.zeros((count, 2))
-    sides[rng.choice(count, 2, replace=False), [0, 1]] = 1
-    for _ in range(ITERATIONS):
-        centres = vectors.T @ sides
-        centres /= np.maximum(np.linalg.norm(centres, axis=0), 1e-12)
-        halves = np.array_split(np.argsort(vectors @ (centres[:, 1] - centres[:, 0]), kind="stable"), 2)
-        previous, sides = sides, np.zeros_like(sides)
-        sides[halves[0], 0] = sides[halves[1], 1] = 1
-        if (sides == previous).all():
-            break
-    return halves
+    centres = kmeans(vectors, rng.choice(count, 2, replace=False), "halves", max_iter=ITERATIONS).centres
+    return np.array_split(np.argsort(vectors @ (centres[1] - centres[0]), kind="stable"), 2)
 
 
 def parent_labels(labels: np.ndarray, children: np.ndarray) -> np.ndarray:

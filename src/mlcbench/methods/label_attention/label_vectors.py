@@ -5,14 +5,12 @@ from scipy import sparse
 
 from mlcbench.data.features import Tokens
 from mlcbench.methods.training import Training
+from mlcbench.preprocess.scaling import unit_rows
 from mlcbench.preprocess.words import words_of
 
 STEPS, DRAWS, RATE = 200, 8, 0.1
+LABELS_AT_ONCE = 64
 SHORTEST_STEM = 4
-
-
-def unit_rows(M: np.ndarray) -> np.ndarray:
-    return M / np.maximum(np.linalg.norm(M, axis=-1, keepdims=True), 1e-12)
 
 
 def by_lvq(X: Tokens, labels: np.ndarray, seed: int) -> np.ndarray:
@@ -28,7 +26,7 @@ def by_lvq(X: Tokens, labels: np.ndarray, seed: int) -> np.ndarray:
     P = unit_rows(P - P.mean(axis=0))
     C = unit_rows(rng.standard_normal((labels.shape[1], P.shape[1]), np.float32))
     seen = np.flatnonzero((labels == 1).any(axis=0))
-    for block in np.split(seen, range(64, len(seen), 64)):
+    for block in np.split(seen, range(LABELS_AT_ONCE, len(seen), LABELS_AT_ONCE)):
         drawn = np.empty((STEPS, len(block), 2 * DRAWS), np.int64)
         for place, column in enumerate(np.ascontiguousarray(labels[:, block].T)):
             positives, negatives = np.flatnonzero(column == 1), np.flatnonzero(column == 0)

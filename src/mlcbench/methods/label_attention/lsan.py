@@ -48,7 +48,7 @@ class Network(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False)
-class LSAN(TextNetwork):
+class LSAN(TextNetwork[Network]):
     """min Σ_j cross-entropy(y_j, σ(z_j)), where for BiLSTM states H = [Hf, Hb] and label-name vectors C
 
         Ms = softmax_over_words(tanh(H W1) W2)ᵀ H        Ml = [C HfᵀHf, C HbᵀHb]
@@ -58,7 +58,7 @@ class LSAN(TextNetwork):
     The LSTM starts from zero, where the authors' code draws a random state.
     """
 
-    attention_width: Count = 200
+    attention_width: Count = 200  # columns of W1
     epochs: int = 10
 
     basis = "authors' code"

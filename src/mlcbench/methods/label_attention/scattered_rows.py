@@ -10,6 +10,8 @@ from mlcbench.numerics.matrices import Matrix
 
 
 class ScatteredRows(Batching):
+    """Serves each batch as a dense matrix, built on the device from the stored values."""
+
     resident = True
 
     def __init__(self, X: Matrix, device: torch.device) -> None:

@@ -1,7 +1,6 @@
 """SGM: a document's labels, generated as a sequence."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -18,6 +17,9 @@ from mlcbench.parameters import Count
 
 IGNORED = -100
 TEMPERATURE = 0.1
+BELOW_CUT = 0.49  # the highest score of a label that is not emitted
+
+State = list[tuple[Tensor, Tensor]]  # of each LSTM layer
 
 
 class Network(nn.Module):
@@ -35,20 +37,20 @@ class Network(nn.Module):
         self.gate = nn.Linear(2 * width, width) if method.global_embedding else None
         # Layers are separate modules because a CUDA graph cannot record cuDNN's dropout between them.
         sizes = [width * (1 + method.global_embedding)] + [width] * (layers - 1)
-        self.decoder: Any = nn.ModuleList(nn.LSTM(size, width, batch_first=True) for size in sizes)
+        self.decoder = nn.ModuleList(nn.LSTM(size, width, batch_first=True) for size in sizes)
         self.Wa, self.Wc = nn.Linear(width, width, bias=False), nn.Linear(2 * width, width)
         self.Wy = nn.Linear(width, self.end + 1)
         self.register_buffer("by_frequency", torch.arange(self.end))
 
-    def encode(self, text: Padded) -> tuple[Tensor, Any]:
+    def encode(self, text: Padded) -> tuple[Tensor, State]:
         """The encoder's states, and the decoder's first state: the mean of those at the two ends."""
         H = self.encoder(self.words(text.ids), text.lengths)
         ends = (H[:, 0] + H.take_along_dim((text.lengths - 1)[:, None, None], 1)[:, 0]).float() / 2
         return H, [(ends[None], ends[None])] * len(self.decoder)
 
     def decode(
-        self, previous: Tensor, logits: Tensor | None, H: Tensor, state: Any, text: Padded
-    ) -> tuple[Tensor, Any]:
+        self, previous: Tensor, logits: Tensor | None, H: Tensor, state: State, text: Padded
+    ) -> tuple[Tensor, State]:
         """The logits that follow each previous symbol. The global embedding also reads the last logits."""
         e = self.E(previous)
         if self.gate is not None:
@@ -96,21 +98,21 @@ class Network(nn.Module):
             if not going.any():
                 break
             emitted.scatter_add_(1, symbol, going.double() * (1 - step / (2 * self.steps)))
-        return torch.where(emitted > 0, emitted, 0.49 * best)[:, : self.end]
+        return torch.where(emitted > 0, emitted, BELOW_CUT * best)[:, : self.end]
 
 
 @dataclass(kw_only=True, eq=False)
-class SGM(TextNetwork):
+class SGM(TextNetwork[Network]):
     """min −Σ_t log softmax(Wy tanh(Wc [c_t; s_t]))[y_t], with c_t = Hᵀ softmax(H Wa s_t).
 
     H holds the BiLSTM encoder's states, s_t is the LSTM decoder's, and y_1, y_2, ... are the document's
     labels from the most frequent, then an end symbol. Decoding is greedy and never repeats a label.
     """
 
-    width: Count = 512
-    layers: Count = 3
-    steps: Count = 30
-    global_embedding: bool = False
+    width: Count = 512  # of the encoder and the decoder
+    layers: Count = 3  # of each
+    steps: Count = 30  # the most labels emitted
+    global_embedding: bool = False  # the decoder also reads its last distribution
     dropout: float = 0.1
     learning_rate: float = 3e-4
     clip: float | None = 10.0

@@ -1,7 +1,6 @@
 """The table behind the figure that shades a document's words for each predicted label."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,9 @@ def shading(X: Tokens, scores: np.ndarray, attention: Callable[[Tokens], np.ndar
     """Examples are chosen by predictions alone: several predicted labels, then a length near WORDS."""
     lengths, predicted = np.diff(X.offsets), np.clip((scores >= 0.5).sum(axis=1), 1, LABELS)
     order = np.lexsort((abs(lengths - WORDS), predicted < 2))
-    table: dict[str, list[Any]] = {name: [] for name in ("document", "label", "score", "word", "weight")}
+    table: dict[str, list[str | float]] = {
+        name: [] for name in ("document", "label", "score", "word", "weight")
+    }
     for row in order[lengths[order] > 0][:DOCUMENTS].tolist():
         document = X[[row]]
         weights, words = attention(document), [X.vocabulary[number] for number in document.ids]

@@ -32,17 +32,17 @@ class Network(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False)
-class XMLCNN(TextNetwork):
+class XMLCNN(TextNetwork[Network]):
     """min Σ_j cross-entropy(y_j, σ(z_j)), with z = W2 ReLU(W1 p), where p holds, for each filter w and
     each of a document's `chunks`, max_t ReLU(w·[x_t, ..., x_t+window−1] + b).
 
     Chunks divide the document's own length, and a window reads zeros past its end.
     """
 
-    windows: Annotated[list[int], WINDOWS] = field(default_factory=lambda: [2, 4, 8])
+    windows: Annotated[list[int], WINDOWS] = field(default_factory=lambda: [2, 4, 8])  # in words
     filters: Count = 256  # for each window
-    chunks: Count = 2
-    width: Count = 512
+    chunks: Count = 2  # parts of a document that are pooled apart
+    width: Count = 512  # of the bottleneck
     dropout: float = 0.2
     learning_rate: float = 5e-4
     epochs: int = 50

@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass
 from math import ceil
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mlcbench.evaluate.label_sets import label_set_metrics
-from mlcbench.methods.base import Basis
-from mlcbench.methods.label_dependency.tabular import TabularNetwork
-from mlcbench.methods.neural.batches import Batch
+from mlcbench.methods.label_dependency.tabular import TabularNetwork, add_decay
+from mlcbench.methods.neural.batches import Bags, Batch
 from mlcbench.methods.neural.layers import FeatureLayer
 from mlcbench.methods.training import Training
+from mlcbench.numerics.overlap import micro_and_macro_f1
 from mlcbench.parameters import Count, Weight, between
 
-SLOPE = 0.1
-SHARPNESS = 5.0
+SLOPE = 0.1  # of the leaky ReLU
+SHARPNESS = 5.0  # of the ranking error
+SQUARES_DECAY = 0.9  # RMSprop's
 LEAST_STEPS = 10  # in an epoch
 
 
@@ -32,18 +32,18 @@ class Coders(nn.Module):
         self.Fe = nn.Sequential(nn.Linear(labels, hidden), leaky, nn.Linear(hidden, code))
         self.Fd = nn.Sequential(nn.Linear(code, hidden), leaky, nn.Linear(hidden, labels))
         for coder in (self.Fx, self.Fe, self.Fd):  # the initial weights of the authors' code
-            layers: list[Any] = list(coder)[::2]
-            *inner, last = layers
+            *inner, last = (layer for layer in coder if isinstance(layer, FeatureLayer | nn.Linear))
             for layer in inner:
                 nn.init.uniform_(layer.weight, -0.01, 0.01)
                 nn.init.uniform_(layer.bias, 0, 0.1)
             nn.init.xavier_uniform_(last.weight, gain=4)
             nn.init.zeros_(last.bias)
 
-    def matrices(self) -> list[Any]:
+    def matrices(self) -> list[nn.Parameter]:
+        """The weights that decay: all but the biases."""
         return [weight for weight in self.parameters() if weight.ndim == 2]
 
-    def forward(self, x: Any) -> Tensor:
+    def forward(self, x: Tensor | Bags) -> Tensor:
         return self.Fd(centred_sigmoid(self.Fx(x)))
 
 
@@ -69,18 +69,18 @@ def _shares(members: Tensor) -> Tensor:
 
 
 @dataclass(kw_only=True, eq=False)
-class C2AE(TabularNetwork):
+class C2AE(TabularNetwork[Coders]):
     """‖Cx − Ce‖² + ½(‖CxᵀCx − I‖² + ‖CeᵀCe − I‖²) + α Σ_n E_n + δ‖weights‖²,  for each batch.
 
     Cx = σ(Fx(X)) − ½ and Ce = σ(Fe(Y)) − ½ are B x K codes. E_n is the ranking error of the decoded labels
     σ(Fd(Ce)). Scores are σ(Fd(Cx)), cut at ½.
     """
 
-    alpha: Weight = 0.1
-    hidden: Count = 512
+    alpha: Weight = 0.1  # α
+    hidden: Count = 512  # units in each hidden layer
     code_share: Annotated[float, between(0, 10)] = 0.8  # K / L
     weight_decay: Weight = 1e-3  # δ
-    momentum: Annotated[float, between(0, 1)] = 0.99
+    momentum: Annotated[float, between(0, 1)] = 0.99  # RMSprop's
     epochs: int = 50
     batch_size: int = 500
     learning_rate: float = 1e-4
@@ -88,26 +88,26 @@ class C2AE(TabularNetwork):
     patience: int | None = None
     precision: str = "bfloat16"
 
-    basis: ClassVar[Basis] = "authors' code"
-    source: ClassVar[str] = (
-        "Yeh, Wu, Ko and Wang, Learning deep latent spaces for multi-label classification, AAAI 2017"
-    )
-    search_space: ClassVar[dict[str, list[Any]]] = {"alpha": [0.1, 1.0, 10.0]}
-    quick: ClassVar[dict[str, Any]] = {"hidden": 32, "epochs": 10, "learning_rate": 2e-3, "momentum": 0.8}
+    basis = "authors' code"
+    source = "Yeh, Wu, Ko and Wang, Learning deep latent spaces for multi-label classification, AAAI 2017"
+    search_space: ClassVar = {"alpha": [0.1, 1.0, 10.0]}
+    quick: ClassVar = {"hidden": 32, "epochs": 10, "learning_rate": 2e-3, "momentum": 0.8}
 
     def set_up(self, fitted: Training) -> None:
         super().set_up(fitted)
         self.step_rows_ = self.rows_per_step(len(fitted.labels))  # B; the objective is taken per row
 
-    def network(self) -> nn.Module:
+    def network(self) -> Coders:
         code = max(1, round(self.code_share * self.label_count_))
         return Coders(self.feature_count_, self.hidden, code, self.label_count_)
 
     def rows_per_step(self, rows: int) -> int:
         return min(self.batch_size, ceil(rows / LEAST_STEPS))
 
-    def optimiser(self, network: Any) -> torch.optim.Optimizer:
-        return torch.optim.RMSprop(network.parameters(), self.learning_rate, 0.9, momentum=self.momentum)
+    def optimiser(self, network: Coders) -> torch.optim.Optimizer:
+        return torch.optim.RMSprop(
+            network.parameters(), self.learning_rate, SQUARES_DECAY, momentum=self.momentum
+        )
 
     def loss(self, network: Coders, batch: Batch) -> Tensor:
         positive, negative = batch.Y, (1 if batch.known is None else batch.known) - batch.Y
@@ -119,12 +119,11 @@ class C2AE(TabularNetwork):
 
     def adjust_gradients(self, network: Coders) -> None:
         for weight in network.matrices():
-            weight.grad.add_(weight, alpha=2 * self.weight_decay / self.step_rows_)
+            add_decay(weight, 2 * self.weight_decay / self.step_rows_)
 
     def penalty(self, network: Coders) -> float:
         squares = sum(weight.square().sum() for weight in network.matrices())
         return self.weight_decay * float(squares) / self.step_rows_
 
     def criterion(self, labels: np.ndarray, scores: np.ndarray) -> float | None:
-        measured = label_set_metrics(labels, scores >= self.cut)
-        return measured["micro_f1"] + measured["macro_f1"] if "macro_f1" in measured else None
+        return sum(micro_and_macro_f1(labels, scores >= self.cut)) if (labels >= 0).any() else None

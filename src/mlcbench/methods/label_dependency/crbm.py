@@ -1,21 +1,20 @@
 """CRBM: a restricted Boltzmann machine over the labels, conditioned on the features."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from mlcbench.evaluate.decisions import best_threshold
-from mlcbench.methods.base import Basis
-from mlcbench.methods.label_dependency.tabular import TabularNetwork
-from mlcbench.methods.neural.batches import Batch
+from mlcbench.methods.label_dependency.tabular import TabularNetwork, add_decay
+from mlcbench.methods.neural.batches import Bags, Batch
 from mlcbench.methods.neural.layers import FeatureLayer
 from mlcbench.methods.training import Training
 from mlcbench.numerics.logistic import fit_logistic
 from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.thresholds import best_threshold
 from mlcbench.parameters import Count, Positive
 
 MEAN_FIELD_ROUNDS = 10
@@ -32,9 +31,11 @@ class Machine(nn.Module):
         self.c = nn.Parameter(torch.zeros(hidden))
 
     def hidden_logits(self, y: Tensor) -> Tensor:
+        """Of p(h | y)."""
         return torch.addmm(self.c, y, self.G)
 
     def label_logits(self, field: Tensor, h: Tensor) -> Tensor:
+        """Of p(y | h, x)."""
         return torch.addmm(field, h, self.G.T)
 
     def free_energy(self, field: Tensor, y: Tensor) -> Tensor:
@@ -53,11 +54,12 @@ class Machine(nn.Module):
         return logits
 
     def gibbs(self, field: Tensor, y: Tensor, sweeps: int) -> Tensor:
+        """Labels drawn by `sweeps` rounds of sampling h and then y, starting at y."""
         for _ in range(sweeps):
             y = _sample(self.label_logits(field, _sample(self.hidden_logits(y))))
         return y
 
-    def forward(self, x: Any) -> Tensor:
+    def forward(self, x: Tensor | Bags) -> Tensor:
         return self.mean_field(self.field(x))
 
 
@@ -66,7 +68,7 @@ def _sample(logits: Tensor) -> Tensor:
 
 
 @dataclass(kw_only=True, eq=False)
-class CRBM(TabularNetwork):
+class CRBM(TabularNetwork[Machine]):
     """−(1/N) Σ_n log p(y_n | x_n) + (δ/2)(‖W‖² + ‖G‖²),   p(y, h | x) ∝ exp(yᵀ(Wx + b) + yᵀG h + cᵀh).
 
     Unknown labels are filled in by mean field and rounded, giving y⁺. Gibbs sweeps from y⁺ give y⁻, and
@@ -74,21 +76,21 @@ class CRBM(TabularNetwork):
     mean-field marginals, cut at one threshold. The original's label prior from outside data is left out.
     """
 
-    hidden: Count = 100
-    sweeps: Count = 5
+    hidden: Count = 100  # units h
+    sweeps: Count = 5  # of Gibbs sampling, for each step
     weight_decay: Positive = 1e-3  # δ
     precision: str = "bfloat16"
 
-    basis: ClassVar[Basis] = "reconstructed"
-    source: ClassVar[str] = (
+    basis = "reconstructed"
+    source = (
         "Li, Zhao and Guo, Conditional restricted Boltzmann machines for multi-label learning with "
         "incomplete labels, AISTATS 2015"
     )
-    recordable: ClassVar[bool] = True
-    search_space: ClassVar[dict[str, list[Any]]] = {"weight_decay": [1e-5, 1e-3, 1e-1]}
-    quick: ClassVar[dict[str, Any]] = {"hidden": 8, "epochs": 3}
+    recordable = True
+    search_space: ClassVar = {"weight_decay": [1e-5, 1e-3, 1e-1]}
+    quick: ClassVar = {"hidden": 8, "epochs": 3}
 
-    def network(self) -> nn.Module:
+    def network(self) -> Machine:
         return Machine(self.feature_count_, self.hidden, self.label_count_)
 
     def initialise(self, network: Machine, fitted: Training) -> None:
@@ -107,9 +109,9 @@ class CRBM(TabularNetwork):
             negative = network.gibbs(field, positive, self.sweeps)
         return (network.free_energy(field, positive) - network.free_energy(field, negative)).mean()
 
-    def adjust_gradients(self, network: Any) -> None:
+    def adjust_gradients(self, network: Machine) -> None:
         for weight in (network.field.weight, network.G):
-            weight.grad.add_(weight, alpha=self.weight_decay)
+            add_decay(weight, self.weight_decay)
 
     def penalty(self, network: Machine) -> float:
         return self.weight_decay / 2 * float(network.field.weight.square().sum() + network.G.square().sum())

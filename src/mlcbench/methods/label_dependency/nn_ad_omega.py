@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 from math import ceil
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
 from scipy import sparse
-from torch import nn
 
-from mlcbench.data.features import Features
 from mlcbench.methods.base import Artefacts
-from mlcbench.methods.label_dependency.nn_ad import NNAD
+from mlcbench.methods.label_dependency.nn_ad import NNAD, OneHiddenLayer
 from mlcbench.methods.label_dependency.omega import EPSILON, Omega, omega_among
+from mlcbench.methods.label_dependency.tabular import add_decay
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Weight
 
 SHOWN_LABELS = 1000
@@ -29,40 +29,41 @@ class NNADOmega(NNAD):
     squared trace norm. `frozen` keeps Ω at I/L: the control that tells label sharing from weight decay.
     """
 
-    rho: Weight = 1e-3
-    frozen: bool = False
+    rho: Weight = 1e-3  # ρ
+    frozen: bool = False  # keep Ω at I/L
     refresh: Count | None = None  # steps between products Ω⁻¹W₂; by default ⌈L/64⌉
 
-    source: ClassVar[str] = (
+    source = (
         "Song and Jing, Multi-label classification exploring label dependencies with neural networks "
         "(in Chinese); Ω's update follows Zhang and Yeung, UAI 2010"
     )
-    search_space: ClassVar[dict[str, list[Any]]] = NNAD.search_space | {"rho": [1e-5, 1e-4, 1e-3, 1e-2]}
+    search_space: ClassVar = NNAD.search_space | {"rho": [1e-5, 1e-4, 1e-3, 1e-2]}
 
-    def network(self) -> nn.Module:
+    def network(self) -> OneHiddenLayer:
         network = super().network()
         if not self.frozen:
             network.omega = Omega(self.label_count_, self.hidden)
         return network
 
-    def before_step(self, network: Any, step: int) -> None:
+    def before_step(self, network: OneHiddenLayer, step: int) -> None:
         every = self.refresh or ceil(self.label_count_ / LABELS_PER_SKIPPED_STEP)
         if not self.frozen and step % every == 0:
             network.omega.follow(network.second.weight, restart=step == 0)
 
-    def adjust_gradients(self, network: Any) -> None:
+    def adjust_gradients(self, network: OneHiddenLayer) -> None:
         W2 = network.second.weight
         if self.frozen:
-            W2.grad.add_(W2, alpha=self.rho)
+            add_decay(W2, self.rho)
         else:
             weight = self.rho / self.label_count_
+            assert W2.grad is not None
             W2.grad.add_(network.omega.coupling, alpha=weight).addcmul_(W2, network.omega.d, value=weight)
 
-    def after_epoch(self, network: Any, epoch: int) -> None:
+    def after_epoch(self, network: OneHiddenLayer, epoch: int) -> None:
         if not self.frozen:
             network.omega.update(network.second.weight)
 
-    def penalty(self, network: Any) -> float:
+    def penalty(self, network: OneHiddenLayer) -> float:
         W2 = network.second.weight
         if self.frozen:
             return self.rho / 2 * (float(W2.square().sum()) + EPSILON * len(W2))
@@ -79,7 +80,7 @@ class NNADOmega(NNAD):
         chosen = np.arange(self.label_count_) if labels is None else labels
         return omega_among(torch.tensor(self.weights_["second.weight"]), chosen)
 
-    def artefacts(self, X: Features) -> Artefacts:
+    def artefacts(self, X: Matrix) -> Artefacts:
         """`omega` pairs the commonest labels: their correlation under Ω, and in the training rows."""
         from scipy.stats import spearmanr
 

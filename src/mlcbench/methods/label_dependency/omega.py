@@ -5,8 +5,6 @@ W Wᵀ and Wᵀ W, in float64, through a = √(s² + ε) ≥ √ε. That gives t
 than √ε, at a fraction of an SVD's cost.
 """
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -44,7 +42,7 @@ class Omega(nn.Module):
             B, shift, sign = W.double() @ (vectors * scales), tau / FLOOR, -1
         B = B.to(self.matrix.dtype)
         self.d.copy_(shift + sign * B.square().sum(dim=1, keepdim=True))
-        self.matrix.copy_(B if self.factored else _gram(B).mul_(sign).fill_diagonal_(0))
+        self.matrix.copy_(B if self.factored else (B @ B.T).mul_(sign).fill_diagonal_(0))
 
     def solve(self, W: Tensor) -> Tensor:
         """Ω⁻¹W."""
@@ -77,25 +75,16 @@ def omega_among(W: Tensor, labels: np.ndarray) -> np.ndarray:
     """The rows and columns of Ω for some labels."""
     a, vectors, tau = _spectrum(W)
     if len(W) <= W.shape[1]:
-        return (_gram(vectors[labels] * a.sqrt()) / tau).numpy()
+        return (vectors[labels] * a @ vectors[labels].T / tau).numpy()
     # U diag(a − √ε) Uᵀ + √ε I, where (a − √ε) / s² = 1 / (a + √ε).
-    A = _gram(W[labels].double() @ (vectors * (a + FLOOR).rsqrt())) + FLOOR * torch.eye(len(labels))
-    return (A / tau).numpy()
+    US = W[labels].double() @ vectors
+    return ((US / (a + FLOOR) @ US.T + FLOOR * torch.eye(len(labels))) / tau).numpy()
 
 
 def _spectrum(W: Tensor) -> tuple[Tensor, Tensor, float]:
     """a; the singular vectors U if L ≤ F, otherwise V; and τ."""
     labels, hidden = W.shape
-    gram = _gram(W.double() if labels <= hidden else W.double().T)
-    found: Any = torch.linalg.eigh(gram) if W.is_cuda else np.linalg.eigh(gram.numpy())
-    squares, vectors = map(torch.as_tensor, found)
+    wide = W.double() if labels <= hidden else W.double().T
+    squares, vectors = torch.linalg.eigh(wide @ wide.T)
     a = (squares.clamp(min=0) + EPSILON).sqrt()
     return a, vectors, float(a.sum()) + (labels - len(a)) * FLOOR
-
-
-def _gram(M: Tensor) -> Tensor:
-    """M Mᵀ. NumPy sees the symmetry and does half the work."""
-    if M.is_cuda:
-        return M @ M.T
-    values = M.detach().numpy()
-    return torch.from_numpy(values @ values.T)

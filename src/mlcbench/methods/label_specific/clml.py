@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.grids import powers_of_two
-from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.linear import LinearMethod, powers_of_two
 from mlcbench.methods.label_specific.output_smoothing import smoothing_hessian, smoothing_lipschitz
 from mlcbench.methods.label_specific.problem import Problem, laplacian, stack_graph, symmetrised_laplacian
 from mlcbench.methods.training import Training
-from mlcbench.numerics.algebra import inner, row_norms, single, spectral_norm
+from mlcbench.numerics.algebra import inner, single, spectral_norm
+from mlcbench.numerics.distances import squared_lengths
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.neighbours import neighbourhoods_with_ties
 from mlcbench.numerics.proximal_gradient import (
@@ -28,7 +28,8 @@ from mlcbench.numerics.proximal_gradient import (
 from mlcbench.parameters import Count, Positive, Weight
 
 THRESHOLDS = 51
-EXACT_TOLERANCE = 1e-6
+EXACT_TOLERANCE = 1e-6  # on the proximal gradient, as a share of ‖B‖
+ROUNDING = 1e-12
 
 
 @dataclass(kw_only=True, eq=False)
@@ -40,20 +41,20 @@ class CLML(LinearMethod):
     `max_iter` are part of the model. `exact` symmetrises S and finds the minimum; it needs its own tuning.
     """
 
-    alpha: Weight = 2.0**-6
-    beta: Weight = 2.0**-7
-    lambda1: Weight = 2.0**-7
-    lambda2: Weight = 2.0**-5
-    rho: Positive = 8.0
-    k: Count = 10
-    max_iter: Count = 30
-    tol: Weight = 1e-3
-    exact: bool = False
-    exact_max_iter: Count = 10_000
+    alpha: Weight = 2.0**-6  # α
+    beta: Weight = 2.0**-7  # β
+    lambda1: Weight = 2.0**-7  # λ₁
+    lambda2: Weight = 2.0**-5  # λ₂
+    rho: Positive = 8.0  # ρ, the penalty of the ridge weights from which it starts
+    k: Count = 10  # neighbours for each row
+    max_iter: Count = 30  # the most steps
+    tol: Weight = 1e-3  # the change in the monitored loss at which it stops
+    exact: bool = False  # find the minimum
+    exact_max_iter: Count = 10_000  # the most steps in doing so
 
     basis: ClassVar[Basis] = "authors' code"
-    source: ClassVar[str] = "Li, Li, Hu and Yu, Pattern Recognition 121, 2022"
-    search_space: ClassVar[dict[str, list[Any]]] = {
+    source = "Li, Li, Hu and Yu, Pattern Recognition 121, 2022"
+    search_space: ClassVar = {
         "alpha": powers_of_two(-8, -6, -4),
         "beta": powers_of_two(-7, -4, -2),
         "lambda1": powers_of_two(-9, -7, -5),
@@ -86,9 +87,9 @@ class CLML(LinearMethod):
             + (self.lambda2 * float(D.max())) ** 2
         )
 
-        def step(V: np.ndarray, curved: np.ndarray, W: np.ndarray) -> np.ndarray:
+        def step(V: np.ndarray, hessian_V: np.ndarray, W: np.ndarray) -> np.ndarray:
             D[:] = _reweighting(W)
-            return proximal_step(V, curved - B + self.lambda2 * D * V, L, self.beta)
+            return proximal_step(V, hessian_V - B + self.lambda2 * D * V, L, self.beta)
 
         def monitor(iterate: Iterate) -> float:
             penalties = self.beta * nonzeros(iterate.W) + self.lambda2 * inner(iterate.W, D * iterate.W)
@@ -101,8 +102,8 @@ class CLML(LinearMethod):
         hessian = smoothing_hessian(problem, H, self.alpha, self.lambda1, np.float64)
         L = smoothing_lipschitz(problem, H, self.alpha, self.lambda1)
 
-        def step(V: np.ndarray, curved: np.ndarray, _: np.ndarray) -> np.ndarray:
-            U = proximal_step(V, curved - problem.B, L, self.beta)
+        def step(V: np.ndarray, hessian_V: np.ndarray, _: np.ndarray) -> np.ndarray:
+            U = proximal_step(V, hessian_V - problem.B, L, self.beta)
             return U * np.maximum(0, 1 - self.lambda2 / (L or 1) * _reweighting(U))
 
         iterates = accelerate(problem.ridge(self.rho), hessian, step, restart=True)
@@ -128,14 +129,17 @@ class MLSMOTECLML(CLML):
     resample: str | dict[str, Any] | None = "mlsmote"
 
     basis: ClassVar[Basis] = "paper"
-    source: ClassVar[str] = (
+    source = (
         "Zhang, Li and Hu, Class-imbalanced multi-label classification "
         "with common and label-specific features"
     )
 
 
 def jaccard_threshold(scores: np.ndarray, Y: np.ndarray) -> float:
-    """Of 51 even steps from 0 to the top score, the first with the best mean Jaccard index over rows."""
+    """Of 51 even steps from 0 to the top score, the first with the best mean Jaccard index over rows.
+
+    The steps are part of the authors' model, so this is not `numerics.thresholds`' exact search.
+    """
     top = float(scores.max())
     if top <= 0:
         return 0.5
@@ -151,8 +155,8 @@ def jaccard_threshold(scores: np.ndarray, Y: np.ndarray) -> float:
 
 def _reweighting(W: np.ndarray) -> np.ndarray:
     """1/‖wᵢ‖₂ as a column, and 0 for rows that are zero but for rounding."""
-    norms = row_norms(W)[:, None]
-    return np.divide(1, norms, out=np.zeros_like(norms), where=norms > 1e-12 * norms.max())
+    norms = np.sqrt(squared_lengths(W))[:, None]
+    return np.divide(1, norms, out=np.zeros_like(norms), where=norms > ROUNDING * norms.max())
 
 
 def _laplacians(blocks: Iterator[Matrix]) -> Iterator[Matrix]:

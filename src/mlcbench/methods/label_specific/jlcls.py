@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.grids import powers_of_two
-from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.linear import LinearMethod, powers_of_two
 from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.training import Training
-from mlcbench.numerics.algebra import inner, row_norms, spectral_norm
+from mlcbench.numerics.algebra import inner, spectral_norm
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.proximal_gradient import Solution, proximal_step
 from mlcbench.parameters import Count, Positive, Weight
+
+MU_START, MU_GROWTH, MU_MOST = 1e-6, 1.1, 1e10  # ADMM's penalty μ
 
 
 @dataclass(kw_only=True, eq=False)
@@ -25,19 +25,19 @@ class JLCLS(LinearMethod):
     Many fits end in the first round, as ridge regression plus that one step.
     """
 
-    alpha: Weight = 2.0**-6
-    beta: Weight = 2.0**-8
-    rho: Positive = 10.0
-    theta: Weight = 2.0**-4
-    max_iter: Count = 10
-    max_inner: Count = 100
-    tol: Weight = 1e-3
+    alpha: Weight = 2.0**-6  # α
+    beta: Weight = 2.0**-8  # β
+    rho: Positive = 10.0  # ρ, the penalty of the ridge weights from which it starts
+    theta: Weight = 2.0**-4  # θ
+    max_iter: Count = 10  # the most rounds
+    max_inner: Count = 100  # the most ADMM steps in a round
+    tol: Weight = 1e-3  # on ADMM's objective, and on the constraints' violation
 
-    basis: ClassVar[Basis] = "authors' code"
-    source: ClassVar[str] = "Wang, Zheng, Cheng and Zhao, Soft Computing 24, 2020"
+    basis = "authors' code"
+    source = "Wang, Zheng, Cheng and Zhao, Soft Computing 24, 2020"
     # Most fits end in one round, where only the ridge start matters much: its values come first.
-    suggested: ClassVar[list[dict[str, Any]]] = [{"rho": rho} for rho in (1.0, 0.1, 3.0, 0.3)]
-    search_space: ClassVar[dict[str, list[Any]]] = {
+    suggested: ClassVar = [{"rho": rho} for rho in (1.0, 0.1, 3.0, 0.3)]
+    search_space: ClassVar = {
         "alpha": powers_of_two(-10, -8, -6),
         "beta": powers_of_two(-8, -5, -2),
         "rho": [0.1, 0.3, 1.0, 3.0, 10.0],
@@ -73,7 +73,7 @@ class JLCLS(LinearMethod):
         BW, WW = eye @ (problem.B.T @ W), self.alpha / 2 * eye @ (W.T @ W)
         fitted = inner(W, problem.G @ W)
         A, Q, M1, M2 = np.zeros((4, *eye.shape))
-        mu, before = 1e-6, 0.0
+        mu, before = MU_START, 0.0
         for _ in range(self.max_inner):
             # The objective's sign for WW would be minus; the plus is the authors'.
             U = A + (M2 + WW) / mu
@@ -84,12 +84,12 @@ class JLCLS(LinearMethod):
             E = eye - A - Q
             M1 += mu * E
             M2 += mu * (A - U)
-            mu = min(1.1 * mu, 1e10)
+            mu = min(MU_GROWTH * mu, MU_MOST)
             slack, gap = E + M1 / mu, A - U + M2 / mu
             value = (
                 (fitted - 2 * inner(BW, A) + inner(A, K * A) + inner(U, WW) + mu * inner(slack, K * slack))
                 + (inner(gap, gap) - inner(M1, K * M1) - inner(M2, M2)) / (2 * mu)
-                + (self.theta * row_norms(problem.Y @ (basis @ Q)).sum() if Q.any() else 0)
+                + (self.theta * np.linalg.norm(problem.Y @ (basis @ Q), axis=1).sum() if Q.any() else 0)
             )
             if value <= 0 or abs(value - before) <= self.tol:
                 break

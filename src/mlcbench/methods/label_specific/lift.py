@@ -2,29 +2,32 @@
 
 from dataclasses import dataclass
 from math import ceil
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from mlcbench.errors import Declined
-from mlcbench.methods.base import Basis, Method
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.probabilities import platt
 from mlcbench.methods.training import Training
-from mlcbench.numerics.algebra import compact, filled_columns
-from mlcbench.numerics.distances import squared_lengths
+from mlcbench.numerics.algebra import compact
+from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
+from mlcbench.numerics.distances import squared_distances, squared_lengths
 from mlcbench.numerics.kmeans import kmeans
-from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.matrices import Matrix, column_counts
 from mlcbench.numerics.svm import linear_svm
 from mlcbench.parameters import Positive
 
 MAX_DISTANCES = 40_000_000  # rows x one label's centres
 MAX_CENTRE_CELLS = 250_000_000  # features x all labels' centres
-BLOCK_CELLS = 2**22
+KMEANS_TOLERANCE = 0.01  # the last rounds barely move the centres
+ROUNDING = 1e-9
 
 
 @dataclass(kw_only=True, eq=False)
-class LIFT(Method):
+class LIFT(PresetMethod[Matrix]):
     """For each label, P(y = 1 | x) = sigmoid(a·svm(‖x − c₁‖, ..., ‖x − c₂ₘ‖) + b).
 
     k-means finds m = ⌈ratio·min(n₊, n₋)⌉ centres among the label's positive rows and m among its negative
@@ -33,18 +36,18 @@ class LIFT(Method):
     """
 
     scale: str = "none"
-    ratio: Positive = 0.1
-    cost: Positive = 1.0
+    ratio: Positive = 0.1  # centres for each row of a label's smaller class
+    cost: Positive = 1.0  # the SVM's C
 
-    basis: ClassVar[Basis] = "authors' code"
-    source: ClassVar[str] = "Zhang and Wu, IEEE TPAMI 37(1), 2015"
-    search_space: ClassVar[dict[str, list[Any]]] = {"ratio": [0.1, 0.2], "cost": [1.0, 8.0]}
+    basis = "authors' code"
+    source = "Zhang and Wu, IEEE TPAMI 37(1), 2015"
+    search_space: ClassVar = {"ratio": [0.1, 0.2], "cost": [1.0, 8.0]}
 
     def learn(self, data: Training) -> None:
-        self.features_ = filled_columns(data.X)
+        self.features_ = np.flatnonzero(column_counts(data.X))
         positives = data.Y.sum(axis=0)
         minorities = np.minimum(positives, len(data.Y) - positives)
-        counts = [min(size, ceil(self.ratio * size - 1e-9)) for size in minorities.tolist()]
+        counts = [min(size, ceil(self.ratio * size - ROUNDING)) for size in minorities.tolist()]
         self._check_size(len(data.Y), counts)
         X = compact(data.X[:, self.features_])
         # Distances ignore a shift, and single-precision k-means needs dense rows near the origin.
@@ -66,18 +69,16 @@ class LIFT(Method):
 
     def scores(self, X: Matrix) -> np.ndarray:
         logits = np.tile(self.offsets_, (X.shape[0], 1))
-        step = max(
-            1, BLOCK_CELLS // max(1, len(self.features_) * self.origin_.any(), *map(len, self.weights_))
-        )
+        width = max(len(self.features_) if self.origin_.any() else 0, *map(len, self.weights_))
         unfilled = np.delete(np.arange(X.shape[1]), self.features_)
-        for start in range(0, X.shape[0], step):
-            block = X[start : start + step]
+        for rows in row_blocks(X.shape[0], width, cells=MEMORY_CELLS):
+            block = X[rows]
             known = block[:, self.features_]
             known = np.asarray(known - self.origin_) if self.origin_.any() else compact(known)
             lengths = squared_lengths(known) + squared_lengths(block[:, unfilled])
             for label, (centres, w) in enumerate(zip(self.centres_, self.weights_, strict=True)):
-                logits[start : start + step, label] += _distances(known, lengths, centres) @ w
-        return np.exp(-np.logaddexp(0, -logits))
+                logits[rows, label] += _distances(known, lengths, centres) @ w
+        return expit(logits)
 
     def _check_size(self, rows: int, counts: list[int]) -> None:
         most, total, features = 2 * max(counts), 2 * sum(counts), len(self.features_)
@@ -100,15 +101,11 @@ def _centres(X: Matrix, Y: np.ndarray, counts: list[int], seed: int) -> list[np.
             rows = np.flatnonzero(Y[:, label] == side)
             distinct = np.unique(identities[rows], return_index=True)[1]
             starts = rng.choice(np.sort(distinct), min(count, len(distinct)), replace=False)
-            sides.append(kmeans(X[rows], starts))
+            sides.append(kmeans(X[rows], starts, tolerance=KMEANS_TOLERANCE).centres.T)
         found.append(np.hstack(sides))
     return found
 
 
 def _distances(X: Matrix, lengths: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """From each row, whose squared length is given, to each column of `centres`."""
-    centres = centres.astype(np.float64)
-    squared = X @ (-2 * centres)
-    squared += lengths[:, None]
-    squared += np.einsum("ij,ij->j", centres, centres)
-    return np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
+    squared = squared_distances(X, centres.T.astype(np.float64), lengths)
+    return np.sqrt(squared, out=squared)

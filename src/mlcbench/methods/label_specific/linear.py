@@ -7,9 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.errors import Declined
-from mlcbench.methods.base import Artefacts, Method
+from mlcbench.methods.base import Artefacts
 from mlcbench.methods.label_specific.problem import MAX_WEIGHTS, Problem
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
+from mlcbench.numerics.algebra import with_ones
 from mlcbench.numerics.distances import squared_lengths
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.proximal_gradient import Solution
@@ -18,7 +20,7 @@ LEADING_FEATURES = 10
 
 
 @dataclass(kw_only=True, eq=False)
-class LinearMethod(Method):
+class LinearMethod(PresetMethod[Matrix]):
     """A subclass writes `solve`. As in the authors' code, rows have length 1 and nothing is centred.
 
     `weights_` has a row for each of `features_`, the columns that some training row fills.
@@ -29,6 +31,7 @@ class LinearMethod(Method):
     intercept: ClassVar[bool] = False
 
     def solve(self, problem: Problem, data: Training) -> Solution:
+        """The weights for `problem`, which is built from the rows `data`."""
         raise NotImplementedError
 
     def learn(self, data: Training) -> None:
@@ -78,7 +81,7 @@ class LinearMethod(Method):
 
     def _design(self, X: Matrix) -> Matrix:
         """An all-zero row has no direction, and the authors' code gives it that of a row of ones."""
-        rows, width = X.shape
+        width = X.shape[1]
         if self.scale == "unit" and (empty := squared_lengths(X) == 0).any():
             if not sparse.issparse(X):
                 X = X + empty[:, None] / np.sqrt(width)
@@ -88,7 +91,9 @@ class LinearMethod(Method):
                 raise Declined(
                     f"its all-zero rows count as a dense {empty.sum():,} x {width:,} matrix of ones"
                 )
-        if not self.intercept:
-            return X
-        ones = np.ones((rows, 1))
-        return sparse.hstack([X, ones], format="csr") if sparse.issparse(X) else np.hstack([X, ones])
+        return with_ones(X) if self.intercept else X
+
+
+def powers_of_two(*exponents: int) -> list[float]:
+    """Values for a search space."""
+    return [2.0**exponent for exponent in exponents]

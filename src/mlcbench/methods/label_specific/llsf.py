@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.grids import powers_of_two
-from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.linear import LinearMethod, powers_of_two
 from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import single
@@ -22,20 +20,20 @@ class LLSF(LinearMethod):
     exit on a negative monitor are therefore part of the model.
     """
 
-    alpha: Weight = 2.0**-5
-    beta: Weight = 2.0**-3
-    rho: Positive = 0.1
-    max_iter: Count = 100
-    tol: Weight = 1e-4
+    alpha: Weight = 2.0**-5  # α
+    beta: Weight = 2.0**-3  # β
+    rho: Positive = 0.1  # ρ, the penalty of the ridge weights from which it starts
+    max_iter: Count = 100  # the most steps
+    tol: Weight = 1e-4  # the change in the monitored loss at which it stops
 
-    basis: ClassVar[Basis] = "authors' code"
-    source: ClassVar[str] = "Huang, Li, Huang and Wu, ICDM 2015"
+    basis = "authors' code"
+    source = "Huang, Li, Huang and Wu, ICDM 2015"
     # All that the authors recommend for one data set or another. α = 2¹⁰ ends after a dozen diverging steps.
-    suggested: ClassVar[list[dict[str, Any]]] = [
+    suggested: ClassVar = [
         {"alpha": 2.0**alpha, "beta": 2.0**beta, "rho": rho}
         for alpha, beta, rho in [(10, 6, 0.1), (-3, -3, 0.1), (10, 4, 0.1), (10, 8, 1.0)]
     ]
-    search_space: ClassVar[dict[str, list[Any]]] = {
+    search_space: ClassVar = {
         "alpha": powers_of_two(-7, -5, -3),
         "beta": powers_of_two(-5, -3, -1),
         "rho": [0.1, 1.0],
@@ -48,6 +46,7 @@ class LLSF(LinearMethod):
 def solve_llsf(
     problem: Problem, alpha: float, beta: float, rho: float, max_iter: int, tol: float, relative: bool = False
 ) -> Solution:
+    """LLSF's weights. With `relative`, `tol` is a share of the monitored loss, as in LLSF-DL's code."""
     G, B, alpha_R, start = single(problem.G, problem.B, alpha * problem.R, problem.ridge(rho))
     L = sqrt(2 * problem.g**2 + 2 * (alpha * problem.R_norm) ** 2)
     return solve_l1(

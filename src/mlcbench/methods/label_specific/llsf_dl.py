@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.methods.base import Basis
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.llsf import solve_llsf
 from mlcbench.methods.label_specific.problem import Problem
@@ -35,18 +34,18 @@ class LLSFDL(LinearMethod):
     The defaults are the authors' demo, which is meant for CAL500: search on other data.
     """
 
-    alpha: Weight = 4.0**5
-    beta: Weight = 4.0**4
-    gamma: Weight = 4.0**3
-    rho: Positive = 10.0
-    max_iter: Count = 100
-    tol: Weight = 1e-3
+    alpha: Weight = 4.0**5  # α
+    beta: Weight = 4.0**4  # β
+    gamma: Weight = 4.0**3  # γ
+    rho: Positive = 10.0  # ρ, the penalty of the ridge weights from which it starts
+    max_iter: Count = 100  # the most steps
+    tol: Weight = 1e-3  # the relative change in the monitored loss at which it stops
 
-    basis: ClassVar[Basis] = "authors' code"
-    source: ClassVar[str] = "Huang, Li, Huang and Wu, IEEE TKDE 28(12), 2016"
+    basis = "authors' code"
+    source = "Huang, Li, Huang and Wu, IEEE TKDE 28(12), 2016"
     intercept: ClassVar[bool] = True
     # All that the authors recommend for one data set or another.
-    suggested: ClassVar[list[dict[str, Any]]] = [
+    suggested: ClassVar = [
         {"alpha": 4.0**alpha, "beta": 4.0**beta, "gamma": 4.0**gamma, "rho": rho}
         for alpha, beta, gamma, rho in [
             (-1, -2, -1, 0.1),
@@ -56,13 +55,13 @@ class LLSFDL(LinearMethod):
             (5, 2, 1, 1.0),
         ]
     ]
-    search_space: ClassVar[dict[str, list[Any]]] = {
+    search_space: ClassVar = {
         "alpha": [4.0**-3, 4.0**-1, 4.0**5],
         "beta": [4.0**-2, 4.0**-1, 4.0**0, 4.0**2],
         "gamma": [4.0**-1, 4.0**1, 4.0**3],
         "rho": [0.1, 1.0, 10.0],
     }
-    quick: ClassVar[dict[str, Any]] = {"alpha": 4.0**-3, "beta": 4.0**-2, "gamma": 4.0, "rho": 1.0}
+    quick: ClassVar = {"alpha": 4.0**-3, "beta": 4.0**-2, "gamma": 4.0, "rho": 1.0}
 
     def solve(self, problem: Problem, data: Training) -> Solution:
         d, q = problem.B.shape
@@ -79,10 +78,10 @@ class LLSFDL(LinearMethod):
         def hessian(WA: np.ndarray) -> np.ndarray:
             return np.vstack([G @ WA[:d] + WA[:d] @ alpha_R, K @ WA[d:]])
 
-        def step(V: np.ndarray, curved: np.ndarray, WA: np.ndarray) -> np.ndarray:
-            W = proximal_step(V[:d], curved[:d] + B @ WA[d:] - B, L, self.beta)
+        def step(V: np.ndarray, hessian_V: np.ndarray, WA: np.ndarray) -> np.ndarray:
+            W = proximal_step(V[:d], hessian_V[:d] + B @ WA[d:] - B, L, self.beta)
             np.matmul(B.T, W, out=joint)
-            return np.vstack([W, proximal_step(V[d:], curved[d:] + joint - K, L, self.gamma)])
+            return np.vstack([W, proximal_step(V[d:], hessian_V[d:] + joint - K, L, self.gamma)])
 
         def monitor(iterate: Iterate) -> float:
             W, A = iterate.W[:d], iterate.W[d:]

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.grids import powers_of_two
-from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.linear import LinearMethod, powers_of_two
 from mlcbench.methods.label_specific.problem import Problem, symmetrised_laplacian
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import largest_eigenvalue, single
@@ -25,17 +23,17 @@ class LSFCI(LinearMethod):
     S links each row to its k nearest other rows. The solver and its stop are LLSF's.
     """
 
-    alpha: Weight = 2.0**-8
-    beta: Weight = 2.0**-3
-    lambda1: Weight = 2.0**-5
-    rho: Positive = 1.0
-    k: Count = 10
-    max_iter: Count = 100
-    tol: Weight = 1e-4
+    alpha: Weight = 2.0**-8  # α
+    beta: Weight = 2.0**-3  # β
+    lambda1: Weight = 2.0**-5  # λ₁
+    rho: Positive = 1.0  # ρ, the penalty of the ridge weights from which it starts
+    k: Count = 10  # neighbours for each row
+    max_iter: Count = 100  # the most steps
+    tol: Weight = 1e-4  # the change in the monitored loss at which it stops
 
-    basis: ClassVar[Basis] = "reconstructed"
-    source: ClassVar[str] = "Han, Huang, Zhang, Yang and Feng, IEEE Access 7, 2019"
-    search_space: ClassVar[dict[str, list[Any]]] = {
+    basis = "reconstructed"
+    source = "Han, Huang, Zhang, Yang and Feng, IEEE Access 7, 2019"
+    search_space: ClassVar = {
         "alpha": powers_of_two(-8, -5, -3),
         "beta": powers_of_two(-5, -3, -1),
         "lambda1": powers_of_two(-9, -7, -5),

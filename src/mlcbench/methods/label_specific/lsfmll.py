@@ -2,25 +2,25 @@
 
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 
-from mlcbench.methods.base import Basis
-from mlcbench.methods.label_specific.grids import powers_of_two
-from mlcbench.methods.label_specific.linear import LinearMethod
+from mlcbench.methods.label_specific.linear import LinearMethod, powers_of_two
 from mlcbench.methods.label_specific.output_smoothing import smoothing_hessian, smoothing_lipschitz
-from mlcbench.methods.label_specific.problem import BLOCK_ROWS, Problem
+from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import single
+from mlcbench.numerics.blocks import row_blocks
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
-from mlcbench.numerics.proximal_gradient import Solution, soft, solve_l1
+from mlcbench.numerics.proximal_gradient import Solution, soft_threshold, solve_l1
 from mlcbench.parameters import Count, Positive, Weight
 
 RECONSTRUCTION_L1 = 0.01
-MAX_SWEEPS = 500
+MAX_SWEEPS, SWEEPS_PER_CHECK, SWEEP_TOLERANCE = 500, 10, 1e-5
+LEAST_BLOCK_ROWS = 1024
 
 
 @dataclass(kw_only=True, eq=False)
@@ -30,17 +30,17 @@ class LSFMLL(LinearMethod):
     Row i of S minimises ½‖xᵢ − Σⱼsⱼxⱼ‖² + 0.01‖s‖₁ over i's k nearest other rows. The stop is LLSF's.
     """
 
-    alpha: Weight = 2.0**-6
-    beta: Weight = 2.0**-3
-    lambda1: Weight = 2.0**-3
-    rho: Positive = 1.0
-    k: Count = 10
-    max_iter: Count = 100
-    tol: Weight = 1e-4
+    alpha: Weight = 2.0**-6  # α
+    beta: Weight = 2.0**-3  # β
+    lambda1: Weight = 2.0**-3  # λ₁
+    rho: Positive = 1.0  # ρ, the penalty of the ridge weights from which it starts
+    k: Count = 10  # neighbours for each row
+    max_iter: Count = 100  # the most steps
+    tol: Weight = 1e-4  # the change in the monitored loss at which it stops
 
-    basis: ClassVar[Basis] = "reconstructed"
-    source: ClassVar[str] = "Jia, Zhu and Li, JCST 35(2), 2020 (the closest match to the name)"
-    search_space: ClassVar[dict[str, list[Any]]] = {
+    basis = "reconstructed"
+    source = "Jia, Zhu and Li, JCST 35(2), 2020 (the closest match to the name)"
+    search_space: ClassVar = {
         "alpha": powers_of_two(-10, -8, -6),
         "beta": powers_of_two(-5, -3, -1),
         "lambda1": powers_of_two(-7, -5, -3),
@@ -66,15 +66,17 @@ def reconstruction(X: Matrix, k: int) -> Matrix:
     products = _inner_products(X, np.column_stack([neighbours, np.arange(rows)]))
     gram, targets = products[:k, :k], products[:k, k]
     S, open_rows = np.zeros((k, rows)), np.arange(rows)
-    for _ in range(MAX_SWEEPS // 10):
+    for _ in range(MAX_SWEEPS // SWEEPS_PER_CHECK):
         s = S[:, open_rows]
-        for _ in range(10):
+        for _ in range(SWEEPS_PER_CHECK):
             before = s.copy()
             for j in range(k):
-                pull = targets[j] - np.einsum("ir,ir->r", gram[j], s) + gram[j, j] * s[j]
-                np.divide(soft(pull, RECONSTRUCTION_L1), gram[j, j], out=s[j], where=gram[j, j] > 0)
+                partial = targets[j] - np.einsum("ir,ir->r", gram[j], s) + gram[j, j] * s[j]
+                np.divide(
+                    soft_threshold(partial, RECONSTRUCTION_L1), gram[j, j], out=s[j], where=gram[j, j] > 0
+                )
         S[:, open_rows] = s
-        moving = np.abs(s - before).max(axis=0, initial=0) > 1e-5
+        moving = np.abs(s - before).max(axis=0, initial=0) > SWEEP_TOLERANCE
         if not moving.any():
             break
         open_rows, gram, targets = open_rows[moving], gram.compress(moving, 2), targets.compress(moving, 1)
@@ -85,8 +87,7 @@ def _inner_products(X: Matrix, members: np.ndarray) -> np.ndarray:
     """At [a, b, i], the inner product of rows members[i, a] and members[i, b]."""
     rows, size = members.shape
     products = np.empty((size, size, rows))
-    for start in range(0, rows, BLOCK_ROWS):
-        part = slice(start, start + BLOCK_ROWS)
+    for part in row_blocks(rows, X.shape[1], at_least=LEAST_BLOCK_ROWS):
         taken = [X[column] for column in members[part].T]
         for a, b in combinations_with_replacement(range(size), 2):
             if sparse.issparse(X):

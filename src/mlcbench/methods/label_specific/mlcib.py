@@ -1,11 +1,10 @@
 """A stand-in for MLCIB, built from its abstract. This is not the published objective."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.methods.base import Basis
 from mlcbench.methods.label_specific.linear import LinearMethod
 from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.training import Training
@@ -23,15 +22,15 @@ class MLCIB(LinearMethod):
     Each sweep takes one projected gradient step in W, Z and A, from ridge weights, Y and I.
     """
 
-    alpha: Weight = 0.1
-    beta: Weight = 0.1
-    gamma: Weight = 0.1
-    rho: Positive = 1.0
-    max_iter: Count = 100
+    alpha: Weight = 0.1  # α
+    beta: Weight = 0.1  # β
+    gamma: Weight = 0.1  # γ
+    rho: Positive = 1.0  # ρ, the penalty of the ridge weights from which it starts
+    max_iter: Count = 100  # sweeps
 
-    basis: ClassVar[Basis] = "stand-in"
-    source: ClassVar[str] = "after Braytee, Liu, Anaissi and Kennedy, ACM TIST 10(5), 2019"
-    search_space: ClassVar[dict[str, list[Any]]] = {
+    basis = "stand-in"
+    source = "after Braytee, Liu, Anaissi and Kennedy, ACM TIST 10(5), 2019"
+    search_space: ClassVar = {
         "alpha": [0.1, 0.5, 1.0],
         "beta": [0.0, 0.1, 0.3],
         "gamma": [0.0, 0.1, 0.3],

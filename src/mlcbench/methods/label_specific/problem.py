@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import cho_factor, cho_solve
 
 from mlcbench.data.limits import MAX_SQUARE
 from mlcbench.errors import Declined
@@ -13,15 +12,16 @@ from mlcbench.numerics.algebra import (
     SPARSE_COST,
     Product,
     compact,
-    filled_columns,
     largest_eigenvalue,
+    ridge_solver,
     spectral_norm,
 )
-from mlcbench.numerics.matrices import Matrix, to_dense
+from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
+from mlcbench.numerics.matrices import Matrix, column_counts, to_dense
 
 MAX_WEIGHTS = 30_000_000  # the solver holds about ten such matrices
 MAX_LINKS = 50_000_000
-BLOCK_ROWS = 1024
+FACTORED_COST = 3  # of a product with X and then Xᵀ, in products with X
 
 
 class Problem:
@@ -32,7 +32,7 @@ class Problem:
     """
 
     def __init__(self, X: Matrix, Y: np.ndarray) -> None:
-        self.columns = filled_columns(X)
+        self.columns = np.flatnonzero(column_counts(X))
         (rows, labels), features = Y.shape, len(self.columns)
         if (side := max(min(rows, features), labels)) > MAX_SQUARE or features * labels > MAX_WEIGHTS:
             raise Declined(
@@ -50,7 +50,7 @@ class Problem:
         self.positives = float(self.counts.sum())  # ‖Y‖²
         self._wide = rows < features
         cost = SPARSE_COST * self.X.nnz if sparse.issparse(self.X) else self.X.size
-        self._factored = features > MAX_SQUARE or 3 * cost < features**2
+        self._factored = features > MAX_SQUARE or FACTORED_COST * cost < features**2
         self._ridges: dict[float, np.ndarray] = {}
 
     @cached_property
@@ -90,13 +90,7 @@ class Problem:
     def ridge(self, rho: float) -> np.ndarray:
         """(G + ρI)⁻¹B, which equals Xᵀ(XXᵀ + ρI)⁻¹Y."""
         if rho not in self._ridges:
-            shifted = self._smaller_gram.copy()
-            shifted.flat[:: len(shifted) + 1] += rho
-            try:
-                factor = cho_factor(shifted.T, lower=True, overwrite_a=True, check_finite=False)
-            except np.linalg.LinAlgError:
-                raise FloatingPointError(f"rho={rho} is too small for these features; scale them") from None
-            solved = cho_solve(factor, to_dense(self.Y) if self._wide else self.B, check_finite=False)
+            solved = ridge_solver(self._smaller_gram, rho)(to_dense(self.Y) if self._wide else self.B)
             self._ridges[rho] = np.ascontiguousarray(self.X.T @ solved if self._wide else solved)
         return self._ridges[rho]
 
@@ -106,8 +100,8 @@ class Problem:
             return Product((self.X.T, stack_graph(blocks), self.X))
         H, done = np.zeros((len(self.columns),) * 2), 0
         for block in blocks:
-            for start in range(0, block.shape[0], BLOCK_ROWS):
-                mixed = to_dense(block[start : start + BLOCK_ROWS] @ self.X)
+            for rows in row_blocks(block.shape[0], len(H), cells=MEMORY_CELLS):
+                mixed = to_dense(block[rows] @ self.X)
                 H += self.X[done : done + len(mixed)].T @ mixed
                 done += len(mixed)
         return H
@@ -137,6 +131,7 @@ def symmetrised_laplacian(S: Matrix) -> Matrix:
 
 
 def stack_graph(blocks: Iterable[Matrix]) -> Matrix:
+    """A graph's row blocks as one matrix. Declines once it has too many links."""
     held, links = [], 0
     for block in blocks:
         held.append(block)

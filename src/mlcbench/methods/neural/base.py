@@ -1,31 +1,34 @@
 """The base of every method that trains a PyTorch network."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self
+from functools import partial
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mlcbench.data.features import Features, count_rows
-from mlcbench.evaluate.ranking import ranking_metrics
+from mlcbench.data.features import F, count_rows
 from mlcbench.methods.base import Artefacts, Method
 from mlcbench.methods.neural.batches import Batch, Batching, TableRows
 from mlcbench.methods.neural.devices import Device, Precision, find_device, is_present, seeded
 from mlcbench.methods.neural.layers import cross_entropy
 from mlcbench.methods.neural.loop import Trainer, score_rows
 from mlcbench.methods.training import Training
-from mlcbench.parameters import (
-    Count,
-    Weight,
-    between,
-)
+from mlcbench.numerics.ranks import mean_average_precision, mean_ndcg
+from mlcbench.parameters import Count, Weight, between
 from mlcbench.seeds import derive_seed
+
+Net = TypeVar("Net", bound=nn.Module)
+CRITERIA: dict[str, Callable[[np.ndarray, np.ndarray], float | None]] = {
+    "average_precision": mean_average_precision,
+    "ndcg@5": partial(mean_ndcg, k=5),
+}
 
 
 @dataclass(kw_only=True, eq=False)
-class NeuralMethod(Method):
+class NeuralMethod(Method[F], Generic[F, Net]):
     """A subclass writes `network`, and overrides whichever other hooks it needs. `learn` calls, in order:
 
         set_up(fitted)               keep, as plain `name_` attributes, whatever `network` needs
@@ -43,78 +46,81 @@ class NeuralMethod(Method):
     `train` and runs a `Trainer` for each part.
     """
 
-    epochs: Count = 100
+    epochs: Count = 100  # the most passes over the rows
     batch_size: Count = 64  # rows to an optimiser step
     learning_rate: Weight = 1e-3
     decay: Annotated[float, between(0, 1)] = 1.0  # the learning rate is multiplied by this after each epoch
     clip: Weight | None = None  # the greatest norm of the whole gradient
     patience: Count | None = 10  # None runs every epoch, and still keeps the best
     validation_share: Annotated[float, between(0, 0.9)] = 0.1  # 0 trains on all rows and keeps the last epoch
-    device: Device = "cpu"
+    device: Device = "cpu"  # cpu, cuda or cuda:N
     precision: Precision = "mixed"  # float32; mixed (bfloat16 on CUDA); bfloat16 (also on CPUs that have it)
     track_objective: bool = False  # add the objective, with dropout off, to the history
 
     heavy: ClassVar[bool] = True
     masks_unknown: ClassVar[bool] = True
-    stop_on: ClassVar[str] = "average_precision"  # the ranking metric of the default `criterion`
+    stop_on: ClassVar[str] = "average_precision"  # which of CRITERIA is the default `criterion`
     # True if a step does the same work on the device each time, so that a CUDA graph can replay it.
     recordable: ClassVar[bool] = False
 
-    def set_up(self, fitted: Training) -> None:
+    def set_up(self, fitted: Training[F]) -> None:
         """`label_count_` is already set."""
 
-    def network(self) -> nn.Module:
+    def network(self) -> Net:
         """By default, `network(inputs)` is taken to give a logit for each row and label."""
         raise NotImplementedError
 
-    def initialise(self, network: Any, fitted: Training) -> None:
+    def initialise(self, network: Net, fitted: Training[F]) -> None:
         """Runs on the CPU, without gradients."""
 
-    def batching(self, X: Features, device: torch.device) -> Batching:
+    def batching(self, X: F, device: torch.device) -> Batching:
+        """What serves the rows of X to the network."""
         return TableRows(X, device)
 
     def rows_per_step(self, rows: int) -> int:
+        """The batch size, given the number of rows being fitted."""
         return self.batch_size
 
-    def optimiser(self, network: Any) -> torch.optim.Optimizer:
+    def optimiser(self, network: Net) -> torch.optim.Optimizer:
+        """Adam, by default."""
         trained = [weight for weight in network.parameters() if weight.requires_grad]
         return torch.optim.Adam(trained, self.learning_rate, fused=True)
 
-    def before_step(self, network: Any, step: int) -> None:
+    def before_step(self, network: Net, step: int) -> None:
         """Runs without gradients, in training precision. Steps count from 0 in each epoch."""
 
-    def loss(self, network: Any, batch: Batch) -> Tensor:
+    def loss(self, network: Net, batch: Batch) -> Tensor:
         """The mean over the batch's rows."""
         return cross_entropy(network(batch.inputs), batch)
 
-    def adjust_gradients(self, network: Any) -> None:
+    def adjust_gradients(self, network: Net) -> None:
         """Add gradients that autograd was spared, such as a penalty's. Clipping comes after."""
 
-    def penalty(self, network: Any) -> float:
+    def penalty(self, network: Net) -> float:
         """The part of the objective that `loss` leaves out, for `track_objective`."""
         return 0.0
 
-    def after_epoch(self, network: Any, epoch: int) -> None:
+    def after_epoch(self, network: Net, epoch: int) -> None:
         """Runs without gradients, before validation. Epochs count from 1."""
 
-    def output(self, network: Any, inputs: Any) -> Tensor:
+    def output(self, network: Net, inputs: Any) -> Tensor:
         """Scores for a block of rows. In float32 the sigmoid would tie all logits above 17."""
         return network(inputs).double().sigmoid()
 
     def criterion(self, labels: np.ndarray, scores: np.ndarray) -> float | None:
         """How good the held-out rows' outputs are: more is better, and None is undefined."""
-        return ranking_metrics(labels, scores).get(self.stop_on)
+        return CRITERIA[self.stop_on](labels, scores)
 
-    def finish(self, fitted: Training, held: Training) -> None:
+    def finish(self, fitted: Training[F], held: Training[F]) -> None:
         """`held` is `fitted` if no rows were held out."""
 
-    def learn(self, data: Training) -> None:
+    def learn(self, data: Training[F]) -> None:
         find_device(self.device)  # an absent one is refused before any work
         fitted, held = data, None
         if self.validation_share:
             fitted, held = data.hold_out(self.validation_share, derive_seed(self.random_state, "hold out"))
         self.label_count_ = data.labels.shape[1]
-        self._live: tuple[torch.device, nn.Module] | None = None
+        self._live: tuple[torch.device, Net] | None = None
         with seeded(derive_seed(self.random_state, "weights")):
             self.set_up(fitted)
             network = self.network()
@@ -127,15 +133,16 @@ class NeuralMethod(Method):
         self.finish(fitted, held or fitted)
 
     @classmethod
-    def learn_each(cls, candidates: Sequence[Self], data: Training) -> Iterator[Self]:
+    def learn_each(cls, candidates: Sequence[Self], data: Training[F]) -> Iterator[Self]:
         # Nobody sees a search's histories, and the objective costs a further pass over the rows.
         return super().learn_each([one.set_params(track_objective=False) for one in candidates], data)
 
-    def train(self, network: nn.Module, fitted: Training, held: Training | None) -> None:
+    def train(self, network: Net, fitted: Training[F], held: Training[F] | None) -> None:
+        """Train the network, and keep `history_` and `best_epoch_`."""
         progress = Trainer(self, network, fitted, held).run()
         self.history_, self.best_epoch_ = progress.history, progress.best_epoch
 
-    def fitted_network(self) -> tuple[torch.device, Any]:
+    def fitted_network(self) -> tuple[torch.device, Net]:
         """The trained module, in evaluation mode. It is on the CPU if the method's device is absent."""
         device = find_device(self.device if is_present(self.device) else "cpu")
         if self._live is None or self._live[0] != device:
@@ -145,16 +152,16 @@ class NeuralMethod(Method):
             self._live = device, network.to(device)
         return device, self._live[1].eval()
 
-    def scores(self, X: Features) -> np.ndarray:
+    def scores(self, X: F) -> np.ndarray:
         if not count_rows(X):
             return np.empty((0, self.label_count_))
         device, network = self.fitted_network()
         return score_rows(self, network, self.batching(X, device))
 
-    def artefacts(self, X: Features) -> Artefacts:
+    def artefacts(self, X: F) -> Artefacts:
         kept = [epoch == self.best_epoch_ for epoch in self.history_["epoch"]]
         measures = {name: np.array(values, float) for name, values in self.history_.items()}
         return {"history": {**measures, "epoch": self.history_["epoch"], "kept": kept}}
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_live": None}

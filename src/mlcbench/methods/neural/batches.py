@@ -19,6 +19,8 @@ RESIDENT_CELLS = 2**28
 
 @dataclass(frozen=True)
 class Batch:
+    """Some rows' inputs and labels, on the device."""
+
     inputs: Any  # from `Batching.inputs`
     Y: Tensor  # float32 0/1, with unknown labels as 0
     known: Tensor | None  # float32, 1 where a label is known; None if all are
@@ -97,6 +99,7 @@ class Feed:
         self.masked = bool(labels.min(initial=0) < 0)
 
     def batch(self, rows: np.ndarray, index: Tensor) -> Batch:
+        """These rows as a batch. `index` holds the same numbers, on the device."""
         inputs, labels = self.batching.inputs(rows, index), self.labels.index_select(0, index).float()
         if not self.masked:
             return Batch(inputs, labels, None, index)

@@ -20,6 +20,7 @@ _GENERATOR = threading.RLock()
 
 
 def find_device(name: str) -> torch.device:
+    """The device of this name. Raises InputError if the machine lacks it."""
     if not is_present(name):
         found = f"{torch.cuda.device_count()} CUDA devices"
         raise InputError(f"device is {name!r}, but PyTorch {torch.__version__} finds {found}; use 'cpu'")
@@ -27,6 +28,7 @@ def find_device(name: str) -> torch.device:
 
 
 def is_present(name: str) -> bool:
+    """Whether the machine has the device of this name."""
     return name == "cpu" or (torch.device(name).index or 0) < torch.cuda.device_count()
 
 
@@ -37,16 +39,8 @@ def uses_bfloat16(device: torch.device, precision: str) -> bool:
     return precision == "bfloat16" and torch.cpu._is_avx512_bf16_supported()
 
 
-def keep_freed_memory() -> None:
-    """Spare each step the page faults of getting its gradients' memory back from the system.
-
-    glibc keeps freed blocks as large as the largest that it has seen freed, up to 32 MiB. This one is
-    never touched, so it costs nothing, and other allocators ignore it.
-    """
-    torch.empty(31 * 2**20, dtype=torch.uint8)
-
-
 def autocast(device: torch.device, enabled: bool) -> AbstractContextManager[object]:
+    """Compute in bfloat16, if `enabled`."""
     # The cache of cast weights must not outlive a step that a CUDA graph records.
     return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=device.type == "cpu")
 

@@ -35,7 +35,10 @@ class FeatureLayer(nn.Module):
 
 
 def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
-    """Inverted dropout. PyTorch's own spends most of its time on a CPU drawing one number a value."""
+    """Inverted dropout, with four 16-bit draws from each random number.
+
+    With PyTorch's own, on a CPU, `dmlan` trains 1.4 times as long on abstracts, and `nn_ad` 1.5 on CAL500.
+    """
     if not training or not rate or x.is_cuda:
         return functional.dropout(x, rate, training)
     words = torch.empty((x.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
