@@ -111,7 +111,9 @@ def options_for(format_: str, given: Mapping[str, object]) -> Options:
 
 
 def _keywords(options: Options) -> dict[str, Any]:
-    given: dict[str, Any] = options.given()
+    given: dict[str, Any] = {
+        key: value for key, value in options.given().items() if key not in Options.model_fields
+    }
     if "views" in given:
         given["views"] = {view["name"]: view.get("variables", view["name"]) for view in given["views"]}
     return given

@@ -19,7 +19,10 @@ Variables: TypeAlias = StrictStr | list[StrictStr] | None
 
 
 class Options(Settings):
-    """What every format takes."""
+    """What every format takes. These are applied after reading."""
+
+    # Features to keep though they repeat a label or number the rows: names, or else numbers from 1.
+    keep: Columns = None
 
     def given(self) -> dict[str, object]:
         """The options that differ from their defaults, as JSON can hold them."""
