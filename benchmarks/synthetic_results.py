@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mlcbench.evaluate.registry import LOWER_IS_BETTER, METRICS
+from mlcbench.evaluate.registry import METRICS
+from mlcbench.report.claims.file import Paper
+from mlcbench.report.facts import DatasetFacts, MethodFacts, Provenance, SplitFacts, StudyFacts
 from mlcbench.report.results import Results
+from mlcbench.validation import validated
 
-TABULAR = [name for name, target in METRICS.items() if "retrieval" not in target]
+TABULAR = [name for name, metric in METRICS.items() if metric.needs != "two views"]
 KEYS = ["dataset", "variant", "method"]
 COLUMNS = {
     "metrics": [*KEYS, "repeat", "fold", "metric", "value"],
@@ -27,26 +30,18 @@ def results_of(cells: dict[tuple[str, ...], Any], labels: int = 4, **changes: An
     """
     rng = np.random.default_rng(0)
     rows: dict[str, list] = {name: [] for name in (*COLUMNS, "runs")}
-    datasets: dict[str, dict[str, Any]] = {}
-    methods: dict[str, dict[str, Any]] = {}
+    datasets: dict[str, DatasetFacts] = {}
+    methods: dict[str, MethodFacts] = {}
     names = [f"label {number}" for number in range(labels)]
     support = 400 // np.arange(1, labels + 1) + 1
     for (dataset, method, *rest), values in cells.items():
         key = (dataset, rest[0] if rest else "", method)
         series = [None] * 5 if isinstance(values, str) else next(iter(values.values()))
         profile = {"rows": 100, "features": 9, "labels": labels, "cardinality": 1.5, "mean_ir": 2.5}
-        entry = {"nature": "real", "credit": "Made up", "ranked": True, "variants": {}, "profile": profile}
-        entry |= {"split": {"kind": "stratified", "folds": len(series)}, "checksums": {"data.csv": "0" * 64}}
-        datasets.setdefault(dataset, entry | {"label_names": names, "feature_names": []})["variants"][
-            key[1]
-        ] = {}
-        methods[method] = {"method": method, "params": {"alpha": 1.0}, "basis": "standard", "source": ""}
-        methods[method] |= {
-            "masks_unknown": False,
-            "decision": {"rule": "own"},
-            "candidates": 1,
-            "ranked": True,
-        }
+        known = {"profile": profile, "label_names": names, "checksums": {"data.csv": "0" * 64}}
+        facts = DatasetFacts(SplitFacts(folds=len(series)), {}, credit="Made up", **known)
+        datasets.setdefault(dataset, facts).variants[key[1]] = {}
+        methods[method] = MethodFacts(method, {"alpha": 1.0})
         for fold, first in enumerate(series):
             status = "ok" if first is not None else values if isinstance(values, str) else "failed"
             run = {
@@ -70,16 +65,26 @@ def results_of(cells: dict[tuple[str, ...], Any], labels: int = 4, **changes: An
         for name, columns in COLUMNS.items()
     }
     results = Results(
-        study={"study": "made_up", "seed": 0, "rank_by": None, "metrics": [], "search": None},
+        study=StudyFacts("made_up"),
         datasets=datasets,
         methods=methods,
         runs=pa.Table.from_pylist(rows["runs"]),
         artefact=lambda *key: None,
         claims=[],
-        provenance={"command": "mlcbench run made_up.yaml", "versions": {"mlcbench": "0"}, "platform": "any"},
+        provenance=Provenance("mlcbench run made_up.yaml", {"mlcbench": "0"}, "any"),
         **tables,
     )
     return replace(results, **changes)
+
+
+def change(entries: dict[str, Any], name: str, **changes: Any) -> None:
+    """Change fields of one data set or method of a Results."""
+    entries[name] = replace(entries[name], **changes)
+
+
+def paper_of(*claims: dict[str, Any], name: str = "p") -> Paper:
+    """A claims file with these claims, validated as a user's is."""
+    return validated(Paper, {"paper": name, "claims": list(claims)})
 
 
 def random_cells(
@@ -93,5 +98,7 @@ def random_cells(
         for place, method in enumerate(methods):
             merits = rng.normal(rng.normal(level - 0.01 * place, 0.01), 0.005, (len(metrics), folds))
             pairs = zip(metrics, merits, strict=True)
-            cells[dataset, method] = {name: 1 - v if name in LOWER_IS_BETTER else v for name, v in pairs}
+            cells[dataset, method] = {
+                name: 1 - v if METRICS[name].lower_is_better else v for name, v in pairs
+            }
     return cells

@@ -10,9 +10,10 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from benchmarks.synthetic_results import random_cells, results_of
+from benchmarks.synthetic_results import change, paper_of, random_cells, results_of
 from mlcbench.report.blocks import Cell, Figure, Table
 from mlcbench.report.build import build_report
+from mlcbench.report.facts import Share, Slice, StudyFacts
 from mlcbench.report.generic import Point, sweep_figure
 from mlcbench.report.output.figures import render
 from mlcbench.report.output.tables import as_csv, as_latex, as_markdown
@@ -38,17 +39,17 @@ def page_of(folder):
 def awkward_results():
     values = random_cells([*AWKWARD, "fake"], [*AWKWARD, "rebuilt"], METRICS) | {("fake", "hung"): "timeout"}
     claim = {"id": MARKUP, "says": MARKUP, "test": "better", "method": MARKUP, "than": ["rebuilt"]}
-    results = results_of(values, claims=[{"paper": MARKUP, "claims": [claim | {"metrics": METRICS}]}])
-    results.study["title"] = MARKUP
-    results.datasets["fake"]["nature"] = "synthetic"
-    results.methods["rebuilt"]["basis"] = "reconstructed"
+    claims = [paper_of(claim | {"metrics": METRICS}, name=MARKUP)]
+    results = results_of(values, claims=claims, study=StudyFacts("made_up", title=MARKUP))
+    change(results.datasets, "fake", nature="synthetic")
+    change(results.methods, "rebuilt", basis="reconstructed")
     return results
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("outer") / "study"
-    return folder, build_report(awkward_results(), folder)
+    return folder, build_report(awkward_results(), folder).summary
 
 
 def test_holes_come_first_and_then_the_ranking(built):
@@ -101,7 +102,8 @@ def test_a_rebuild_gives_the_same_bytes_and_removes_what_is_stale(built, tmp_pat
     for stale in ("tables/former.csv", "figures/former.png"):
         (tmp_path / stale).parent.mkdir()
         (tmp_path / stale).write_text("stale")
-    build_report(awkward_results(), tmp_path)
+    written = build_report(awkward_results(), tmp_path).files
+    assert {str(path.relative_to(tmp_path)) for path in written} == set(files_in(tmp_path))
     assert files_in(tmp_path) == files_in(built[0])
 
 
@@ -124,7 +126,10 @@ def test_each_format_escapes_its_own_signs():
         (random_cells(["d", "e"], ["a", "b"]), "no critical-difference diagram"),
         ({("d", "a"): "failed", ("d", "b"): "killed"}, "There is no ranking"),
         (random_cells(["d"], ["a"]) | random_cells(["views"], ["b"], ["map"]), "by map on views"),
-        (random_cells(["d"], ["a"]) | random_cells(["d"], ["b"], ["micro_f1"]), "data sets: b."),
+        (
+            random_cells(["d"], ["a"]) | random_cells(["d"], ["b"], ["micro_f1"]),
+            "give no scores, which average_precision needs: b.",
+        ),
     ],
     ids=["one of each", "one fold", "two data sets", "all failed", "two views too", "no scores"],
 )
@@ -133,6 +138,14 @@ def test_the_smallest_studies(values, expected, tmp_path):
     assert expected in page_of(tmp_path)
     assert not list(tmp_path.glob("figures/critical*"))
     assert not re.search(r">(nan|None)\b", page_of(tmp_path))
+
+
+def test_a_slice_says_first_what_part_it_is(tmp_path):
+    part = Slice(datasets=Share(1, 7), methods=Share(1, 1), variants=Share(1, 1), folds=Share(1, 5))
+    results = results_of(random_cells(["d"], ["a"], METRICS, folds=1), study=StudyFacts("whole", slice=part))
+    notice = "This is a slice of the study whole: 1 of 7 data sets, 1 of 5 folds."
+    assert build_report(results, tmp_path).summary.startswith(notice)
+    assert notice in page_of(tmp_path).partition("</header>")[0]
 
 
 def test_4000_labels_all_reach_the_csv_file_and_keep_the_page_small(tmp_path):
@@ -149,9 +162,10 @@ def test_4000_labels_all_reach_the_csv_file_and_keep_the_page_small(tmp_path):
 
 def test_a_sweep_names_its_lines_and_its_data():
     results = results_of({("d", "a", f"k={k}"): {"map": [0.1 * k, 0.2 * k]} for k in (1, 2)})
-    results.datasets["d"]["nature"], results.methods["a"]["basis"] = "substitute", "stand-in"
-    lines = {"a": [Point(k, "d", "a", f"k={k}") for k in (1, 2, 3)]}
-    svg, _ = render(sweep_figure(Summary(results), "s", "", lines, ["map"], "k"))
+    change(results.datasets, "d", nature="substitute")
+    change(results.methods, "a", basis="stand-in")
+    lines = {"a": [Point(k, "a", f"k={k}") for k in (1, 2, 3)]}
+    svg, _ = render(sweep_figure(Summary(results), "s", "", "d", lines, ["map"], "k"))
     assert b"d (substitute)" in svg and b"a (stand-in)" in svg
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from benchmarks.synthetic_results import results_of
+from benchmarks.synthetic_results import paper_of, results_of
 from mlcbench.errors import InputError
 from mlcbench.report.claims.judge import judge
 from mlcbench.report.claims.record import claims_table
@@ -16,7 +16,7 @@ CLAIM = {"id": "wins", "says": "", "test": "better", "method": "a", "than": ["b"
 @pytest.fixture
 def moved(tmp_path):
     def save(name, values, claim):
-        results = results_of(values, claims=[{"paper": "p", "claims": [claim | {"datasets": ["d", "e"]}]}])
+        results = results_of(values, claims=[paper_of(claim | {"datasets": ["d", "e"]})])
         (tmp_path / name).mkdir(exist_ok=True)
         tables = {"runs": results.runs, "metrics": results.metrics, "claims": claims_table(judge(results))}
         for stem, table in tables.items():

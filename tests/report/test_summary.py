@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from benchmarks.synthetic_results import random_cells, results_of
+from benchmarks.synthetic_results import change, random_cells, results_of
 from mlcbench.evaluate.significance import corrected_mean
 from mlcbench.report.blocks import Cell
 from mlcbench.report.critical_difference import cliques
+from mlcbench.report.facts import SplitFacts, StudyFacts
 from mlcbench.report.generic import cells
 from mlcbench.report.standings import rankings
 from mlcbench.report.summary import Summary
@@ -29,7 +32,7 @@ def test_variants_are_averaged_within_folds_and_add_no_samples():
 
 def test_repeats_of_a_given_split_give_no_interval():
     results = results_of({("d", "a"): {"map": A}})
-    results.datasets["d"]["split"] = {"kind": "given", "repeats": 3}
+    change(results.datasets, "d", split=SplitFacts("given", repeats=3))
     effect = Summary(results).effect("d", {(0, 0): 0.1, (1, 0): 0.11, (2, 0): 0.12})
     assert (effect.value, effect.interval) == (pytest.approx(0.11), None)
 
@@ -59,8 +62,8 @@ def test_the_ranking_is_the_largest_table_without_a_hole(holes, without):
 def test_ablations_stay_out_and_two_view_data_is_ranked_on_its_own():
     values = random_cells(["tabular"], ["a", "b", "ablation"]) | random_cells(["views"], ["c", "d"], ["map"])
     results = results_of(values | {("views", "a"): "declined", ("tabular", "c"): "declined"})
-    results.methods["ablation"]["ranked"] = False
-    results.study["metrics"] = ["micro_f1"]
+    change(results.methods, "ablation", ranked=False)
+    results = replace(results, study=StudyFacts("made_up", metrics=["micro_f1"]))
     found = [(table.metric, table.datasets, set(table.methods)) for table in rankings(Summary(results))]
     assert found == [("average_precision", ["tabular"], {"a", "b"}), ("map", ["views"], {"c", "d"})]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from mlcbench.data.store import write_table
 from mlcbench.paths import atomic
@@ -17,13 +18,19 @@ from mlcbench.report.output.tables import as_csv, as_latex, as_markdown
 from mlcbench.report.output.terminal import terminal_summary
 from mlcbench.report.results import Results
 from mlcbench.report.sections.index import SECTIONS
-from mlcbench.report.summary import counted, summarise
 
 WRITTEN = {"tables": (".csv", ".md", ".tex"), "figures": (".svg", ".png")}
 
 
-def build_report(results: Results, folder: Path) -> str:
-    """Write report.html, tables/, figures/ and claims.parquet, and give the summary for the terminal."""
+class Built(NamedTuple):
+    """A report's summary for the terminal, and every file that it wrote."""
+
+    summary: str
+    files: list[Path]
+
+
+def build_report(results: Results, folder: Path) -> Built:
+    """Write report.html, tables/, figures/ and claims.parquet into `folder`."""
     sections = list(_sections(results))
     files, images = {}, {}
     for block in (block for section in sections for block in section.blocks):
@@ -35,7 +42,7 @@ def build_report(results: Results, folder: Path) -> str:
         elif isinstance(block, Figure):
             images[block.name], files[f"figures/{block.name}.png"] = render(block)
             files[f"figures/{block.name}.svg"] = images[block.name]
-    page = render_page(results.study, _facts(results), sections, images)
+    page = render_page(results, sections, images)
 
     for name, suffixes in WRITTEN.items():
         (folder / name).mkdir(parents=True, exist_ok=True)
@@ -47,7 +54,8 @@ def build_report(results: Results, folder: Path) -> str:
     write_table(folder / "claims.parquet", claims_table(judge(results)))
     with atomic(folder / "report.html") as scratch:
         scratch.write_bytes(page.encode())
-    return terminal_summary(results)
+    written = [folder / name for name in (*files, "claims.parquet", "report.html")]
+    return Built(terminal_summary(results), written)
 
 
 def _sections(results: Results) -> Iterator[Section]:
@@ -66,18 +74,7 @@ def _sections(results: Results) -> Iterator[Section]:
         return replace(block, name=name)
 
     for module in SECTIONS:
-        if section := import_module(f"mlcbench.report.sections.{module}").section(results):
-            blocks = [
-                renamed(block) for block in section.blocks if not isinstance(block, Table) or block.rows
-            ]
-            if blocks:
-                yield Section(section.title, blocks)
-
-
-def _facts(results: Results) -> str:
-    summary, search = summarise(results), results.study.get("search") or {}
-    facts = [counted(len(summary.methods), "method"), counted(len(summary.datasets), "data set")]
-    facts.append(counted(results.runs.num_rows, "run"))
-    if search.get("budget"):
-        facts.append(f"search budget {search['budget']}")
-    return " · ".join([*facts, f"seed {results.study['seed']}"])
+        path = module if "." in module else f"sections.{module}"
+        section = import_module(f"mlcbench.report.{path}").section(results)
+        if section and (blocks := [b for b in section.blocks if not isinstance(b, Table) or b.rows]):
+            yield Section(section.title, list(map(renamed, blocks)))

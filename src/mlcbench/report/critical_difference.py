@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from math import ceil
-from typing import TYPE_CHECKING
 
 from mlcbench.evaluate.significance import critical_difference
-from mlcbench.report.blocks import Figure
+from mlcbench.report.blocks import Canvas, Figure
+from mlcbench.report.generic import style
 from mlcbench.report.standings import Standings
 from mlcbench.report.summary import Summary
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Canvas
 
 BAR = 0.45  # the height of a row of bars, in rows of names
 
@@ -26,13 +23,14 @@ def cliques(ranks: Sequence[float], width: float) -> list[tuple[int, int]]:
 
 
 def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) -> Figure:
+    """The methods along an axis of mean ranks, with a bar over those that Nemenyi's test leaves tied."""
     ranks, count = standings.mean_ranks.tolist(), len(standings.methods)
     width = critical_difference(count, len(standings.datasets))
     runs, left = cliques(ranks, width), ceil(count / 2)
     top = BAR * len(runs) + 0.9
     height = top + left + 2.2
 
-    def draw(canvas: "Canvas") -> None:
+    def draw(canvas: Canvas) -> None:
         canvas.set_layout_engine("none")
         axes = canvas.add_axes((0.28, 0, 0.44, 1), xlim=(1, count), ylim=(top + left - 0.3, -2.5))
         axes.set_axis_off()
@@ -46,16 +44,14 @@ def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) 
         for tick in ticks:
             axes.text(tick, -0.35, str(tick), ha="center")
         line((1, 1 + width), (-1.3, -1.3), weight=2)
-        marks = {summary.results.datasets[name].get("nature", "real") for name in standings.datasets} - {
-            "real"
-        }
+        marks = {summary.results.datasets[name].nature for name in standings.datasets} - {"real"}
         data = f"{len(standings.datasets)} data sets" + "".join(f", some {mark}" for mark in sorted(marks))
         axes.text(1, -1.65, f"CD = {width:.2f} ({standings.metric}; {data})")
         margin = 0.04 * (count - 1)
         for place, (method, rank) in enumerate(zip(standings.methods, ranks, strict=True)):
             side, row = (-1, place) if place < left else (1, count - 1 - place)
             end = 1 - margin if side < 0 else count + margin
-            line((rank, rank, end), (0, top + row, top + row), summary.colour(method))
+            line((rank, rank, end), (0, top + row, top + row), style(summary, method)["color"])
             words = [summary.method_label(method), f"{rank:.2f}"][::-side]
             align = "right" if side < 0 else "left"
             axes.text(end + side * margin / 2, top + row, " · ".join(words), ha=align, va="center")

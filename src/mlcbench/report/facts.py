@@ -2,10 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, cast
+
+from mlcbench.evaluate.rules import Decision
+
+if TYPE_CHECKING:
+    from mlcbench.data.profile import Profile
 
 Nature: TypeAlias = Literal["real", "synthetic", "substitute"]
-# Keys and values as a study file writes them: a method's parameters, a variant or a decision rule.
+# Keys and values as a study file writes them: a method's parameters, or a variant.
 Options: TypeAlias = Mapping[str, object]
 
 
@@ -76,7 +81,7 @@ class DatasetFacts:
 
     The rest is known only once it is read.
 
-    profile: its statistics by name, as `data.profile.profile` gives them.
+    profile: its statistics.
     checksums: the SHA-256 of each raw file, by name.
     """
 
@@ -87,10 +92,15 @@ class DatasetFacts:
     credit: str = ""
     note: str = ""
     not_run: str = ""
-    profile: Mapping[str, object] = field(default_factory=dict)
+    profile: "Profile" = field(default_factory=lambda: cast("Profile", {}))
     label_names: Sequence[str] = ()
     feature_names: Sequence[str] = ()
     checksums: Mapping[str, str] = field(default_factory=dict)
+
+    def figure(self, name: str) -> float | None:
+        """The profile's number of that name; None if it has none."""
+        value = self.profile.get(name)
+        return value if isinstance(value, int | float) else None
 
 
 @dataclass(frozen=True)
@@ -114,7 +124,7 @@ class MethodFacts:
     basis: str = "standard"
     source: str = ""
     masks_unknown: bool = False
-    decision: Options = field(default_factory=lambda: {"rule": "own"})
+    decision: Decision = field(default_factory=lambda: Decision("own"))
     retrieval: str = "distance"
     candidates: int = 1
     grid: Mapping[str, Sequence[object]] = field(default_factory=dict)

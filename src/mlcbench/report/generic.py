@@ -1,20 +1,29 @@
-"""Tables and plots that any section can use. They mark synthetic data and reconstructed methods."""
+"""Tables and plots that any section can use. They mark synthetic data and reconstructed methods.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+`name`, `caption` and `folded` are those of the block. `methods` and `datasets` default to all of the study's.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypedDict
+
+import numpy as np
+from matplotlib.axes import Axes
 
 from mlcbench.evaluate.significance import DECIMALS, Effect
-from mlcbench.report.blocks import Badge, Cell, Figure, Table
-from mlcbench.report.summary import Names, Summary, direction, listed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure as Canvas
+from mlcbench.report.blocks import Badge, Canvas, Cell, Figure, Row, Table
+from mlcbench.report.summary import Names, Summary, direction, joined, listed
 
 # A data set; or a data set and a variant's key or pattern.
 Place: TypeAlias = str | tuple[str, str | None]
+
+# Okabe and Ito's colours, then Paul Tol's: both sets are safe for colour-blind readers.
+COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288"),
+    *("#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#555555"),
+)
+MARKERS = "osD^vPX<>"
+UNLABELLED = ("_child", "_nolegend_")  # what matplotlib calls an artist that was given no label
 
 
 def _unpack(place: Place) -> tuple[str, str | None]:
@@ -23,19 +32,17 @@ def _unpack(place: Place) -> tuple[str, str | None]:
 
 def metric_label(metric: Names) -> str:
     """The name, with an arrow towards better."""
-    return f"{' & '.join(listed(metric))} {'↑' if direction(metric) > 0 else '↓'}"
+    return f"{joined(metric)} {'↑' if direction(metric) > 0 else '↓'}"
 
 
 def digits_for(metric: Names) -> int:
+    """How many decimals to show."""
     return {"coverage": 2, "lost_labels": 1, "hamming_loss": 4}.get(listed(metric)[0], 3)
 
 
-def effect_text(effect: Effect | None) -> str | None:
-    """Such as `+0.0123 [+0.0040, +0.0206]`."""
-    if effect is None:
-        return None
-    interval = " [{:+z.4f}, {:+z.4f}]".format(*effect.interval) if effect.interval else ""
-    return f"{effect.value:+z.4f}{interval}"
+def number_cell(value: float | None, digits: int = 3) -> Cell | None:
+    """A number with `digits` decimals, or a gap for None and NaN."""
+    return None if value is None or value != value else Cell(value if digits else round(value), digits=digits)
 
 
 def effect_cell(effect: Effect | None, digits: int = 4) -> Cell | None:
@@ -50,26 +57,27 @@ def cells(summary: Summary, place: Place, methods: Sequence[str], metric: Names)
     dataset, variant = _unpack(place)
     estimates = [summary.estimate(dataset, method, metric, variant) for method in methods]
     merits = [round(direction(metric) * e.mean, DECIMALS) if e and e.complete else None for e in estimates]
-    rivals = [merit for merit in merits if merit is not None]
+    rivals = {merit for merit in merits if merit is not None}
     column: list[Cell | str | None] = []
     for method, estimate, merit in zip(methods, estimates, merits, strict=True):
         if estimate is None:
             statuses = {run["status"] for run in summary.runs_of(dataset, method, variant)}
             column.append(Badge(", ".join(sorted(statuses - {"ok"}))) or None)
         else:
-            best = len(set(rivals)) > 1 and merit == max(rivals)
+            best = len(rivals) > 1 and merit == max(rivals)
             note = "" if estimate.complete else "some folds only"
             column.append(Cell(estimate.mean, estimate.spread, best, digits_for(metric), note))
     return column
 
 
-def _by_method(
-    summary: Summary, name: str, caption: str, methods: Sequence[str], columns: dict[str, list], folded: bool
-) -> Table:
-    columns = {title: column for title, column in columns.items() if any(column)}
-    rows = zip(methods, *columns.values(), strict=True)
-    body = [[summary.method_label(method), *row] for method, *row in rows if any(row)]
-    return Table(name, caption, ["Method", *columns], body, folded)
+def method_rows(
+    summary: Summary, place: Place, methods: Sequence[str], metrics: Sequence[Names]
+) -> Iterator[tuple[str, list[Cell | str | None]]]:
+    """Each of `methods` that the study tried at `place`, with a cell for each metric."""
+    dataset, variant = _unpack(place)
+    tried = [method for method in dict.fromkeys(methods) if summary.runs_of(dataset, method, variant)]
+    columns = [cells(summary, place, tried, metric) for metric in metrics]
+    return ((method, row) for method, *row in zip(tried, *columns, strict=True))
 
 
 def metric_table(
@@ -83,33 +91,23 @@ def metric_table(
 ) -> Table:
     """Methods × data sets: one metric's mean and spread. Empty rows and columns are left out."""
     methods = summary.methods if methods is None else methods
-    columns = {
-        summary.dataset_label(*_unpack(place)): cells(summary, place, methods, metric)
-        for place in (summary.datasets if datasets is None else datasets)
-    }
-    return _by_method(summary, name, caption, methods, columns, folded)
+    places = summary.datasets if datasets is None else datasets
+    rows = zip(methods, *(cells(summary, place, methods, metric) for place in places), strict=True)
+    body = [[summary.method_label(method), *row] for method, *row in rows if any(row)]
+    columns = ["Method", *(summary.dataset_label(*_unpack(place)) for place in places)]
+    return Table(name, caption, columns, body, folded).without_empty_columns()
 
 
 def dataset_table(
-    summary: Summary,
-    name: str,
-    caption: str,
-    dataset: Place,
-    methods: Sequence[str] | None = None,
-    metrics: Sequence[Names] | None = None,
-    folded: bool = False,
+    summary: Summary, name: str, caption: str, place: Place, methods: Sequence[str], metrics: Sequence[Names]
 ) -> Table:
     """Methods × metrics on one data set, whose label starts the caption."""
-    methods = summary.methods if methods is None else methods
-    columns = {}
-    for metric in summary.metrics if metrics is None else metrics:
-        column = cells(summary, dataset, methods, metric)
-        if any(isinstance(cell, Cell) for cell in column):
-            columns[metric_label(metric)] = column
-    label = summary.dataset_label(*_unpack(dataset))
-    table = _by_method(summary, name, f"{label}: {caption}", methods, columns, folded)
+    dataset, variant = _unpack(place)
+    metrics = [one for one in metrics if any(summary.folds(dataset, m, one, variant) for m in methods)]
+    label, rows = summary.dataset_label(dataset, variant), method_rows(summary, place, methods, metrics)
+    body: list[Row] = [[summary.method_label(method), *row] for method, row in rows if any(row)]
     # A CSV file has no caption, so the heading names the data too.
-    return replace(table, columns=[f"Method on {label}", *table.columns[1:]])
+    return Table(name, f"{label}: {caption}", [f"Method on {label}", *map(metric_label, metrics)], body)
 
 
 def difference_table(
@@ -118,74 +116,85 @@ def difference_table(
     caption: str,
     pairs: Sequence[tuple[str, str]],
     metrics: Sequence[Names],
-    datasets: Sequence[Place] | None = None,
-    folded: bool = False,
+    datasets: Sequence[Place],
 ) -> Table:
     """Each (method, rival) pair's lead on each data set, with paired intervals. Positive is better."""
-    rows: list[list[Any]] = []
-    for dataset, variant in map(_unpack, summary.datasets if datasets is None else datasets):
+    rows: list[Row] = []
+    for dataset, variant in map(_unpack, datasets):
+        label = summary.dataset_label(dataset, variant)
         for pair in pairs:
             leads = [effect_cell(summary.difference(dataset, *pair, metric, variant)) for metric in metrics]
             if any(leads):
-                rows.append(
-                    [summary.dataset_label(dataset, variant), *map(summary.method_label, pair), *leads]
-                )
-    columns = ["Data set", "Method", "Against", *(" & ".join(listed(metric)) for metric in metrics)]
-    return Table(name, caption, columns, rows, folded)
+                rows.append([label, *map(summary.method_label, pair), *leads])
+    return Table(name, caption, ["Data set", "Method", "Against", *map(joined, metrics)], rows)
 
 
-@dataclass(frozen=True)
-class Point:
-    """One step of a sweep: where it lies on the x axis, and whose results it shows."""
+class Style(TypedDict):
+    """Keywords of matplotlib's `plot`."""
 
-    x: float
-    dataset: str
-    method: str
-    variant: str | None = None
+    color: str
+    marker: str
+    label: str
 
 
-def panels(canvas: "Canvas", count: int, columns: int = 3) -> list["Axes"]:
+def style(summary: Summary, method: str) -> Style:
+    """How a method is drawn, alike in every figure."""
+    place = summary.methods.index(method)
+    colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
+    return {"color": colour, "marker": marker, "label": summary.method_label(method)}
+
+
+def panels(canvas: Canvas, count: int, columns: int = 3) -> list[Axes]:
     """`count` axes, in rows of `columns`."""
     columns = min(columns, count)
     grid = canvas.add_gridspec(ceil(count / columns), columns)
     return [canvas.add_subplot(grid[divmod(place, columns)]) for place in range(count)]
 
 
+def legend(canvas: Canvas, title: str = "", columns: int = 3, beside: bool = False) -> None:
+    """One legend for the labelled lines and bars of all panels: above them, or `beside` them."""
+    # Matplotlib's own choice would skip a user's name that starts with an underscore.
+    drawn = [artist for axes in canvas.axes for artist in (*axes.lines, *axes.patches)]
+    labels = {str(artist.get_label()): artist for artist in drawn}
+    handles = {label: artist for label, artist in labels.items() if not label.startswith(UNLABELLED)}
+    if handles:
+        place: Literal["outside right upper", "outside upper center"]
+        place = "outside right upper" if beside else "outside upper center"
+        canvas.legend(handles.values(), handles, loc=place, ncols=columns, title=title or None)
+
+
+class Point(NamedTuple):
+    """One step of a sweep: where it lies on the x axis, and whose results it shows."""
+
+    x: float
+    method: str
+    variant: str | None = None
+
+
 def sweep_figure(
     summary: Summary,
     name: str,
     caption: str,
+    dataset: str,
     lines: Mapping[str, Sequence[Point]],
     metrics: Sequence[Names],
     x_label: str,
 ) -> Figure:
     """A panel for each metric, with each line's mean and a band of one standard deviation.
 
-    A line named after a method or a data set gets that one's marked label, and a method's colour.
+    `lines` holds each line's points, by the method whose label and colour it gets.
     """
 
-    def draw(canvas: "Canvas") -> None:
-        handles = {}
+    def draw(canvas: Canvas) -> None:
         for axes, metric in zip(panels(canvas, len(metrics)), metrics, strict=True):
-            for place, (line, points) in enumerate(lines.items()):
-                found = [(p.x, summary.estimate(p.dataset, p.method, metric, p.variant)) for p in points]
-                steps = sorted((x, e.mean, e.spread or 0.0) for x, e in found if e and e.complete)
-                if not steps:
-                    continue
-                x, means, _ = zip(*steps, strict=True)
-                is_method = line in summary.methods
-                colour = summary.colour(line) if is_method else f"C{place}"
-                label = summary.method_label(line) if is_method else summary.dataset_label(line)
-                marker = summary.marker(line) if is_method else "o"
-                (handles[label],) = axes.plot(x, means, color=colour, marker=marker)
-                low, high = ([mean + side * spread for _, mean, spread in steps] for side in (-1, 1))
-                axes.fill_between(x, low, high, color=colour, alpha=0.12, linewidth=0)
+            for method, points in lines.items():
+                found = [(p.x, summary.estimate(dataset, p.method, metric, p.variant)) for p in points]
+                if steps := sorted((x, e.mean, e.spread or 0.0) for x, e in found if e and e.complete):
+                    x, means, spreads = np.array(steps).T
+                    (line,) = axes.plot(x, means, **style(summary, method))
+                    axes.fill_between(x, means - spreads, means + spreads, fc=line.get_color(), alpha=0.12)
             axes.set(xlabel=x_label, ylabel=metric_label(metric))
-        # A figure travels without its caption, so it names its data.
-        datasets = dict.fromkeys(p.dataset for points in lines.values() for p in points)
-        title = ", ".join(summary.dataset_label(dataset) for dataset in datasets if dataset not in lines)
-        if handles:
-            canvas.legend(handles.values(), handles, loc="outside upper center", ncols=3, title=title or None)
+        legend(canvas, summary.dataset_label(dataset))  # a figure travels without its caption
 
     size = (min(3, len(metrics)) * 2.6 + 1.2, ceil(len(metrics) / 3) * 2.3 + 0.8)
     return Figure(name, caption, draw, size)

@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mlcbench.errors import InputError
-from mlcbench.report.results import Record
 
 RUN = ("dataset", "variant", "method", "repeat", "fold")
 CHECK = ("paper", "claim", "dataset", "variant", "metric", "method", "against")
+
+Record: TypeAlias = dict[
+    str, Any
+]  # a row of a stored table, whose columns depend on the version that wrote it
 
 
 def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[str, float]) -> list[str]:

@@ -21,25 +21,27 @@ class Standings:
     other_datasets: list[str]  # left out, because some of these methods have no result there
     other_methods: list[str]  # left out, because they have no result on some of these data sets
 
+    @property
+    def means(self) -> np.ndarray:
+        """Each method's mean over the data sets, on the metric's own scale."""
+        return direction(self.metric) * self.merits.mean(axis=0)
+
     def left_out(self, summary: Summary) -> str:
         """Sentences that name what was left out; empty if nothing was."""
-        sentences = []
-        if self.other_datasets:
-            names = ", ".join(map(summary.dataset_label, self.other_datasets))
-            sentences.append(
-                f"Data sets left out, because some method has no complete result there: {names}."
-            )
-        if self.other_methods:
-            names = ", ".join(map(summary.method_label, self.other_methods))
-            sentences.append(
-                f"Methods left out, because they lack a complete result on some of these data sets: {names}."
-            )
-        return " ".join(sentences)
-
-
-def ranked(entries: dict[str, dict]) -> list[str]:
-    """The data sets or methods that the study wants in its ranking."""
-    return [name for name, entry in entries.items() if entry.get("ranked", True)]
+        unscored = [
+            summary.method_label(method)
+            for method in self.other_methods
+            if any(summary.finished_runs(name, method) for name in self.datasets)
+            and not any(summary.folds(name, method, self.metric) for name in self.datasets)
+        ]
+        datasets = [summary.dataset_label(name) for name in self.other_datasets]
+        incomplete = [name for name in map(summary.method_label, self.other_methods) if name not in unscored]
+        groups = {
+            "Data sets left out, because some method has no complete result there": datasets,
+            "Methods left out, because they lack a complete result on some of these data sets": incomplete,
+            f"Methods left out, because they give no scores, which {self.metric} needs": unscored,
+        }
+        return " ".join(f"{why}: {', '.join(names)}." for why, names in groups.items() if names)
 
 
 def standings(
@@ -50,7 +52,7 @@ def standings(
     variant: str | None = None,
     keep_methods: bool = False,
 ) -> Standings | None:
-    """The table with the most cells and no hole; with `keep_methods`, the one that has every method."""
+    """The largest table of `datasets` × `methods` with no hole. `keep_methods` drops no method."""
     means = [[summary.mean(dataset, method, metric, variant) for method in methods] for dataset in datasets]
     merits = direction(metric) * np.array(means, dtype=float).reshape(len(datasets), len(methods))
     known = ~np.isnan(merits)
@@ -83,9 +85,9 @@ def standings(
 
 
 def study_standings(summary: Summary, metric: str, datasets: Sequence[str] | None = None) -> Standings | None:
-    """The standings of the study's ranked methods, on its ranked data sets that have this metric."""
-    datasets = ranked(summary.results.datasets) if datasets is None else datasets
-    methods = ranked(summary.results.methods)
+    """The standings of the study's ranked methods, on the `datasets` (default: ranked) that have `metric`."""
+    datasets = summary.ranked_datasets if datasets is None else datasets
+    methods = summary.ranked_methods
     datasets = [d for d in datasets if any(summary.folds(d, method, metric) for method in methods)]
     methods = [method for method in methods if any(summary.runs_of(d, method) for d in datasets)]
     return standings(summary, metric, datasets, methods)
@@ -93,7 +95,7 @@ def study_standings(summary: Summary, metric: str, datasets: Sequence[str] | Non
 
 def rankings(summary: Summary) -> list[Standings]:
     """The study's ranking; and one more for data sets that lack its metric, as those with two views do."""
-    found, waiting = [], ranked(summary.results.datasets)
+    found, waiting = [], summary.ranked_datasets
     for metric in summary.metrics:
         if table := study_standings(summary, metric, waiting):
             found.append(table)

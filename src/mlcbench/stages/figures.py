@@ -29,7 +29,7 @@ def run(job: dict[str, Any], folder: Path) -> bool:
     results = gather(job)
     for name in SCHEMAS:
         write_table(study / f"{name}.parquet", getattr(results, name))
-    summary = build_report(results, study)
+    summary = build_report(results, study).summary
     problems = publish_models(job["models"])
     (folder / "summary.txt").write_text("\n".join([*problems, summary]))
     statuses = {(read_run(model["folder"], 0, 0) or {})["status"] for model in job["models"]}

@@ -1,18 +1,18 @@
-from fnmatch import fnmatchcase
+from typing import get_args
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
-from benchmarks.synthetic_results import results_of
+from benchmarks.synthetic_results import change, paper_of, results_of
 from mlcbench.errors import InputError
-from mlcbench.evaluate.registry import METRICS
-from mlcbench.paths import CONFIG, WORKFLOW
+from mlcbench.paths import CONFIG
+from mlcbench.report.claims import file
 from mlcbench.report.claims.judge import TESTS, judge_claim
 from mlcbench.report.claims.record import claims_table
-from mlcbench.report.summary import Summary, listed
-from mlcbench.study.documents import check, read_yaml
-from mlcbench.study.settings import expand_variants, read_study
+from mlcbench.report.facts import DatasetFacts
+from mlcbench.report.summary import Summary
+from mlcbench.validation import read_yaml
 
 HOLDS, AGAINST, OPEN, NOT_RUN = "holds", "contradicted", "inconclusive", "not run"
 NOISE = np.array([0.01, -0.01, 0.02, -0.02, 0.0])
@@ -46,19 +46,18 @@ def summary():
         values["d0", "good", f"missing={rate}"] = scores(0.8 - 0.1 * rate, NOISE * rate)
     results = results_of(values, artefact=history)
     for number, dataset in enumerate(SETS):
-        results.datasets[dataset]["profile"]["labels"] = 10 * 2**number
-    results.datasets["single"]["ranked"] = False
-    results.datasets["d0"]["nature"] = "synthetic"
-    results.datasets["absent"] = {"not_run": "Put absent.csv in resources/.", "ranked": False}
-    results.methods["poor"] |= {"basis": "stand-in", "candidates": 10}
+        results.datasets[dataset].profile["labels"] = 10 * 2**number
+    change(results.datasets, "single", ranked=False)
+    change(results.datasets, "d0", nature="synthetic")
+    results.datasets["absent"] = DatasetFacts(not_run="Put absent.csv in resources/.", ranked=False)
+    change(results.methods, "poor", basis="stand-in", candidates=10)
     return Summary(results)
 
 
 def judged(summary, test, **keys):
     claim = {"id": "c", "says": "...", "test": test, "method": "good", "metrics": ["micro_f1"]} | keys
-    paper = {"paper": "p", "claims": [claim]}
-    check(paper, "claims")
-    return judge_claim(summary, paper, claim)
+    paper = paper_of(claim)
+    return judge_claim(summary, paper, paper.claims[0])
 
 
 D0 = {"datasets": ["d0"]}
@@ -149,9 +148,8 @@ def test_verdicts(summary, test, keys, verdict):
     assert judged(summary, test, **keys).verdict == verdict
 
 
-def test_the_schema_the_code_and_these_tests_know_the_same_tests():
-    schema = read_yaml(WORKFLOW / "schemas" / "claims.yaml")["$defs"]["claim"]["properties"]
-    assert set(schema["test"]["enum"]) == set(TESTS) == {case[0] for case in CASES}
+def test_the_file_the_code_and_these_tests_know_the_same_tests():
+    assert set(get_args(file.Test)) == set(TESTS) == {case[0] for case in CASES}
 
 
 def test_a_row_carries_the_effect_its_interval_and_what_it_rests_on(summary):
@@ -179,10 +177,13 @@ def test_a_test_across_data_sets_names_those_it_left_out(summary):
     "test, keys, message",
     [
         ("beter", {}, "did you mean 'better'"),
-        ("better", {}, "'than' is a required"),
+        ("better", {}, "'than' is required"),
         ("better", {"then": ["a"]}, "did you mean 'than'"),
         ("value", {"stated": 1}, "tolerance"),
-        ("value", {}, "'stated' is a required"),
+        ("value", {}, "a range is required"),
+        ("best", {"than": ["a"], "across": True}, "applies only to"),
+        ("better", {"than": ["a"], "metrics": ["micro_f"]}, "did you mean 'micro_f1'"),
+        ("ranks_above", {"among": AMONG, "method": AMONG}, "single methods"),
     ],
 )
 def test_a_mistake_in_a_claims_file_is_named(summary, test, keys, message):
@@ -193,16 +194,13 @@ def test_a_mistake_in_a_claims_file_is_named(summary, test, keys, message):
 @pytest.mark.parametrize("path", sorted((CONFIG / "studies").glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_papers_claims_name_only_what_its_study_has(summary, path):
     """A misspelt name would otherwise read as an honest "not run"."""
-    study = read_study([path], {})
-    methods = {entry["name"] for entry in study["methods"]}
-    variants = {entry["name"]: expand_variants(entry.get("variants", {})) for entry in study["datasets"]}
-    for paper in study["claims"]:
-        assert len({claim["id"] for claim in paper["claims"]}) == len(paper["claims"])
-        for claim in paper["claims"]:
-            assert {name for metric in claim.get("metrics", []) for name in listed(metric)} <= set(METRICS)
+    study = read_yaml(path)
+    methods, datasets = (
+        {e if isinstance(e, str) else e["name"] for e in study[key]} for key in ("methods", "datasets")
+    )
+    for paper in (file.read_claims(name, path.parent) for name in study["claims"]):
+        assert len({claim.id for claim in paper.claims}) == len(paper.claims)
+        for claim in paper.claims:
             for one in judge_claim(summary, paper, claim).checks:
-                assert set(one.case.methods()) <= methods, claim["id"]
-            for dataset in claim.get("datasets", []):
-                assert any(fnmatchcase(key, claim.get("variant", "*")) for key in variants[dataset]), claim[
-                    "id"
-                ]
+                assert set(one.case.methods()) <= methods, claim.id
+            assert set(claim.datasets) <= datasets, claim.id

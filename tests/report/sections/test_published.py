@@ -3,29 +3,30 @@ import csv
 import pyarrow as pa
 import pytest
 
-from benchmarks.synthetic_results import random_cells, results_of
-from mlcbench.data.catalogue import catalogue
+from benchmarks.synthetic_results import change, random_cells, results_of
+from mlcbench.data.catalogue import dataset_entry
 from mlcbench.evaluate.registry import METRICS
 from mlcbench.registry import METHODS
+from mlcbench.report.facts import SplitFacts
 from mlcbench.report.sections.published import published_figures, section
 
 
 def shown(dataset, method, labels, train_rows=80, **entry):
     results = results_of(random_cells([dataset], [method]), labels=2)
     runs = pa.Table.from_pylist([run | {"train_rows": train_rows} for run in results.runs.to_pylist()])
-    results.datasets[dataset] |= entry | {"profile": {"labels": labels}}
+    change(results.datasets, dataset, profile={"labels": labels}, **entry)
     results = results_of(random_cells([dataset], [method]), labels=2, runs=runs, datasets=results.datasets)
     return {row[6] for table in section(results).blocks[:2] for row in table.rows}
 
 
 @pytest.mark.parametrize("train_rows, expected", [(15449, {"same split"}), (11585, set())])
 def test_eurlex_figures_need_the_full_training_part(train_rows, expected):
-    assert shown("eurlex_full", "xml_cnn", 3956, train_rows, split={"kind": "given"}) == expected
+    assert shown("eurlex_full", "xml_cnn", 3956, train_rows, split=SplitFacts("given")) == expected
 
 
 def test_another_split_is_only_indicative():
     assert shown("science", "llsf", 40) == {"same split"}
-    assert shown("science", "llsf", 40, split={"kind": "random", "test_share": 0.2}) == {"indicative"}
+    assert shown("science", "llsf", 40, split=SplitFacts("random", test_share=0.2)) == {"indicative"}
 
 
 def test_other_data_gets_no_published_figures():
@@ -35,8 +36,8 @@ def test_other_data_gets_no_published_figures():
 def test_every_figure_names_known_things_and_a_source():
     for figure in published_figures():
         assert figure["metric"] in METRICS and figure["method"] in {"", *METHODS} and figure["source"]
-        shape = catalogue()[figure["dataset"]].get("shape", {})
-        assert shape.get("labels", int(figure["labels"])) == int(figure["labels"])
+        shape = dataset_entry(figure["dataset"]).shape
+        assert shape.labels in (None, int(figure["labels"]))
 
 
 def test_every_figure_is_as_its_source_printed_it(shared):

@@ -1,14 +1,14 @@
 """Claims that a figure lies in a range: a metric, a statistic of an artefact, or a data set's profile."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from math import inf, isfinite
+from math import isfinite
 
 import numpy as np
 
 from mlcbench.evaluate.significance import Effect, average_ranks
-from mlcbench.report.claims.case import MEANS_ONLY, Case, Finding, NotRun, Verdict, joined, over_folds
-from mlcbench.report.summary import Folds, Names, combine
+from mlcbench.report.claims.case import MEANS_ONLY, Case, Finding, NotRun, Verdict, over_folds
+from mlcbench.report.facts import Options
+from mlcbench.report.summary import Columns, Fold, Folds, Names, combine, joined
 
 STATISTICS: dict[str, Callable[..., float]] = {
     "mean": np.mean,
@@ -20,24 +20,24 @@ STATISTICS: dict[str, Callable[..., float]] = {
 
 def _range(case: Case) -> tuple[float, float, str]:
     claim = case.claim
-    if "stated" in claim:
-        stated, tolerance = claim["stated"], claim["tolerance"]
-        return stated - tolerance, stated + tolerance, f"stated: {stated:g} ± {tolerance:g}"
-    words = [f"{key.replace('_', ' ')} {claim[key]:g}" for key in ("at_least", "at_most") if key in claim]
-    return claim.get("at_least", -inf), claim.get("at_most", inf), f"stated: {' and '.join(words)}"
+    if (stated := claim.stated) is not None:
+        return stated - claim.tolerance, stated + claim.tolerance, f"stated: {stated:g} ± {claim.tolerance:g}"
+    bounds = {"at least": claim.at_least, "at most": claim.at_most}
+    words = " and ".join(f"{side} {bound:g}" for side, bound in bounds.items() if isfinite(bound))
+    return claim.at_least, claim.at_most, f"stated: {words}"
 
 
 def _within(case: Case, effect: Effect, evidence: str) -> Finding:
     least, most, detail = _range(case)
     low, high = effect.interval or (effect.value, effect.value)
     # A tolerance already allows for noise; a bare bound must be cleared by the whole interval.
-    inside = least <= effect.value <= most if "stated" in case.claim else least <= low and high <= most
+    inside = least <= effect.value <= most if case.claim.stated is not None else least <= low and high <= most
     verdict: Verdict = "holds" if inside else "contradicted" if high < least or low > most else "inconclusive"
     return Finding(verdict, effect, evidence, detail)
 
 
 def _mean_within(case: Case, values: Folds) -> Finding:
-    effect = case.summary.effect(case.datasets[0], values, case.variant)
+    effect = case.summary.effect(case.datasets[0], values, case.claim.variant)
     return _within(case, effect, over_folds(effect) if effect.interval else MEANS_ONLY)
 
 
@@ -48,14 +48,15 @@ def _each_within(case: Case, values: np.ndarray) -> Finding:
 
 
 def value(case: Case) -> Finding:
+    """A metric, or with a rival the lead in it, lies in the range."""
     (dataset,), (metric,) = case.datasets, case.metrics
     if not case.rivals:
-        folds = case.folds(dataset, case.method, metric, case.variant)
-        each = case.claim.get("statistic") == "each"
+        folds = case.folds(dataset, case.claim.method, metric, case.claim.variant)
+        each = case.claim.statistic == "each"
         return _each_within(case, np.array(list(folds.values()))) if each else _mean_within(case, folds)
-    lead = case.lead(dataset, case.method, metric, case.variant)
-    if case.claim.get("relative"):
-        base = case.summary.mean(dataset, case.rivals[0], metric, case.variant)
+    lead = case.lead(dataset, case.claim.method, metric, case.claim.variant)
+    if case.claim.relative:
+        base = case.summary.mean(dataset, case.rivals[0], metric, case.claim.variant)
         if not base:
             raise NotRun("the rival's mean is zero, so there is no relative lead")
         lead = combine([lead], [100 / abs(base)])
@@ -63,21 +64,23 @@ def value(case: Case) -> Finding:
 
 
 def profile(case: Case) -> Finding:
-    figure = case.require_data(case.datasets[0])["profile"].get(case.claim["field"])
+    """A figure of the data set's profile lies in the range."""
+    figure = case.require_data(case.datasets[0]).figure(case.claim.field)
     if figure is None:
-        raise NotRun(f"the profile of {case.datasets[0]} has no {case.claim['field']}")
+        raise NotRun(f"the profile of {case.datasets[0]} has no {case.claim.field}")
     return _within(case, Effect(float(figure)), "exact")
 
 
 def artefact(case: Case) -> Finding:
-    statistic = case.claim.get("statistic", "each")
+    """A statistic of an artefact's column, or with a rival the lead in it, lies in the range."""
+    statistic = case.claim.statistic or "each"
     if statistic == "each":
-        variants = _artefact_columns(case, case.method)
+        variants = _artefact_columns(case, case.claim.method)
         return _each_within(
             case, np.concatenate([columns[0] for folds in variants for columns in folds.values()])
         )
     sides = []
-    for method in case.method, *case.rivals:
+    for method in case.claim.method, *case.rivals:
         with np.errstate(all="ignore"):
             measure, variants = STATISTICS[statistic], _artefact_columns(case, method)
             sides.append(
@@ -89,27 +92,28 @@ def artefact(case: Case) -> Finding:
     return _mean_within(case, figures)
 
 
-def _artefact_columns(case: Case, method: Names) -> list[dict[tuple[int, int], np.ndarray]]:
-    case.require_runs(case.datasets[0], method, case.variant)
-    variants = case.summary.variants(case.datasets[0], case.variant)
-    return [_columns_by_fold(case, joined(method), variant) for variant in variants]
+def _artefact_columns(case: Case, method: Names) -> list[dict[Fold, np.ndarray]]:
+    """For each variant and fold, the claim's column and any `with` column, as the rows of an array."""
+    claim, (dataset,) = case.claim, case.datasets
+    case.require_runs(dataset, method, claim.variant)
+    names = [claim.column, *filter(None, [claim.other_column])]
+    found = []
+    for variant in case.summary.variants(dataset, claim.variant):
+        folds = case.summary.artefact(claim.artefact, dataset, joined(method), variant)
+        if not folds:
+            raise NotRun(f"{method} wrote no artefact {claim.artefact!r}")
+        if absent := {*names, *claim.rows} - next(iter(folds.values())).keys():
+            raise NotRun(f"the artefact {claim.artefact!r} has no column {min(absent)!r}")
+        numbers = {fold: _numbers(columns, names, claim.rows) for fold, columns in folds.items()}
+        found.append({fold: values for fold, values in numbers.items() if values.size})
+        if not found[-1]:
+            raise NotRun(f"the artefact {claim.artefact!r} has no such rows with a number in {names[0]!r}")
+    return found
 
 
-def _columns_by_fold(case: Case, method: str, variant: str) -> dict[tuple[int, int], np.ndarray]:
-    """The claim's column, and its `with` column if any, as the rows of an array for each fold."""
-    claim, wanted = case.claim, case.claim.get("rows", {})
-    table = case.summary.results.artefact(claim["artefact"], case.datasets[0], variant, method)
-    if table is None:
-        raise NotRun(f"{method} wrote no artefact {claim['artefact']!r}")
-    columns = [claim["column"], *([claim["with"]] if claim.get("statistic") == "rank_correlation" else [])]
-    if absent := [name for name in (*columns, *wanted) if name not in table.column_names]:
-        raise NotRun(f"the artefact {claim['artefact']!r} has no column {absent[0]!r}")
-    folds = defaultdict(list)
-    for row in table.select(list({"repeat", "fold", *columns, *wanted})).to_pylist():
-        values = [row[name] for name in columns]
-        numbers = all(isinstance(entry, int | float) and isfinite(entry) for entry in values)
-        if numbers and all(row[name] == entry for name, entry in wanted.items()):
-            folds[row["repeat"], row["fold"]].append(values)
-    if not folds:
-        raise NotRun(f"the artefact {claim['artefact']!r} has no such rows with a number in {columns[0]!r}")
-    return {key: np.array(rows, dtype=float).T for key, rows in folds.items()}
+def _numbers(columns: Columns, names: list[str], wanted: Options) -> np.ndarray:
+    values = np.array([columns[name] for name in names])
+    if values.dtype == object:
+        return np.empty(0)
+    matches = [columns[name] == entry for name, entry in wanted.items()]
+    return values[:, np.all([*np.isfinite(values), *matches], axis=0)].astype(float)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from mlcbench.evaluate.significance import Effect
-from mlcbench.report.results import Record
-from mlcbench.report.summary import Folds, Names, Summary, combine, direction, listed
+from mlcbench.report.claims.file import Claim, Steps
+from mlcbench.report.facts import DatasetFacts
+from mlcbench.report.summary import Folds, Names, Summary, combine, direction, joined, listed
 
 Verdict: TypeAlias = Literal["holds", "contradicted", "inconclusive", "not run"]
 BY_SIGN: dict[int, Verdict] = {1: "holds", 0: "inconclusive", -1: "contradicted"}
@@ -18,6 +19,8 @@ class NotRun(Exception):
 
 @dataclass(frozen=True)
 class Finding:
+    """What one check found, the kind of evidence that it rests on, and any counts or reasons."""
+
     verdict: Verdict
     effect: Effect | None = None
     evidence: str = ""
@@ -29,40 +32,29 @@ def over_folds(effect: Effect) -> str:
     return "interval over folds" if effect.interval else "one split, no interval"
 
 
-def joined(names: Names) -> str:
-    return " & ".join(listed(names))
-
-
 @dataclass(frozen=True)
 class Case:
     """One check of a claim: the part of its data sets, metrics and rivals that the check covers."""
 
     summary: Summary
-    claim: Record
+    claim: Claim
     datasets: list[str]
     metrics: list[Names]
     rivals: list[Names]
 
-    @property
-    def method(self) -> Names:
-        return self.claim.get("method", [])
-
-    @property
-    def variant(self) -> str | None:
-        return self.claim.get("variant")
-
     def methods(self) -> list[str]:
         """Every method that the check looks at."""
-        along = self.claim.get("along")
-        steps = along.get("methods", []) if isinstance(along, dict) else []
-        sides = [self.method, *self.rivals, self.claim.get("among", []), steps]
+        along = self.claim.along
+        steps = along.methods if isinstance(along, Steps) else ()
+        sides = [self.claim.method, *self.rivals, self.claim.among, steps]
         return list(dict.fromkeys(name for side in sides for name in listed(side)))
 
-    def require_data(self, dataset: str) -> Record:
+    def require_data(self, dataset: str) -> DatasetFacts:
+        """The facts of a data set that was read."""
         entry = self.summary.results.datasets.get(dataset)
         if entry is None:
             raise NotRun(f"{dataset} is not in this study")
-        if entry.get("not_run"):
+        if entry.not_run:
             raise NotRun(f"the files of {dataset} were not supplied")
         return entry
 
@@ -84,6 +76,7 @@ class Case:
                     raise NotRun(f"{name} on {place}: {stopped['status']}")
 
     def folds(self, dataset: str, method: Names, metric: Names, variant: str | None) -> Folds:
+        """As `Summary.folds`, but every fold must be there."""
         self.require_runs(dataset, method, variant)
         if values := self.summary.folds(dataset, method, metric, variant):
             return values
@@ -103,7 +96,10 @@ class Case:
         leads, reasons = {}, {}
         for dataset in self.datasets:
             try:
-                folds = [self.lead(dataset, self.method, metric, self.variant) for metric in self.metrics]
+                folds = [
+                    self.lead(dataset, self.claim.method, metric, self.claim.variant)
+                    for metric in self.metrics
+                ]
                 leads[dataset] = [sum(lead.values()) / len(lead) for lead in folds]
             except NotRun as error:
                 reasons[dataset] = str(error)

@@ -1,5 +1,6 @@
 """A claims file, typed and validated. The planner reads it, so this module loads no NumPy."""
 
+from math import inf
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias, TypeVar
 
@@ -89,8 +90,8 @@ class Claim(Settings):
     gets: Literal["better", "worse"] = "better"
     stated: float | None = None
     tolerance: Annotated[float, Field(ge=0)] = 0
-    at_least: float | None = None
-    at_most: float | None = None
+    at_least: float = -inf
+    at_most: float = inf
     relative: bool = False
     artefact: str = ""
     column: str = ""

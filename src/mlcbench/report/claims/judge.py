@@ -5,13 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import Any
 
 from mlcbench.report.claims import bounds, paired, ranks, trends
 from mlcbench.report.claims.case import Case, Finding, NotRun, Verdict
-from mlcbench.report.results import Record, Results
-from mlcbench.report.standings import ranked
-from mlcbench.report.summary import Summary, summarise
+from mlcbench.report.claims.file import Claim, Paper, T
+from mlcbench.report.results import Results
+from mlcbench.report.summary import Names, Summary, summarise
 
 # Each test, and the claim's lists that one check covers whole. It runs for each entry of the other lists.
 TESTS: dict[str, tuple[Callable[[Case], Finding], set[str]]] = {
@@ -30,7 +29,7 @@ TESTS: dict[str, tuple[Callable[[Case], Finding], set[str]]] = {
     "artefact": (bounds.artefact, {"metrics"}),
     "profile": (bounds.profile, {"metrics", "than"}),
     "untestable": (
-        lambda case: Finding("not run", detail=case.claim["reason"]),
+        lambda case: Finding("not run", detail=case.claim.reason),
         {"datasets", "metrics", "than"},
     ),
 }
@@ -38,6 +37,8 @@ TESTS: dict[str, tuple[Callable[[Case], Finding], set[str]]] = {
 
 @dataclass(frozen=True)
 class Check:
+    """One part of a claim, and what was found."""
+
     case: Case
     finding: Finding
     across: bool  # whether it covers all of the claim's data sets at once
@@ -45,38 +46,43 @@ class Check:
 
 @dataclass(frozen=True)
 class Judgement:
-    paper: Record
-    claim: Record
+    """A claim with all its checks."""
+
+    paper: Paper
+    claim: Claim
     checks: list[Check]
 
     @property
     def tally(self) -> Counter[Verdict]:
+        """How many checks have each verdict."""
         return Counter(check.finding.verdict for check in self.checks)
 
     @property
     def verdict(self) -> Verdict:
+        """That of the claim as a whole."""
         tally = self.tally
         run = tally.total() - tally["not run"]
         if not run:
             return "not run"
-        most = self.claim.get("require") == "most"
+        most = self.claim.require == "most"
         if tally["contradicted"] > (run / 2 if most else 0):
             return "contradicted"
         return "holds" if tally["holds"] > (run / 2 if most else run - 1) else "inconclusive"
 
 
-def judge_claim(summary: Summary, paper: Record, claim: Record) -> Judgement:
-    test, whole = TESTS[claim["test"]]
-    if claim.get("across") or claim.get("along") == "label_count":
+def judge_claim(summary: Summary, paper: Paper, claim: Claim) -> Judgement:
+    """Run every check of one of `paper`'s claims."""
+    test, whole = TESTS[claim.test]
+    if claim.across or claim.along == "label_count":
         whole = whole | {"datasets"}
-    defaults = {"datasets": [] if claim["test"] == "untestable" else ranked(summary.results.datasets)}
+    named = list(claim.datasets or ([] if claim.test == "untestable" else summary.ranked_datasets))
 
-    def parts(key: str) -> list[list[Any]]:
-        entries = claim.get(key, defaults.get(key, []))
+    def parts(key: str, entries: list[T]) -> list[list[T]]:
         return [entries] if key in whole or not entries else [[entry] for entry in entries]
 
     checks = []
-    for datasets, metrics, rivals in product(parts("datasets"), parts("metrics"), parts("than")):
+    sides = parts("metrics", list[Names](claim.metrics)), parts("than", list[Names](claim.than))
+    for datasets, metrics, rivals in product(parts("datasets", named), *sides):
         case = Case(summary, claim, datasets, metrics, rivals)
         try:
             if not datasets and "datasets" not in whole:
@@ -92,4 +98,4 @@ def judge_claim(summary: Summary, paper: Record, claim: Record) -> Judgement:
 def judge(results: Results) -> list[Judgement]:
     """Every claim of every claims file that the study names."""
     summary = summarise(results)
-    return [judge_claim(summary, paper, claim) for paper in results.claims for claim in paper["claims"]]
+    return [judge_claim(summary, paper, claim) for paper in results.claims for claim in paper.claims]

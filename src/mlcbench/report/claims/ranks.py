@@ -12,16 +12,17 @@ TOO_FEW = f"fewer than {FEWEST_DATASETS} data sets"
 
 def _standings(case: Case) -> tuple[Standings, str]:
     (metric,), methods = case.metrics, case.methods()
-    table = standings(case.summary, metric, case.datasets, methods, case.variant, keep_methods=True)
+    table = standings(case.summary, metric, case.datasets, methods, case.claim.variant, keep_methods=True)
     if table is None:
         for dataset in case.datasets:
-            case.folds(dataset, methods, metric, case.variant)  # names what is missing
+            case.folds(dataset, methods, metric, case.claim.variant)  # names what is missing
         raise NotRun("no data set has results for all of these methods")
     without = f", without {', '.join(table.other_datasets)}" if table.other_datasets else ""
     return table, f"{len(table.methods)} methods on {len(table.datasets)} data sets{without}"
 
 
 def differ(case: Case) -> Finding:
+    """Friedman's test tells the methods apart."""
     table, scope = _standings(case)
     if len(table.datasets) < FEWEST_DATASETS:
         return Finding("inconclusive", None, TOO_FEW, scope)
@@ -34,18 +35,20 @@ def differ(case: Case) -> Finding:
 def _rank_lead(case: Case) -> tuple[float, Standings, str]:
     table, scope = _standings(case)
     ranks = dict(zip(table.methods, table.mean_ranks.tolist(), strict=True))
-    own = ranks.pop(str(case.method))
+    own = ranks.pop(str(case.claim.method))
     rival = str(case.rivals[0]) if case.rivals else next(iter(ranks))
     theirs = ranks.get(rival, own)
     return round(theirs - own, 9), table, f"mean rank {own:.2f}, {rival} {theirs:.2f}; {scope}"
 
 
 def ranks_above(case: Case) -> Finding:
+    """The method has the better mean rank."""
     lead, _, detail = _rank_lead(case)
     return Finding(BY_SIGN[(lead > 0) - (lead < 0)], Effect(lead), MEANS_ONLY, detail)
 
 
 def nemenyi_above(case: Case) -> Finding:
+    """Its lead in mean rank exceeds the critical difference."""
     lead, table, detail = _rank_lead(case)
     if len(table.datasets) < FEWEST_DATASETS:
         return Finding("inconclusive", Effect(lead), TOO_FEW, detail)
@@ -55,6 +58,7 @@ def nemenyi_above(case: Case) -> Finding:
 
 
 def nemenyi_tied(case: Case) -> Finding:
+    """The mean ranks lie within the critical difference."""
     found = nemenyi_above(case)
     if not (found.effect and found.effect.interval):
         return found

@@ -1,79 +1,84 @@
 """Judged claims as rows, with what each verdict rests on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pyarrow as pa
 
-from mlcbench.report.claims.case import joined
 from mlcbench.report.claims.judge import Check, Judgement
-from mlcbench.report.results import Record
-from mlcbench.report.summary import MARKED_BASES
+from mlcbench.report.summary import MARKED_BASES, MARKED_NATURES, joined
 
-
-def _texts(*names: str) -> list[tuple[str, pa.DataType]]:
-    return [(name, pa.string()) for name in names]
-
-
-SCHEMA = pa.schema(
-    [
-        *_texts("paper", "claim", "dataset", "verdict"),
-        ("effect", pa.float64()),
-        ("interval", pa.list_(pa.float64())),
-        *_texts("claim_verdict", "says", "test", "variant", "metric", "method", "against"),
-        *_texts("evidence", "detail", "budget", "basis", "data"),
-        ("datasets", pa.list_(pa.string())),
-        ("methods", pa.list_(pa.string())),
-    ]
+COLUMNS = (
+    *(
+        "paper",
+        "claim",
+        "dataset",
+        "verdict",
+        "effect",
+        "interval",
+        "claim_verdict",
+        "says",
+        "test",
+        "variant",
+    ),
+    *("metric", "method", "against", "evidence", "detail", "budget", "basis", "data", "datasets", "methods"),
 )
+TYPES = {"effect": pa.float64(), "interval": pa.list_(pa.float64())}
+TYPES |= dict.fromkeys(("datasets", "methods"), pa.list_(pa.string()))
+SCHEMA = pa.schema([(name, TYPES.get(name, pa.string())) for name in COLUMNS])
 
 
 def footing(checks: Sequence[Check]) -> dict[str, str]:
-    """The search budget, the methods that are not the originals, and the data that is not."""
+    """The search budget of the checks that ran, their methods that are not the originals, and such data."""
     cases = [check.case for check in checks if check.finding.verdict != "not run"]
     if not cases:
         return dict.fromkeys(("budget", "basis", "data"), "")
     results = cases[0].summary.results
     methods = {name: results.methods[name] for case in cases for name in case.methods()}
-    datasets = {name: results.datasets.get(name, {}) for case in cases for name in case.datasets}
-    tried = [method.get("candidates") or 1 for method in methods.values()]
+    natures = {
+        name: data.nature for name, data in results.datasets.items() if any(name in c.datasets for c in cases)
+    }
+    tried = [method.candidates for method in methods.values()]
     span = " to ".join(map(str, sorted({min(tried, default=1), max(tried, default=1)})))
-    data = _grouped(datasets, "nature", ("synthetic", "substitute"))
     return {
         "budget": "" if not tried else "no search" if span == "1" else f"search of {span} settings",
-        "basis": "; ".join(_grouped(methods, "basis", MARKED_BASES)),
-        "data": "; ".join(["substitute protocol"] * cases[0].claim.get("substitute", False) + data),
+        "basis": "; ".join(_grouped({name: one.basis for name, one in methods.items()}, MARKED_BASES)),
+        "data": "; ".join(
+            ["substitute protocol"] * cases[0].claim.substitute + _grouped(natures, MARKED_NATURES)
+        ),
     }
 
 
-def _grouped(entries: dict[str, Record], key: str, marks: Iterable[str]) -> list[str]:
-    groups = {mark: [name for name, entry in entries.items() if entry.get(key) == mark] for mark in marks}
+def _grouped(kinds: Mapping[str, str], marks: Iterable[str]) -> list[str]:
+    groups = {mark: [name for name, kind in kinds.items() if kind == mark] for mark in marks}
     return [f"{mark}: {', '.join(names)}" for mark, names in groups.items() if names]
 
 
-def check_row(judgement: Judgement, check: Check) -> Record:
+def check_texts(check: Check) -> dict[str, str]:
+    """What a check compared and what it found, by the columns of claims.parquet."""
     case, finding = check.case, check.finding
-    effect = finding.effect
-    return footing([check]) | {
-        "paper": judgement.paper["paper"],
-        "claim": case.claim["id"],
-        "dataset": "all" if check.across else case.datasets[0],
+    return {
+        "claim": case.claim.id,
         "verdict": finding.verdict,
-        "effect": effect and effect.value,
-        "interval": list(effect.interval) if effect and effect.interval else None,
-        "claim_verdict": judgement.verdict,
-        "says": case.claim["says"],
-        "test": case.claim["test"],
-        "variant": case.variant or "",
+        "dataset": "all" if check.across else case.datasets[0],
+        "variant": case.claim.variant or "",
         "metric": ", ".join(map(joined, case.metrics)),
-        "method": joined(case.method),
+        "method": joined(case.claim.method),
         "against": ", ".join(map(joined, case.rivals)),
         "evidence": finding.evidence,
         "detail": finding.detail,
-        "datasets": case.datasets,
-        "methods": case.methods(),
+        **footing([check]),
     }
 
 
 def claims_table(judgements: Sequence[Judgement]) -> pa.Table:
-    rows = [check_row(judgement, check) for judgement in judgements for check in judgement.checks]
+    """The content of claims.parquet: one row for each check."""
+    rows = []
+    for judgement in judgements:
+        claim = judgement.claim
+        whole = {"paper": judgement.paper.paper, "claim_verdict": judgement.verdict, "says": claim.says}
+        for check in judgement.checks:
+            effect = check.finding.effect
+            figures = {"effect": effect.value, "interval": effect.interval} if effect else {}
+            covered = {"test": claim.test, "datasets": check.case.datasets, "methods": check.case.methods()}
+            rows.append({**whole, **check_texts(check), **figures, **covered})
     return pa.Table.from_pylist(rows, SCHEMA)

@@ -4,22 +4,26 @@ import numpy as np
 
 from mlcbench.evaluate.significance import Effect, slope
 from mlcbench.report.claims.case import BY_SIGN, Case, Finding, NotRun, over_folds
-from mlcbench.report.summary import combine
+from mlcbench.report.claims.file import Steps
+from mlcbench.report.summary import Names, combine
 
 
 def trend(case: Case) -> Finding:
-    along = _along_label_count if case.claim["along"] == "label_count" else _along_steps
+    """The fitted slope has the sign that the claim names."""
+    along = _along_label_count if case.claim.along == "label_count" else _along_steps
     effect, evidence, detail = along(case)
-    wanted = 1 if case.claim["gets"] == "better" else -1
+    wanted = 1 if case.claim.gets == "better" else -1
     return Finding(BY_SIGN[wanted * effect.sign], effect, evidence, detail)
 
 
 def _along_steps(case: Case) -> tuple[Effect, str, str]:
-    (dataset,), (metric,), along = case.datasets, case.metrics, case.claim["along"]
-    if "variants" in along:
-        steps = [(case.method, variant) for variant in along["variants"]]
+    (dataset,), (metric,), along = case.datasets, case.metrics, case.claim.along
+    assert isinstance(along, Steps)
+    steps: list[tuple[Names, str | None]]
+    if along.variants:
+        steps = [(case.claim.method, variant) for variant in along.variants]
     else:
-        steps = [(method, case.variant) for method in along["methods"]]
+        steps = [(method, case.claim.variant) for method in along.methods]
     series = [case.lead(dataset, method, metric, variant) for method, variant in steps]
     # A least-squares slope is a weighted sum of the steps, so each fold gives one paired sample of it.
     x = np.linspace(-0.5, 0.5, len(steps))
@@ -32,7 +36,7 @@ def _along_steps(case: Case) -> tuple[Effect, str, str]:
 
 def _along_label_count(case: Case) -> tuple[Effect, str, str]:
     leads, without = case.leads_by_dataset()
-    counts = [case.require_data(dataset)["profile"]["labels"] for dataset in leads]
+    counts = [case.require_data(dataset).profile["labels"] for dataset in leads]
     if len(set(counts)) < 2:
         raise NotRun(f"it needs data sets with different numbers of labels{without}")
     effect = slope(np.log10(counts), [lead for (lead,) in leads.values()])

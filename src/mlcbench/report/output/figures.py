@@ -10,12 +10,11 @@ from cycler import cycler
 from matplotlib import font_manager, rc_context, rcParamsDefault
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import LogFormatter, LogLocator, NullLocator, StrMethodFormatter
 from PIL import Image
 
-from mlcbench.report.blocks import Figure
-from mlcbench.report.summary import COLOURS
+from mlcbench.report.blocks import Canvas, Figure
+from mlcbench.report.generic import COLOURS
 
 DOTS_PER_INCH = 130
 # DejaVu Sans comes with matplotlib. These fill its gaps in a PNG, where the machine has them.
@@ -47,6 +46,7 @@ def _style() -> dict[Any, Any]:
 
 
 def render(figure: Figure) -> tuple[bytes, bytes]:
+    """The figure as SVG and as PNG."""
     svg, png = io.StringIO(), io.BytesIO()
     with rc_context(_style()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

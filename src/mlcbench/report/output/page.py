@@ -9,12 +9,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from mlcbench.report.blocks import Badge, Cell, Figure, Section, Table
-from mlcbench.report.output.tables import LONG_TEXT, Entry, cell_parts, numeric_columns, shown_caption
-from mlcbench.report.results import Record
+from mlcbench.report.blocks import Badge, Cell, Entry, Figure, Section, Table
+from mlcbench.report.output.tables import LONG_TEXT, cell_parts, numeric_columns, shown_caption
+from mlcbench.report.results import Results
+from mlcbench.report.sections.caveats import slice_notice
+from mlcbench.report.summary import MARKED_BASES, MARKED_NATURES, counted, summarise
 
 WIDEST = 125  # characters
-MARK = re.compile(r"\((?:synthetic|substitute|reconstructed|stand-in)\)")
+MARK = re.compile(rf"\((?:{'|'.join(MARKED_NATURES | MARKED_BASES)})\)")
 TONES = {"holds": "good", "same split": "good", "inconclusive": "open", "indicative": "open"}
 TONES |= dict.fromkeys(("not run", "declined"), "absent")
 
@@ -59,8 +61,16 @@ def _words(block: Table | Figure) -> tuple[str, str]:
     return title.removesuffix("."), caption
 
 
-def render_page(study: Record, facts: str, sections: Sequence[Section], images: Mapping[str, bytes]) -> str:
-    """`images` holds each figure's SVG, by name."""
+def _facts(results: Results) -> str:
+    summary, search = summarise(results), results.study.search
+    facts = [counted(len(summary.methods), "method"), counted(len(summary.datasets), "data set")]
+    facts.append(counted(results.runs.num_rows, "run"))
+    facts += [f"search budget {search.budget}"] if search and search.budget else []
+    return " · ".join([*facts, f"seed {results.study.seed}"])
+
+
+def render_page(results: Results, sections: Sequence[Section], images: Mapping[str, bytes]) -> str:
+    """The page of `results`, made of `sections`. `images` holds each figure's SVG, by name."""
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -75,4 +85,5 @@ def render_page(study: Record, facts: str, sections: Sequence[Section], images: 
         "kind": lambda block: type(block).__name__,
         "image": lambda figure: b64encode(images[figure.name]).decode(),
     }
-    return templates.get_template("page.html").render(study=study, facts=facts, sections=sections)
+    header = {"study": results.study, "facts": _facts(results), "slice": slice_notice(results)}
+    return templates.get_template("page.html").render(header, sections=sections)

@@ -5,11 +5,9 @@ import io
 import re
 from collections.abc import Callable
 from math import isfinite
-from typing import Any, TypeAlias
 
-from mlcbench.report.blocks import Cell, Table
-
-Entry: TypeAlias = Cell | str | int | float | None
+from mlcbench.data.spreadsheets import as_text
+from mlcbench.report.blocks import Cell, Entry, Table
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -58,10 +56,8 @@ def _plain(entry: str | int | float | None) -> str:
 
 
 def numeric_columns(table: Table) -> list[bool]:
-    return [
-        any(not isinstance(row[place], str | None) for row in table.rows)
-        for place in range(len(table.columns))
-    ]
+    """Whether each column holds a number, and so is set to the right."""
+    return [any(not isinstance(row[i], str | None) for row in table.rows) for i in range(len(table.columns))]
 
 
 def shown_caption(table: Table) -> str:
@@ -81,6 +77,8 @@ def text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[lis
 
 
 def as_markdown(table: Table) -> str:
+    """The caption, then a pipe table."""
+
     def escape(text: str) -> str:
         return MARKDOWN_SIGNS.sub(r"\\\g<0>", text)
 
@@ -91,6 +89,8 @@ def as_markdown(table: Table) -> str:
 
 
 def as_latex(table: Table) -> str:
+    """A floating table that shrinks to the page's width."""
+
     def escape(text: str) -> str:
         return text.translate(LATEX_SIGNS)
 
@@ -128,7 +128,7 @@ def as_csv(table: Table) -> str:
     return text.getvalue()
 
 
-def _csv_parts(entry: Entry) -> tuple[Any, ...]:
+def _csv_parts(entry: Entry) -> tuple[str | int | float | None, ...]:
     if isinstance(entry, Cell):
         return entry.value, entry.spread, *(entry.interval or (None, None)), entry.note or None
     return entry, None, None, None, None
@@ -136,14 +136,14 @@ def _csv_parts(entry: Entry) -> tuple[Any, ...]:
 
 def _csv_field(entry: str | int | float | None) -> str:
     if isinstance(entry, str):
-        # A spreadsheet would run this as a formula; the apostrophe keeps it text.
-        return f"'{entry}" if entry.lstrip().startswith(("=", "+", "-", "@")) else entry
+        return as_text(entry)
     if entry is None:
         return ""
     return f"{entry:z.0f}" if abs(entry) >= 1e6 else f"{entry:z.6g}"
 
 
 def as_terminal(table: Table) -> str:
+    """Aligned columns, without the caption."""
     rows = text_rows(table, str, "%s")
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     aligns = [">" if numeric else "<" for numeric in numeric_columns(table)]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from mlcbench.report.claims.judge import judge
 from mlcbench.report.output.tables import as_terminal, one_line
 from mlcbench.report.results import Results
+from mlcbench.report.sections.caveats import caveats, holes, slice_notice
 from mlcbench.report.sections.claims import tally_words
-from mlcbench.report.sections.holes import hole_rows, not_run_notes
-from mlcbench.report.sections.ranking import ranking_table
+from mlcbench.report.sections.ranking import NO_RANKING, ranking_table
 from mlcbench.report.standings import Standings, rankings
 from mlcbench.report.summary import Summary, counted, summarise
 
@@ -17,23 +17,23 @@ MOST_DATASETS = 3  # with more, the table gives ranks and overall means alone
 
 
 def terminal_summary(results: Results) -> str:
+    """What is missing or doubtful, then each ranking, then the tally of verdicts."""
     summary = summarise(results)
-    parts = [_holes(summary), *(_ranking(summary, table) for table in rankings(summary))]
-    if len(parts) == 1:
-        parts.append("There is no ranking: no ranked method finished a ranked data set.")
+    tables = [_ranking(summary, standings) for standings in rankings(summary)] or [NO_RANKING]
+    parts = [slice_notice(results), _holes(summary), *tables]
     if verdicts := Counter(judgement.verdict for judgement in judge(results)):
         parts.append(f"Claims: {tally_words(verdicts)}")
     return "\n\n".join(filter(None, parts))
 
 
 def _holes(summary: Summary) -> str:
-    holes = [
+    lines = [
         f"{status}: {method} on {where} ({counted(count, 'run')}): {reason[:300]}"
-        for status, method, where, count, reason in hole_rows(summary)
+        for status, method, where, count, reason in holes(summary)
     ]
-    if len(holes) > MOST_HOLES:
-        holes[MOST_HOLES:] = [f"and {len(holes) - MOST_HOLES} more, listed in the report"]
-    return "\n".join(map(one_line, holes + [note.text for note in not_run_notes(summary)]))
+    if len(lines) > MOST_HOLES:
+        lines[MOST_HOLES:] = [f"and {len(lines) - MOST_HOLES} more, listed in the report"]
+    return "\n".join(map(one_line, lines + caveats(summary)))
 
 
 def _ranking(summary: Summary, standings: Standings) -> str:

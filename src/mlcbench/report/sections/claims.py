@@ -1,49 +1,54 @@
 """Each paper's claims, with their verdicts."""
 
 from collections import Counter
-from typing import Any, get_args
+from dataclasses import replace
+from typing import get_args
 
-from mlcbench.report.blocks import Badge, Block, Note, Section, Table
+from mlcbench.evaluate.significance import Effect
+from mlcbench.report.blocks import Badge, Block, Entry, Note, Row, Section, Table
 from mlcbench.report.claims.case import Verdict
 from mlcbench.report.claims.judge import Judgement, judge
-from mlcbench.report.claims.record import check_row, footing
-from mlcbench.report.generic import effect_cell, effect_text
+from mlcbench.report.claims.record import check_texts, footing
+from mlcbench.report.generic import effect_cell
 from mlcbench.report.results import Results
 
 CAPTION = (
     "A claim holds if all its checks do, and is contradicted if any is, unless it asks for most of them. "
     "A positive lead favours the claim's method. Intervals are at 95%."
 )
-CHECK_COLUMNS = {
-    **{"claim": "Claim", "verdict": "Verdict", "dataset": "Data set", "variant": "Variant"},
-    **{"metric": "Metric", "method": "Method", "against": "Against", "effect": "Effect"},
-    **{"evidence": "Evidence", "detail": "Detail", "budget": "Search", "basis": "Basis", "data": "Data"},
-}
+HEADINGS = {"dataset": "Data set", "budget": "Search"}  # where the column's own name will not do
 
 
 def section(results: Results) -> Section:
+    """For each claims file, a table of claims and one of their checks."""
     blocks: list[Block] = []
     for paper in results.claims:
         judged = [judgement for judgement in judge(results) if judgement.paper is paper]
         judged.sort(key=lambda judgement: judgement.verdict == "not run")
-        name, tally = paper["paper"], Counter(judgement.verdict for judgement in judged)
-        title = f"{paper.get('title') or name}: {tally_words(tally)}"
+        name, tally = paper.paper, Counter(judgement.verdict for judgement in judged)
+        title = f"{paper.title or name}: {tally_words(tally)}"
         columns = ["Claim", "Verdict", "What was found", "Rests on"]
         rows = [_claim_row(judgement) for judgement in judged]
         blocks.append(Table(f"claims_{name}", CAPTION, columns, rows, title=title))
-        if paper.get("source"):
-            blocks.append(Note(f"Source: {paper['source']}"))
+        if paper.source:
+            blocks.append(Note(f"Source: {paper.source}"))
         blocks.append(_checks_table(name, judged))
     return Section("Claims", blocks)
 
 
-def _claim_row(judgement: Judgement) -> list[Any]:
+def _claim_row(judgement: Judgement) -> Row:
     claim = judgement.claim
-    says = claim["says"] + (f" ({claim['where']})" if claim.get("where") else "")
-    says = f"Substitute protocol: {says}" if claim.get("substitute") else says
+    says = claim.says + (f" ({claim.where})" if claim.where else "")
+    says = f"Substitute protocol: {says}" if claim.substitute else says
     evidence = dict.fromkeys(check.finding.evidence for check in judgement.checks)
-    rests_on = [*evidence, *footing(judgement.checks).values(), claim.get("note", "")]
+    rests_on = [*evidence, *footing(judgement.checks).values(), claim.note]
     return [says, Badge(judgement.verdict), _found(judgement), " · ".join(filter(None, rests_on)) or None]
+
+
+def effect_text(effect: Effect | None) -> str | None:
+    """Such as `+0.0123 [+0.0040, +0.0206]`."""
+    interval = " [{:+z.4f}, {:+z.4f}]".format(*effect.interval) if effect and effect.interval else ""
+    return f"{effect.value:+z.4f}{interval}" if effect else None
 
 
 def _found(judgement: Judgement) -> str:
@@ -56,32 +61,31 @@ def _found(judgement: Judgement) -> str:
     place = f"On {', '.join(names)}: " if names else ""
     if len(findings) == 1:
         return place + "; ".join(filter(None, (effect_text(findings[0].effect), findings[0].detail)))
-    rule = ", most of which must hold" if judgement.claim.get("require") == "most" else ""
+    rule = ", most of which must hold" if judgement.claim.require == "most" else ""
     found = f"{place}{len(findings)} checks{rule}; {tally_words(judgement.tally)}"
     effects = [finding.effect for finding in findings if finding.effect]
     if len(effects) == 1:
         return f"{found}. {effect_text(effects[0])}"
-    if not effects or len(judgement.claim.get("metrics", [])) > 1:  # their scales differ
+    if not effects or len(judgement.claim.metrics) > 1:  # their scales differ
         return found
     values = [effect.value for effect in effects]
     return f"{found}. Effects from {min(values):+z.4g} to {max(values):+z.4g}"
 
 
 def tally_words(tally: Counter[Verdict]) -> str:
+    """Such as `3 hold, 1 not run`."""
     words = [f"{tally[verdict]} {verdict}" for verdict in get_args(Verdict) if tally[verdict]]
     return ", ".join(words) if tally["holds"] == 1 else ", ".join(words).replace("holds", "hold")
 
 
 def _checks_table(name: str, judged: list[Judgement]) -> Table:
-    records = [
-        check_row(judgement, check)
-        | {"verdict": Badge(check.finding.verdict), "effect": effect_cell(check.finding.effect)}
-        for judgement in judged
-        for check in judgement.checks
-    ]
-    rows = [[record[key] or None for key in CHECK_COLUMNS] for record in records]
+    rows: list[dict[str, Entry]] = []
+    for check in (check for judgement in judged for check in judgement.checks):
+        row = {HEADINGS.get(key, key.capitalize()): text or None for key, text in check_texts(check).items()}
+        before = {key: row.pop(key) for key in list(row)[: list(row).index("Evidence")]}
+        effect = {"Verdict": Badge(check.finding.verdict), "Effect": effect_cell(check.finding.effect)}
+        rows.append({**before, **effect, **row})
     caption = "Each check's effect and its 95% interval, in bold where that excludes zero."
-    columns, title = list(CHECK_COLUMNS.values()), f"All {len(rows)} checks"
-    return Table(
-        f"checks_{name}", caption, columns, rows, True, title, shown_rows=1000
-    ).without_empty_columns()
+    return replace(
+        Table.of(f"checks_{name}", caption, rows, True, f"All {len(rows)} checks"), shown_rows=1000
+    )

@@ -1,11 +1,10 @@
 """The data sets: their profile, how they were split, and whose they are."""
 
-from statistics import fmean
-from typing import Any
-
-from mlcbench.report.blocks import Cell, Section, Table
-from mlcbench.report.results import Record, Results
-from mlcbench.report.summary import Summary, counted, summarise
+from mlcbench.report.blocks import Entry, Section, Table
+from mlcbench.report.facts import SplitFacts
+from mlcbench.report.generic import number_cell
+from mlcbench.report.results import Results
+from mlcbench.report.summary import counted, summarise
 
 # Each field's heading and its decimals.
 PROFILE = {
@@ -21,49 +20,31 @@ CAPTION = (
 
 
 def section(results: Results) -> Section:
+    """A table of profiles, and one of splits and sources."""
     summary = summarise(results)
-    entries = {summary.dataset_label(name): results.datasets[name] for name in summary.datasets}
-    keys = [key for key in PROFILE if any(entry["profile"].get(key) for entry in entries.values())]
-    profiles: list[list[Any]] = [
-        [label, *(_figure(entry["profile"].get(key), PROFILE[key][1]) for key in keys)]
-        for label, entry in entries.items()
-    ]
-    sources: list[list[Any]] = [
-        [
-            summary.dataset_label(name),
-            *_protocol(summary, name),
-            *(results.datasets[name].get(key) or None for key in ("note", "credit")),
-        ]
-        for name in summary.datasets
-    ]
-    columns = ["Data set", "Split", "Training rows", "Test rows", "Note", "Credit"]
-    return Section(
-        "Data",
-        [
-            Table("data_profile", CAPTION, ["Data set", *(PROFILE[key][0] for key in keys)], profiles),
-            Table(
-                "data_sources", "Rows are those of an average fold.", columns, sources
-            ).without_empty_columns(),
-        ],
-    )
+    keys = [key for key in PROFILE if any(results.datasets[name].figure(key) for name in summary.datasets)]
+    profiles, sources = list[dict[str, Entry]](), list[dict[str, Entry]]()
+    for name in summary.datasets:
+        data, label = results.datasets[name], summary.dataset_label(name)
+        figures = {PROFILE[key][0]: number_cell(data.figure(key), PROFILE[key][1]) for key in keys}
+        profiles.append({"Data set": label, **figures})
+        sources.append(
+            {
+                "Data set": label,
+                "Split": _split_words(data.split),
+                "Training rows": number_cell(summary.run_mean(name, summary.methods, "train_rows"), 0),
+                "Test rows": number_cell(summary.run_mean(name, summary.methods, "test_rows"), 0),
+                "Note": data.note or None,
+                "Credit": data.credit or None,
+            }
+        )
+    table = Table.of("data_sources", "Rows are those of an average fold.", sources)
+    return Section("Data", [Table.of("data_profile", CAPTION, profiles), table])
 
 
-def _figure(value: float | None, digits: int) -> Cell | None:
-    return None if value is None else Cell(value, digits=digits)
-
-
-def split_words(split: Record) -> str:
-    words = [str(split.get("kind", "stratified")).replace("_", " ")]
-    if "folds" in split:
-        words.append(counted(split["folds"], "fold"))
-    if "test_share" in split:
-        words.append(f"{split['test_share']:.0%} test")
-    if split.get("repeats", 1) > 1:
-        words.append(counted(split["repeats"], "repeat"))
+def _split_words(split: SplitFacts) -> str:
+    words = [split.kind.replace("_", " ")]
+    words += [counted(split.folds, "fold")] if split.folds else []
+    words += [f"{split.test_share:.0%} test"] if split.test_share else []
+    words += [counted(split.repeats, "repeat")] if split.repeats > 1 else []
     return ", ".join(words)
-
-
-def _protocol(summary: Summary, dataset: str) -> list[Any]:
-    runs = [run for run in summary.runs_of(dataset, summary.methods) if run["status"] == "ok"]
-    sizes = [round(fmean(run[key] for run in runs)) if runs else None for key in ("train_rows", "test_rows")]
-    return [split_words(summary.results.datasets[dataset].get("split") or {}), *sizes]

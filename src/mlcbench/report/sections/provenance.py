@@ -1,31 +1,17 @@
 """What is needed to get these results again."""
 
-from typing import Any
-
 from mlcbench.report.blocks import Section, Table
 from mlcbench.report.results import Results
 
 
 def section(results: Results) -> Section:
-    provenance = results.provenance
-    versions = ", ".join(f"{package} {version}" for package, version in provenance["versions"].items())
-    facts: list[list[Any]] = [
-        ["Command", provenance["command"]],
-        ["Seed", str(results.study["seed"])],
-        ["Platform", provenance["platform"]],
-        ["Versions", versions],
+    """The command, seed, versions and checksums."""
+    made, seed = results.provenance, str(results.study.seed)
+    versions = ", ".join(f"{package} {version}" for package, version in made.versions.items())
+    facts = [["Command", made.command], ["Seed", seed], ["Platform", made.platform], ["Versions", versions]]
+    checksums = [[name, *file] for name, data in results.datasets.items() for file in data.checksums.items()]
+    tables = [
+        Table("provenance", "How this report was made.", ["What", "Value"], facts),
+        Table("checksums", "Checksums of the raw files", ["Data set", "File", "SHA-256"], checksums, True),
     ]
-    checksums: list[list[Any]] = [
-        [dataset, file, digest]
-        for dataset, entry in results.datasets.items()
-        for file, digest in (entry.get("checksums") or {}).items()
-    ]
-    return Section(
-        "Provenance",
-        [
-            Table("provenance", "How this report was made.", ["What", "Value"], facts),
-            Table(
-                "checksums", "Checksums of the raw files", ["Data set", "File", "SHA-256"], checksums, True
-            ),
-        ],
-    )
+    return Section("Provenance", tables)

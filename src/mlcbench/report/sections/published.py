@@ -1,13 +1,12 @@
 """Published figures beside ours, from config/published/*.csv."""
 
 import csv
-from typing import Any
+from typing import TypeAlias
 
 from mlcbench.paths import CONFIG
-from mlcbench.report.blocks import Badge, Block, Cell, Section, Table
+from mlcbench.report.blocks import Badge, Cell, Row, Section, Table
 from mlcbench.report.generic import cells
-from mlcbench.report.results import Record, Results
-from mlcbench.report.standings import ranked
+from mlcbench.report.results import Results
 from mlcbench.report.summary import Summary, summarise
 
 CAPTIONS = {
@@ -17,9 +16,12 @@ CAPTIONS = {
 COLUMNS = ["Data set", "Metric", "Published method", "Published", "Our method", "Ours", "Protocol", "Source"]
 MOST_OPEN = 30  # rows
 
+Published: TypeAlias = dict[str, str]  # a row of a CSV file
 
-def published_figures() -> list[Record]:
-    figures: list[Record] = []
+
+def published_figures() -> list[Published]:
+    """Every figure that is shipped."""
+    figures: list[Published] = []
     for path in sorted((CONFIG / "published").glob("*.csv")):
         with path.open(encoding="utf-8", newline="") as stream:
             figures += csv.DictReader(stream)
@@ -27,8 +29,9 @@ def published_figures() -> list[Record]:
 
 
 def section(results: Results) -> Section:
+    """The figures with this study's split, the merely indicative ones, and their sources."""
     summary = summarise(results)
-    rows: dict[str, list[list[Any]]] = {fit: [] for fit in CAPTIONS}
+    rows: dict[str, list[Row]] = {fit: [] for fit in CAPTIONS}
     figures = published_figures()
     sources: dict[tuple[str, str], int] = {}
     for dataset in summary.datasets:
@@ -37,41 +40,34 @@ def section(results: Results) -> Section:
                 theirs = Cell(float(figure["value"]), float(figure["spread"]) if figure["spread"] else None)
                 protocol = "; ".join(filter(None, (figure["protocol"], figure["note"])))
                 source = sources.setdefault((protocol, figure["source"]), len(sources) + 1)
-                row = [dataset, figure["metric"], figure["published_as"], theirs, *ours]
+                row: Row = [dataset, figure["metric"], figure["published_as"], theirs, *ours]
                 rows[fit].append([*row, Badge(fit), source])
-    tables: list[Block] = [
-        Table(
-            f"published_{fit}", caption, COLUMNS, rows[fit], fit == "indicative" or len(rows[fit]) > MOST_OPEN
-        )
-        for fit, caption in CAPTIONS.items()
-    ]
-    cited: list[list[Any]] = [[number, *source] for source, number in sources.items()]
+    folded = {fit: fit == "indicative" or len(rows[fit]) > MOST_OPEN for fit in CAPTIONS}
+    tables = [Table(f"published_{fit}", CAPTIONS[fit], COLUMNS, rows[fit], folded[fit]) for fit in CAPTIONS]
+    cited: list[Row] = [[number, *source] for source, number in sources.items()]
     tables.append(Table("published_sources", "Sources", ["Source", "Protocol", "Publication"], cited, True))
     return Section("Published figures", tables)
 
 
-def _fit(summary: Summary, dataset: str, figure: Record) -> str | None:
+def _fit(summary: Summary, dataset: str, figure: Published) -> str | None:
     """A key of CAPTIONS; None if the figure is about other data, or another amount of it."""
     entry = summary.results.datasets[dataset]
     # The name and the label count together keep a user's own file of the same name out.
-    if not dataset.startswith(figure["dataset"]) or entry["profile"]["labels"] != int(figure["labels"]):
+    if not dataset.startswith(figure["dataset"]) or entry.figure("labels") != int(figure["labels"]):
         return None
-    if entry.get("nature", "real") != "real":
+    if entry.nature != "real":
         return None
-    split = entry.get("split") or {}
+    split = entry.split
     if figure["train_rows"]:
-        runs = summary.runs_of(dataset, summary.methods)
-        sizes = {run["train_rows"] for run in runs if run["status"] == "ok"}
-        return "same split" if split.get("kind") == "given" and sizes == {int(figure["train_rows"])} else None
-    return "same split" if figure["folds"] and split.get("folds") == int(figure["folds"]) else "indicative"
+        sizes = {run["train_rows"] for run in summary.finished_runs(dataset, summary.methods)}
+        return "same split" if split.kind == "given" and sizes == {int(figure["train_rows"])} else None
+    return "same split" if figure["folds"] and split.folds == int(figure["folds"]) else "indicative"
 
 
-def _ours(summary: Summary, dataset: str, figure: Record) -> list[Any] | None:
+def _ours(summary: Summary, dataset: str, figure: Published) -> Row | None:
     """Our implementation of the published method; or, if it names none, our best method."""
-    results, metric = summary.results, figure["metric"]
-    methods = [
-        name for name in ranked(results.methods) if figure["method"] in ("", results.methods[name]["method"])
-    ]
+    registered = summary.entries_of(figure["method"]) if figure["method"] else summary.methods
+    methods, metric = [name for name in summary.ranked_methods if name in registered], figure["metric"]
     column = zip(methods, cells(summary, (dataset, figure["variant"]), methods, metric), strict=True)
     found = [(name, cell) for name, cell in column if isinstance(cell, Cell) and not cell.note]
     if not found:

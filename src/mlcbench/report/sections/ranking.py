@@ -1,22 +1,20 @@
 """The methods in order, by the study's main metric."""
 
 from math import ceil
-from typing import TYPE_CHECKING, Any
 
 from mlcbench.evaluate.significance import DECIMALS
-from mlcbench.report.blocks import Block, Cell, Figure, Note, Section, Table
-from mlcbench.report.generic import cells, digits_for, metric_label, panels
+from mlcbench.report.blocks import Block, Canvas, Cell, Figure, Note, Row, Section, Table
+from mlcbench.report.generic import cells, digits_for, metric_label, panels, style
 from mlcbench.report.results import Results
 from mlcbench.report.standings import Standings, rankings
 from mlcbench.report.summary import MARKED_BASES, Summary, direction, summarise
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Canvas
-
 MOST_PANELS = 12
+NO_RANKING = "There is no ranking: no ranked method finished a ranked data set."
 
 
 def section(results: Results) -> Section:
+    """A headline, a table and a figure for each ranking."""
     summary = summarise(results)
     blocks: list[Block] = []
     for standings in rankings(summary):
@@ -26,8 +24,8 @@ def section(results: Results) -> Section:
         if len(standings.methods) > 1 and len(standings.datasets) <= MOST_PANELS:
             blocks.append(_figure(summary, standings))
     if not blocks:
-        blocks.append(Note("There is no ranking: no ranked method finished a ranked data set.", warning=True))
-    bases = {method.get("basis") for method in results.methods.values()}
+        blocks.append(Note(NO_RANKING, warning=True))
+    bases = {method.basis for method in results.methods.values()}
     if marks := [
         f"A method marked ({basis}) {words}." for basis, words in MARKED_BASES.items() if basis in bases
     ]:
@@ -68,15 +66,15 @@ def _against_second(summary: Summary, standings: Standings) -> str:
 
 
 def ranking_table(summary: Summary, standings: Standings) -> Table:
+    """The methods of `standings` in order, with their means on each data set."""
     metric, methods, ranks = standings.metric, standings.methods, standings.mean_ranks
-    columns: dict[str, list[Any]] = {
+    columns: dict[str, Row] = {
         "#": [int((ranks < rank).sum()) + 1 for rank in ranks],
         "Method": [summary.method_label(method) for method in methods],
     }
     if len(standings.datasets) > 1:
-        means = direction(metric) * standings.merits.mean(axis=0)
         columns["Mean rank"] = [Cell(float(rank), digits=2) for rank in ranks]
-        columns[f"Mean {metric}"] = [Cell(float(mean), digits=digits_for(metric)) for mean in means]
+        columns[f"Mean {metric}"] = [Cell(float(mean), digits=digits_for(metric)) for mean in standings.means]
     titles = [*columns, *map(summary.dataset_label, standings.datasets)]
     by_dataset = [cells(summary, dataset, methods, metric) for dataset in standings.datasets]
     rows = [list(row) for row in zip(*columns.values(), *by_dataset, strict=True)]
@@ -89,9 +87,9 @@ def ranking_table(summary: Summary, standings: Standings) -> Table:
 def _figure(summary: Summary, standings: Standings) -> Figure:
     methods, count = standings.methods, len(standings.datasets)
     across = ceil(count / ceil(count / 5))
-    colours = [summary.colour(method) for method in methods]
+    colours = [style(summary, method)["color"] for method in methods]
 
-    def draw(canvas: "Canvas") -> None:
+    def draw(canvas: Canvas) -> None:
         for place, axes in enumerate(panels(canvas, count, across)):
             dataset = standings.datasets[place]
             folds = [summary.folds(dataset, method, standings.metric).values() for method in methods]

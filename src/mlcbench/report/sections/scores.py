@@ -1,12 +1,10 @@
 """Every metric's mean and spread, for each data set."""
 
 from dataclasses import replace
-from typing import Any
 
-from mlcbench.report.blocks import Block, Section, Table
-from mlcbench.report.generic import cells, dataset_table, metric_label
+from mlcbench.report.blocks import Row, Section, Table
+from mlcbench.report.generic import dataset_table, method_rows, metric_label
 from mlcbench.report.results import Results
-from mlcbench.report.standings import ranked
 from mlcbench.report.summary import Summary, counted, summarise
 
 CAPTION = "mean ± standard deviation over folds, the best in bold. The arrow points towards better."
@@ -14,43 +12,36 @@ MOST_OPEN = 3  # with more data sets, only the first table starts open
 
 
 def section(results: Results) -> Section:
+    """For each data set, a table of the ranked methods, one of the others, and one of the variants."""
     summary = summarise(results)
-    main = ranked(results.methods) or summary.methods
+    main = summary.ranked_methods or summary.methods
     others = [method for method in summary.methods if method not in main]
-    blocks: list[Block] = []
+    tables = []
     for dataset in summary.datasets:
-        label, variants = summary.dataset_label(dataset), summary.variants(dataset)
-        caption = CAPTION if "" in variants else f"the average of its variants; {CAPTION}"
+        label = summary.dataset_label(dataset)
+        caption = CAPTION if "" in summary.variants(dataset) else f"the average of its variants; {CAPTION}"
         folded = len(summary.datasets) > MOST_OPEN and dataset != summary.datasets[0]
-        table = dataset_table(summary, f"scores_{dataset}", caption, dataset, main, folded=folded)
-        blocks.append(replace(_turned(table, f"Metric on {label}"), title=label))
-        table = dataset_table(summary, f"scores_{dataset}_unranked", caption, dataset, others, folded=True)
-        blocks.append(replace(table, title=f"{label}: {counted(len(table.rows), 'unranked method')}"))
-        if variants != [""]:
-            blocks.append(_by_variant(summary, dataset, [key for key in variants if key]))
-    return Section("Scores", blocks)
+        table = dataset_table(summary, f"scores_{dataset}", caption, dataset, main, summary.metrics)
+        # Twenty metrics fit a page as rows, and not as columns.
+        (_, *heading), *rows = zip(table.columns, *table.rows, strict=True)
+        columns = [f"Metric on {label}", *heading]
+        tables.append(replace(table, columns=columns, rows=rows, folded=folded, title=label))
+        table = dataset_table(
+            summary, f"scores_{dataset}_unranked", caption, dataset, others, summary.metrics
+        )
+        title = f"{label}: {counted(len(table.rows), 'unranked method')}"
+        tables += [replace(table, folded=True, title=title), _by_variant(summary, dataset)]
+    return Section("Scores", tables)
 
 
-def _turned(table: Table, corner: str) -> Table:
-    """Twenty metrics fit a page as rows, and not as columns."""
-    heading, *rows = map(list, zip(table.columns, *table.rows, strict=True))
-    return replace(table, columns=[corner, *map(str, heading[1:])], rows=rows)
-
-
-def _by_variant(summary: Summary, dataset: str, variants: list[str]) -> Table:
-    rows: list[list[Any]] = []
-    for variant in variants:
-        methods, label = summary.methods_on(dataset, variant), summary.dataset_label(dataset, variant)
-        columns = [cells(summary, (dataset, variant), methods, metric) for metric in summary.metrics]
-        rows += [
-            [label, summary.method_label(method), *row]
-            for method, *row in zip(methods, *columns, strict=True)
-        ]
-    return Table(
-        f"scores_{dataset}_variants",
-        f"Each variant: {CAPTION}",
-        ["Data", "Method", *map(metric_label, summary.metrics)],
-        rows,
-        folded=True,
-        title=f"{summary.dataset_label(dataset)}: {counted(len(variants), 'variant')}",
-    ).without_empty_columns()
+def _by_variant(summary: Summary, dataset: str) -> Table:
+    variants = [key for key in summary.variants(dataset) if key]
+    rows: list[Row] = [
+        [summary.dataset_label(dataset, variant), summary.method_label(method), *row]
+        for variant in variants
+        for method, row in method_rows(summary, (dataset, variant), summary.methods, summary.metrics)
+    ]
+    columns = ["Data", "Method", *map(metric_label, summary.metrics)]
+    title = f"{summary.dataset_label(dataset)}: {counted(len(variants), 'variant')}"
+    table = Table(f"scores_{dataset}_variants", f"Each variant: {CAPTION}", columns, rows, True, title)
+    return table.without_empty_columns()

@@ -1,10 +1,11 @@
 """Which differences are more than chance: on each data set, and across data sets."""
 
 from itertools import combinations
-from typing import Any
+
+import numpy as np
 
 from mlcbench.evaluate import significance as tests
-from mlcbench.report.blocks import Block, Cell, Note, Section, Table
+from mlcbench.report.blocks import Block, Cell, Entry, Note, Row, Section, Table
 from mlcbench.report.critical_difference import diagram
 from mlcbench.report.generic import effect_cell
 from mlcbench.report.results import Results
@@ -13,19 +14,19 @@ from mlcbench.report.summary import Summary, counted, summarise
 
 
 def section(results: Results) -> Section:
+    """The leader's paired leads, then the tests across data sets."""
     summary = summarise(results)
     blocks: list[Block] = []
     main = [standings for standings in rankings(summary) if len(standings.methods) > 1]
     for standings in main:
         blocks.append(_leads(summary, standings))
         if len(standings.datasets) < tests.FEWEST_DATASETS:
-            blocks.append(
-                Note(
-                    f"Tests across data sets need {tests.FEWEST_DATASETS} that all methods finished. "
-                    f"The ranking by {standings.metric} has {len(standings.datasets)}, so there is no "
-                    "Friedman test and no critical-difference diagram for it."
-                )
+            text = (
+                f"Tests across data sets need {tests.FEWEST_DATASETS} that all methods finished. "
+                f"The ranking by {standings.metric} has {len(standings.datasets)}, so there is no "
+                "Friedman test and no critical-difference diagram for it."
             )
+            blocks.append(Note(text))
         if len(standings.datasets) > 1:
             blocks.append(_pairs(summary, standings))
 
@@ -33,23 +34,18 @@ def section(results: Results) -> Section:
     enough = [s for s in every if s and len(s.methods) > 1 and len(s.datasets) >= tests.FEWEST_DATASETS]
     first = [standings.metric for standings in main]
     for standings in enough:
-        if standings.metric in first + (results.study.get("metrics") or []):
-            blocks.append(
-                diagram(summary, standings, _caption(summary, standings), standings.metric not in first)
-            )
+        if standings.metric in (*first, *results.study.metrics):
+            folded = standings.metric not in first
+            blocks.append(diagram(summary, standings, _caption(summary, standings), folded))
     return Section("Significance", [*blocks, _friedman(summary, enough)])
 
 
 def _leads(summary: Summary, standings: Standings) -> Table:
     (leader, *rivals), metric = standings.methods, standings.metric
-    rows: list[list[Any]] = [
-        [summary.method_label(rival)]
-        + [
-            effect_cell(summary.difference(dataset, leader, rival, metric), 3)
-            for dataset in standings.datasets
-        ]
-        for rival in rivals
-    ]
+    rows: list[Row] = []
+    for rival in rivals:
+        leads = [summary.difference(dataset, leader, rival, metric) for dataset in standings.datasets]
+        rows.append([summary.method_label(rival), *(effect_cell(lead, 3) for lead in leads)])
     caption = (
         "Positive is better. The 95% intervals are paired by fold and allow for overlapping training rows; "
         "those in bold exclude zero. A single split has no interval."
@@ -65,15 +61,10 @@ def _pairs(summary: Summary, standings: Standings) -> Table:
     if len(standings.datasets) >= tests.FEWEST_DATASETS:
         columns += ["Nemenyi p", "Wilcoxon-Holm p"]
         p_values = [tests.nemenyi(merits), tests.wilcoxon_holm(merits)]
-    rows: list[list[Any]] = [
-        [
-            names[a],
-            names[b],
-            *tests.win_tie_loss(merits[:, a] - merits[:, b]),
-            *(_p(p[a, b]) for p in p_values),
-        ]
-        for a, b in combinations(range(len(names)), 2)
-    ]
+    rows: list[Row] = []
+    for a, b in combinations(range(len(names)), 2):
+        record = tests.win_tie_loss(merits[:, a] - merits[:, b])
+        rows.append([names[a], names[b], *record, *(_p(p[a, b]) for p in p_values)])
     caption = f"Mean {standings.metric} compared on {counted(len(standings.datasets), 'data set')}."
     least = min(1, len(rows) * 2.0 ** (1 - len(standings.datasets)))
     if p_values and least >= tests.ALPHA:
@@ -97,36 +88,21 @@ def _caption(summary: Summary, standings: Standings) -> str:
 
 
 def _friedman(summary: Summary, tables: list[Standings]) -> Table:
-    rows: list[list[Any]] = []
+    rows: list[dict[str, Entry]] = []
     for standings in tables:
         test, (datasets, methods) = tests.friedman(standings.merits), standings.merits.shape
-        figures = (test.chi_squared, test.f, test.critical_f)
-        best = [
-            method
-            for method, rank in zip(standings.methods, test.mean_ranks, strict=True)
-            if rank == test.mean_ranks[0]
-        ]
+        best = standings.methods[: np.sum(standings.mean_ranks == standings.mean_ranks[0])]
         rows.append(
-            [
-                *(standings.metric, methods, datasets, *(Cell(figure, digits=2) for figure in figures)),
-                *(_p(test.p), Cell(tests.critical_difference(methods, datasets), digits=2)),
-                ", ".join(map(summary.method_label, best)),
-                ", ".join(standings.other_methods + standings.other_datasets) or None,
-            ]
+            {
+                **{"Metric": str(standings.metric), "Methods": methods, "Data sets": datasets},
+                **{"χ²": Cell(test.chi_squared, digits=2), "F": Cell(test.f, digits=2)},
+                **{"Critical F": Cell(test.critical_f, digits=2), "p": _p(test.p)},
+                "CD": Cell(tests.critical_difference(methods, datasets), digits=2),
+                "Best mean rank": ", ".join(map(summary.method_label, best)),
+                "Left out": ", ".join(standings.other_methods + standings.other_datasets) or None,
+            }
         )
-    columns = [
-        "Metric",
-        "Methods",
-        "Data sets",
-        "χ²",
-        "F",
-        "Critical F",
-        "p",
-        "CD",
-        "Best mean rank",
-        "Left out",
-    ]
     caption = (
         "Friedman's χ² (tie-corrected), Iman and Davenport's F and Nemenyi's critical difference, at 5%."
     )
-    return Table("friedman", caption, columns, rows, title="Do the methods differ?").without_empty_columns()
+    return Table.of("friedman", caption, rows, title="Do the methods differ?")

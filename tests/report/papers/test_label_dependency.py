@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pytest
 from matplotlib.figure import Figure as Canvas
 
-from benchmarks.synthetic_results import random_cells, results_of
+from benchmarks.synthetic_results import change, random_cells, results_of
 from mlcbench.report.blocks import Figure, Note
-from mlcbench.report.sections.label_dependency import section
+from mlcbench.report.papers.label_dependency import section
+from mlcbench.report.sections import learned, missing_labels
 
 PAIRS = {"label": [0, 0, 0, 1, 1, 2], "other": [1, 2, 3, 2, 3, 3], "cooccurrence": [0.1] * 6}
 # On the first split alone, label 0 is closest to label 1.
@@ -13,6 +16,8 @@ CORRELATIONS = [[0.5, 0.4, -0.9, 0.0, 0.2, 0.1], [-0.1, 0.4, -0.9, 0.0, 0.4, 0.1
 
 
 def artefact(name, dataset, variant, method):
+    if name not in ("omega", "omega_agreement", "history"):
+        return None
     by_fold = {
         "omega": [PAIRS | {"correlation": values} for values in CORRELATIONS],
         "omega_agreement": [{"rank_correlation": [value]} for value in (0.2, 0.4)],
@@ -31,17 +36,23 @@ def results_with(methods):
     cells = random_cells(["songs"], methods, folds=2)
     cells |= {(*key, "missing=0.5"): values for key, values in cells.items()}
     results = results_of(cells, artefact=artefact)
-    results.datasets["songs"]["variants"]["missing=0.5"] = {"missing": 0.5}
-    results.datasets["songs"]["profile"]["support"] = [5, 9, 1, 7]
+    results.datasets["songs"].variants["missing=0.5"] = {"missing": 0.5}
+    results.datasets["songs"].profile["support"] = [5, 9, 1, 7]
     hidden = [0.48 * bool(variant) for variant in results.runs["variant"].to_pylist()]
-    for name, entry in results.methods.items():
-        entry |= {"params": {"frozen": False, "track_objective": True}, "masks_unknown": name != "forest"}
-    return type(results)(**vars(results) | {"runs": results.runs.append_column("hidden_share", [hidden])})
+    for name in methods:
+        change(
+            results.methods,
+            name,
+            params={"frozen": False, "track_objective": True},
+            masks_unknown=name != "forest",
+        )
+    return replace(results, runs=results.runs.append_column("hidden_share", [hidden]))
 
 
 @pytest.fixture(scope="module")
 def blocks():
-    found = section(results_with(["nn_ad_omega", "nn_ad", "forest"])).blocks
+    results = results_with(["nn_ad_omega", "nn_ad", "forest"])
+    found = [*section(results).blocks, *learned.section(results).blocks]
     return {getattr(block, "name", "note"): block for block in found}
 
 
@@ -68,7 +79,7 @@ def test_figures_show_the_artefacts(blocks):
 
 
 def test_any_study_that_hides_labels_gets_the_sweep_and_says_who_masks_them():
-    figure, table = section(results_with(["crbm", "forest"])).blocks
+    figure, table = missing_labels.section(results_with(["crbm", "forest"])).blocks
     assert "masked by crbm" in figure.caption and "taken as negative by forest" in figure.caption
     assert [(row[0], row[1].value) for row in table.rows] == [("0", 0), ("0.5", 0.48)]
-    assert section(results_of(random_cells(["songs"], ["forest"]))) is None
+    assert not missing_labels.section(results_of(random_cells(["songs"], ["forest"]))).blocks

@@ -4,11 +4,13 @@ import pyarrow as pa
 import pytest
 from matplotlib.figure import Figure as Canvas
 
-from benchmarks.synthetic_results import results_of
+from benchmarks.synthetic_results import change, results_of
+from mlcbench.evaluate.rules import Decision
 from mlcbench.report.blocks import Figure, Table
-from mlcbench.report.sections.label_specific import section
+from mlcbench.report.papers.label_specific import section
+from mlcbench.report.sections import learned, resampling
 
-TUNED = {"rule": "tuned", "metric": "jaccard"}
+TUNED = Decision("tuned", metric="jaccard")
 # Each entry's method, resampler, decision rule and micro F1.
 ENTRIES = {
     "ours": ("mlsmote_clml", "mlsmote", None, 0.6),
@@ -42,15 +44,21 @@ def blocks():
     }
     results = results_of(cells, artefact=artefact)
     for name, (method, resample, decision, _) in ENTRIES.items():
-        results.methods[name] |= {"method": method, "params": {"resample": resample}}
-        results.methods[name] |= {
-            "decision": decision or {"rule": "own"},
-            "ranked": name in list(ENTRIES)[:3],
-        }
+        change(
+            results.methods,
+            name,
+            method=method,
+            params={"resample": resample},
+            ranked=name in list(ENTRIES)[:3],
+        )
+        change(results.methods, name, decision=decision or Decision("own"))
     for name, mean_ir in (("mild", 2), ("severe", 90)):
-        results.datasets[name]["profile"] |= {"mean_ir": mean_ir, "support": [5, 9, 3, 1]}
+        results.datasets[name].profile.update(mean_ir=mean_ir, support=[5, 9, 3, 1])
     runs = [run | {"rows_added": 7, "rows_dropped": 0} for run in results.runs.to_pylist()]
-    return section(replace(results, runs=pa.Table.from_pylist(runs))).blocks
+    results = replace(results, runs=pa.Table.from_pylist(runs))
+    return [
+        block for made in (section, resampling.section, learned.section) for block in made(results).blocks
+    ]
 
 
 def values(blocks, name):
@@ -88,4 +96,4 @@ def test_every_figure_draws_its_data(blocks):
 
 
 def test_other_studies_get_no_section():
-    assert section(results_of({("data", "forest"): {"micro_f1": [0.5, 0.6]}})) is None
+    assert not section(results_of({("data", "forest"): {"micro_f1": [0.5, 0.6]}})).blocks

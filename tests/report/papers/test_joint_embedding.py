@@ -2,9 +2,9 @@ import pyarrow as pa
 import pytest
 from matplotlib.figure import Figure as Canvas
 
-from benchmarks.synthetic_results import random_cells, results_of
+from benchmarks.synthetic_results import change, random_cells, results_of
 from mlcbench.report.blocks import Figure
-from mlcbench.report.sections.joint_embedding import section
+from mlcbench.report.papers.joint_embedding import section
 
 
 def values(lost, f1):
@@ -24,7 +24,7 @@ def blocks():
         ("plain", 0, "implicit"),
         ("two_changes", 1, "none"),
     ):
-        results.methods[name] |= {"method": "joint_embedding", "params": {"alpha": alpha, "mapping": mapping}}
+        change(results.methods, name, method="joint_embedding", params={"alpha": alpha, "mapping": mapping})
     return {getattr(block, "name", "note"): block for block in section(results).blocks}
 
 

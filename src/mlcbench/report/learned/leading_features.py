@@ -2,15 +2,13 @@
 
 from collections import Counter, defaultdict
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+import pyarrow as pa
 
-from mlcbench.report.blocks import Block, Cell, Figure, Table
+from mlcbench.report.blocks import Block, Canvas, Cell, Figure, Row, Table
 from mlcbench.report.summary import Summary
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Canvas
 
 Effects: TypeAlias = dict[int, dict[int, float]]  # by feature, then by label
 
@@ -21,9 +19,10 @@ DEFINITION = (
 )
 
 
-def feature_blocks(summary: Summary, methods: list[str]) -> list[Block]:
-    """Counts for every method; a map and a list of the features for the first one on each data set."""
-    rows: list[list[Any]] = []
+def blocks(summary: Summary) -> list[Block]:
+    """Counts for every ranked method; a map and a list of the features for the first one on each data set."""
+    methods = [name for name in summary.family("label_specific") if name in summary.ranked_methods]
+    rows: list[Row] = []
     details: list[Block] = []
     for dataset in summary.datasets:
         shown = False
@@ -32,7 +31,7 @@ def feature_blocks(summary: Summary, methods: list[str]) -> list[Block]:
             leading = summary.results.artefact("leading_features", dataset, "", method)
             if solver is None or leading is None:
                 continue
-            ends, effects = solver.to_pydict(), _stable_effects(leading.to_pydict(), solver.num_rows)
+            ends, effects = solver.to_pydict(), _stable_effects(leading, solver.num_rows)
             specific = sum(len(labels) == 1 for labels in effects.values())
             rows.append(
                 [
@@ -46,17 +45,15 @@ def feature_blocks(summary: Summary, methods: list[str]) -> list[Block]:
             if effects and names and not shown:
                 details += _details(summary, dataset, method, effects, names, folded=bool(details))
                 shown = True
-    if not rows:
-        return []
     columns = ["Data set", "Method", "Non-zero weights, %", "Specific", "Common", "Steps", "Folds by stop"]
     caption = f"{DEFINITION} A solver that stops as negative was diverging, as the authors' code does."
     return [*details, Table("feature_counts", caption, columns, rows, True, "Specific and common features")]
 
 
-def _stable_effects(leading: dict[str, list[Any]], folds: int) -> Effects:
+def _stable_effects(leading: pa.Table, folds: int) -> Effects:
     seen = defaultdict(list)
-    for feature, label, effect in zip(leading["feature"], leading["label"], leading["effect"], strict=True):
-        seen[feature, label].append(effect)
+    for row in leading.to_pylist():
+        seen[row["feature"], row["label"]].append(row["effect"])
     effects: Effects = {}
     for (feature, label), values in seen.items():
         if 2 * len(values) > folds:
@@ -67,10 +64,9 @@ def _stable_effects(leading: dict[str, list[Any]], folds: int) -> Effects:
 def _feature_names(summary: Summary, dataset: str, method: str, widths: set[int]) -> list[str] | None:
     """None where the method's columns are not the file's: words, components or encoded categories."""
     data = summary.results.datasets[dataset]
-    width = data["profile"].get("features")
-    if widths != {width} or summary.results.methods[method]["params"].get("pca"):
+    if widths != {data.figure("features")} or summary.results.methods[method].params.get("pca"):
         return None
-    return data.get("feature_names") or [f"feature {number + 1}" for number in range(width)]
+    return list(data.feature_names) or [f"feature {number + 1}" for number in range(*widths)]
 
 
 def _details(
@@ -79,20 +75,15 @@ def _details(
     data = summary.results.datasets[dataset]
     strongest = {feature: max(labels, key=lambda j: abs(labels[j])) for feature, labels in effects.items()}
     order = sorted(effects, key=lambda i: (-len(effects[i]), -abs(effects[i][strongest[i]])))
-    rows: list[list[Any]] = [
-        [
-            names[i],
-            len(effects[i]),
-            data["label_names"][strongest[i]],
-            Cell(effects[i][strongest[i]], digits=4),
-        ]
+    rows: list[Row] = [
+        [names[i], len(effects[i]), data.label_names[strongest[i]], Cell(effects[i][strongest[i]], digits=4)]
         for i in order
     ]
     subject = f"{summary.method_label(method)} on {summary.dataset_label(dataset)}"
     columns = ["Feature", "Labels led", "Strongest label", "Its effect"]
     table = Table(f"features_{dataset}", DEFINITION, columns, rows, True, f"Leading features of {subject}")
 
-    labels = np.argsort(np.negative(data["profile"]["support"]), kind="stable")[:SHOWN_LABELS].tolist()
+    labels = np.argsort(np.negative(data.profile["support"]), kind="stable")[:SHOWN_LABELS].tolist()
     common = [i for i in order if len(effects[i]) > 1 and effects[i].keys() & labels][:SHOWN_COMMON]
     best_own = {strongest[i]: i for i in reversed(order) if len(effects[i]) == 1}
     features = common + [best_own[label] for label in labels if label in best_own]
@@ -101,13 +92,12 @@ def _details(
     grid = np.array([[effects[i].get(label, np.nan) for i in features] for label in labels])
     grid /= [[max(abs(each.get(label, 0)) for each in effects.values()) or 1] for label in labels]
 
-    def draw(canvas: "Canvas") -> None:
+    def draw(canvas: Canvas) -> None:
         axes = canvas.add_subplot()
         image = axes.imshow(grid, cmap="RdBu", vmin=-1, vmax=1, aspect="auto", interpolation="nearest")
         axes.set_xticks(range(len(features)), [_short(names[i]) for i in features], rotation=90)
-        axes.set_yticks(range(len(labels)), [_short(data["label_names"][label]) for label in labels])
+        axes.set_yticks(range(len(labels)), [_short(data.label_names[label]) for label in labels])
         axes.axvline(len(common) - 0.5, color="0.2", linewidth=1)
-        axes.grid(False)
         axes.set_title(f"{subject}: common features | specific features")
         canvas.colorbar(image, label="effect, relative to the label's largest", shrink=0.7)
 

@@ -1,0 +1,1 @@
+"""What a fitted method learned, drawn from its artefacts."""
