@@ -1,68 +1,175 @@
-import json
-import os
-from fractions import Fraction
+import collections
+import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
-import pyarrow.csv
-import pyarrow.parquet as pq
 import pytest
-import skops.io
-from safetensors.numpy import save_file
+from safetensors import safe_open
+from scipy import sparse
 
 import mlcbench
-from mlcbench.models.predictions import write_predictions
+from mlcbench.evaluate.rules import Decision
+from mlcbench.models.classes import HOLD_TRAINING_ROWS
+from mlcbench.models.file import copy_model, read_summary
+from mlcbench.models.migration.classes import CLASSES
+from mlcbench.models.migration.format1 import UPGRADES
+from mlcbench.models.model import Origin
+from mlcbench.models.trust import REGISTERED, stored_name
+from mlcbench.registry import import_target
+from tests.models.editing import read, write
+
+X = np.random.default_rng(0).standard_normal((40, 3))
+Y = (X[:, :2] > 0).astype(int)
+ORIGIN = Origin(study="s", dataset="d", data_checksum="ab12")
+OWN = """
+import helper_of_mine
+
+class Mine:
+    def fit(self, X, Y):
+        return self
+
+    def predict_proba(self, X):
+        return X[:, :2] * 0 + helper_of_mine.SHARE + {offset}
+"""
 
 
-def model_file(path, tree, version=1, **tensors):
-    tensors = {
-        name: np.frombuffer(data, np.uint8)
-        for name, data in (tensors | {"tree": json.dumps(tree).encode()}).items()
-    }
-    save_file(tensors, path, {"format_version": str(version)})
+def saved(path, name="binary_relevance", **params):
+    model = mlcbench.Model(mlcbench.make_method(name, **params).fit(X, Y), ["a", "b"], origin=ORIGIN)
+    mlcbench.save_model(model, path)
     return path
 
 
+def test_registered_names_lead_to_classes_and_back():
+    assert {stored_name(import_target(target)) for target in REGISTERED.values()} == REGISTERED.keys()
+    assert REGISTERED.keys() >= HOLD_TRAINING_ROWS
+
+
+def test_each_class_of_format_1_is_registered_or_upgraded():
+    assert UPGRADES.keys() <= {f"mlcbench.{path}" for path in CLASSES}
+    assert all(name in REGISTERED or f"mlcbench.{path}" in UPGRADES for path, name in CLASSES.items())
+
+
+def test_an_unregistered_class_of_ours_cannot_be_saved(tmp_path):
+    method = mlcbench.make_method("prior").fit(X, Y)
+    method.extra_ = ORIGIN
+    with pytest.raises(mlcbench.Declined, match="not registered"):
+        mlcbench.save_model(method, tmp_path / "m")
+
+
+def test_a_file_holds_names_parameters_and_origin_but_no_module_path(tmp_path):
+    path = saved(tmp_path / "m", "ml_knn", k=3)
+    assert b"mlcbench." not in path.read_bytes()
+    method = read(path)[1]["method"]
+    assert (method["object"], method["parameters"]["dict"]["k"]) == ("ml_knn", 3)
+    with safe_open(path, "numpy") as file:
+        wanted = {"format_version": "2", "method": "ml_knn", "study": "s", "data_checksum": "ab12"}
+        assert file.metadata().items() >= (wanted | {"mlcbench": mlcbench.__version__}).items()
+    assert mlcbench.load_model(path).origin == read_summary(path).origin == ORIGIN
+
+
 @pytest.mark.parametrize(
-    "name", ["subprocess.Popen", "mlcbench.methods.base.np", "script.Thing", "script.main"]
+    ("name", "params", "holds"),
+    [
+        ("ml_knn", {}, True),
+        ("auto", {"trees": 2, "rounds": 1}, True),
+        ("binary_relevance", {"base": "sklearn.svm:SVC"}, True),
+        ("sklearn.neighbors:KNeighborsClassifier", {}, True),
+        ("binary_relevance", {"base": "sklearn.svm:LinearSVC"}, False),
+        ("prior", {}, False),
+    ],
 )
-def test_a_file_cannot_name_other_code(name, tmp_path):
-    (tmp_path / "script.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\ndef main(): ...")
-    with pytest.raises(mlcbench.InputError, match=name):
-        mlcbench.load_model(model_file(tmp_path / "m", {"object": name, "state": None}), code=tmp_path)
-    assert not (tmp_path / "ran").exists()
+def test_a_model_says_whether_it_holds_training_rows(name, params, holds, tmp_path):
+    model, summary = mlcbench.load_model(saved(tmp_path / "m", name, **params)), read_summary(tmp_path / "m")
+    assert model.holds_training_rows == summary.holds_training_rows == holds
+    assert ("training rows" in repr(model)) == bool(model.notice) == bool(summary.notice) == holds
 
 
-@pytest.mark.parametrize("value", [os.getcwd, Fraction(1, 2)])
-def test_nor_can_a_skops_part(value, tmp_path):
-    with pytest.raises(mlcbench.InputError, match="--trust"):
-        mlcbench.load_model(model_file(tmp_path / "m", {"skops": "part"}, part=skops.io.dumps(value)))
-
-
-def test_newer_and_damaged_files_get_a_message(tmp_path):
-    with pytest.raises(mlcbench.InputError, match="upgrade"):
-        mlcbench.load_model(model_file(tmp_path / "m", None, version=2))
-    (tmp_path / "m").write_bytes((tmp_path / "m").read_bytes()[:-2])
-    with pytest.raises(mlcbench.InputError, match="damaged"):
-        mlcbench.load_model(tmp_path / "m")
-
-
-def test_predictions_match_columns_by_name_and_keep_text_as_text(tmp_path):
-    rows = [
-        f"{row:03},{row % 7},{'red' if row % 2 else 'blue'},{'=odd()' if row % 2 else 'even'}"
-        for row in range(40)
+def test_plain_values_come_back_as_they_were(tmp_path):
+    values = [
+        {1: (2.5, None), "a": {b"x"}, (1, 2): float("inf")},
+        collections.OrderedDict(b=1, a=2),
+        collections.defaultdict(list, a=[1]),
+        collections.Counter("aab"),
+        [frozenset([1]), range(3), slice(1, None), Path("a/b"), np.float32, np.dtype("U3"), np.log1p],
+        [np.float32(2), np.str_("a"), np.True_, np.array(3), np.array(["a", "bc"]), np.zeros((0, 2))],
+        np.array([[None, "a"], [[1], 2]], object),
+        np.asfortranarray(np.arange(6, dtype=np.float16).reshape(2, 3)),
+        [sparse.csc_matrix(np.eye(2)), sparse.coo_array(np.eye(2))],
     ]
-    (tmp_path / "old.csv").write_text("\n".join(["key,size,colour,tags", *rows]))
-    (tmp_path / "new.csv").write_text("colour,key,size\nred,007,1\nblue,NA,2\ngreen,009,3\n")
-    data = mlcbench.load(tmp_path / "old.csv", labels="tags", id="key")
-    method = mlcbench.make_method("binary_relevance").fit(data.X, data.Y)
-    mlcbench.save_model(mlcbench.Model(method, data.label_names, data.layout), tmp_path / "model")
+    method = mlcbench.make_method("prior").fit(X, Y)
+    method.values_, method.rng_ = values, np.random.default_rng(1)
+    mlcbench.save_model(method, tmp_path / "m")
+    loaded = mlcbench.load_model(tmp_path / "m").method
+    assert repr(loaded.values_) == repr(values)
+    assert loaded.rng_.random() == method.rng_.random()
 
-    for suffix in "csv", "parquet":
-        write_predictions(
-            mlcbench.load_model(tmp_path / "model"), tmp_path / "new.csv", tmp_path / f"out.{suffix}"
-        )
-    table = pq.read_table(tmp_path / "out.parquet").to_pydict()
-    assert table["id"] == ["007", "NA", "009"]
-    assert table["labels"][:2] == [["=odd()"], ["even"]]
-    assert table["score_even"][0] < table["score_even"][2] < table["score_even"][1]
-    assert pyarrow.csv.read_csv(tmp_path / "out.csv")["labels"].to_pylist()[:2] == ["'=odd()", "even"]
+
+def test_what_only_pickle_could_store_is_declined(tmp_path):
+    method = mlcbench.make_method("prior").fit(X, Y)
+    for method.extra_ in lambda: 1, method.predict, sys, sys.stdout:  # noqa: B020
+        with pytest.raises(mlcbench.Declined, match="__getstate__"):
+            mlcbench.save_model(method, tmp_path / "m")
+
+
+def test_a_changed_bit_is_noticed_or_changes_nothing(tmp_path):
+    data = saved(tmp_path / "m").read_bytes()
+    for place in range(0, len(data), 3):
+        (tmp_path / "m").write_bytes(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :])
+        with pytest.raises(mlcbench.InputError, match=r"damaged|format version"):
+            mlcbench.load_model(tmp_path / "m")
+
+
+def test_newer_cut_and_absent_files_get_a_message(tmp_path):
+    archive, tree = read(saved(tmp_path / "m"))
+    (tmp_path / "cut").write_bytes((tmp_path / "m").read_bytes()[:-2])
+    archive.metadata["format_version"] = "3"
+    write(tmp_path / "m", archive, tree)
+    for name, message in ("m", "upgrade"), ("cut", "damaged"), ("absent", "no such file"), ("", "folder"):
+        with pytest.raises(mlcbench.InputError, match=message):
+            mlcbench.load_model(tmp_path / name)
+
+
+@pytest.fixture
+def folders(tmp_path, monkeypatch):
+    """Two folders with modules of the same names, and a model saved from the first."""
+    monkeypatch.setattr(sys, "path", [str(tmp_path / "a"), *sys.path])
+    for name, share, offset in ("a", 0.1, 0.01), ("b", 0.2, 0.02):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "method_of_mine.py").write_text(OWN.format(offset=offset))
+        (tmp_path / name / "helper_of_mine.py").write_text(f"SHARE = {share}")
+    saved(tmp_path / "m", "method_of_mine:Mine")
+    yield tmp_path
+    for name in "method_of_mine", "helper_of_mine":
+        sys.modules.pop(name, None)
+
+
+def test_the_code_folder_wins_over_modules_that_are_already_imported(folders):
+    imported = sys.modules["method_of_mine"]
+    models = [mlcbench.load_model(folders / "m", code=folders / name) for name in "abab"]
+    assert [model.decision_function(X)[0, 0] for model in models] == pytest.approx([0.11, 0.22] * 2)
+    assert sys.modules["method_of_mine"] is imported
+    assert [type(model.method.estimator_) is imported.Mine for model in models] == [True, False] * 2
+    mlcbench.save_model(models[1], folders / "again")
+
+
+def test_a_script_is_imported_only_from_a_folder_that_was_given(folders, monkeypatch):
+    monkeypatch.chdir(folders / "b")
+    with Path("method_of_mine.py").open("a") as file:
+        file.write("open('marker', 'w').close()")
+    with pytest.raises(mlcbench.InputError, match=r"--code \."):
+        mlcbench.load_model(folders / "m")
+    assert not Path("marker").exists()
+    assert mlcbench.load_model(folders / "m", code=".").decision_function(X)[0, 0] == pytest.approx(0.22)
+
+
+def test_a_copy_takes_another_rule_and_origin_without_the_users_code(folders):
+    del sys.modules["method_of_mine"]
+    origin = replace(ORIGIN, study="other", dataset=None)
+    summary = copy_model(
+        folders / "m", folders / "copy", decision=Decision("threshold", (0.1, 0.5)), origin=origin
+    )
+    assert "method_of_mine" not in sys.modules
+    assert summary == read_summary(folders / "copy")
+    model = mlcbench.load_model(folders / "copy", code=folders / "a")
+    assert (model.origin, model.predict(X)[0].tolist()) == (origin, [1, 0])

@@ -1,169 +1,165 @@
-"""The model file: one safetensors file, with no pickle in it.
-
-The tensor `tree` is JSON that describes the model's objects; arrays are the other tensors. Objects of
-other libraries, such as scikit-learn's, are skops archives, also kept as tensors.
-"""
+"""Saving and loading a model. docs/models.md describes the format."""
 
 import json
 import os
-from collections import OrderedDict
-from collections.abc import Iterable
+import sys
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
-from scipy import sparse
 
-from mlcbench import __version__
 from mlcbench.errors import Declined, InputError
+from mlcbench.evaluate.rules import Decision
 from mlcbench.methods.base import Method
-from mlcbench.models.migration import papers, preparation, standard
-from mlcbench.models.model import Model
-from mlcbench.models.trust import Trust
-from mlcbench.paths import atomic
+from mlcbench.models.archive import FORMAT_VERSION, Archive, opened
+from mlcbench.models.decoding import Decoder, check_attributes
+from mlcbench.models.encoding import Encoder
+from mlcbench.models.migration.format1 import Format1Decoder
+from mlcbench.models.model import TRAINING_ROWS_NOTICE, Model, Origin
+from mlcbench.models.parts import parts_of
+from mlcbench.models.scikit_learn import ancestors, naming_versions, version_difference
+from mlcbench.models.trust import Trust, is_ours
 
-FORMAT_VERSION = 1
-UPGRADES = papers.UPGRADES | preparation.UPGRADES | standard.UPGRADES
-SCALARS = (str, int, float, bool, type(None))
-SPARSE = {
-    kind.__name__: kind for kind in (sparse.csr_matrix, sparse.csr_array, sparse.csc_matrix, sparse.csc_array)
-}
+Location: TypeAlias = str | os.PathLike[str]
 
 
-def save_model(model: Model | Method, path: str | os.PathLike[str]) -> None:
-    """Save a Model, or a fitted method, whose labels are then called 0, 1, 2, ..."""
-    if isinstance(model, Method):
-        if not model.__sklearn_is_fitted__():
-            raise InputError("only a fitted method can be saved")
-        model = Model(model, [str(label) for label in model.classes_])
-    tensors: dict[str, np.ndarray] = {}
+@dataclass(frozen=True)
+class Summary:
+    """What a model file's metadata says about it."""
+
+    method: str  # a registered name, or the `module:Class` of the user's
+    decision: Decision
+    origin: Origin
+    holds_training_rows: bool
+
+    @property
+    def notice(self) -> str | None:
+        """As `Model.notice`."""
+        return TRAINING_ROWS_NOTICE if self.holds_training_rows else None
+
+
+def save_model(model: Model | Method, path: Location) -> None:
+    """Save a Model, or a fitted method, whose labels are then called 0, 1, 2, ..., to the file `path`."""
+    method = model.method if isinstance(model, Model) else model
+    if not isinstance(method, Method) or not method.__sklearn_is_fitted__():
+        raise InputError("only a fitted method can be saved")
+    if not isinstance(model, Model):
+        model = Model(method, [str(label) for label in method.classes_])
+    encoder = Encoder()
     try:
-        tree = _encode(model, tensors)
+        tree = {name: encoder.node(getattr(model, name)) for name in ("method", "label_names", "layout")}
     except (TypeError, RuntimeError, ValueError) as error:
         raise Declined(
             f"part of it cannot be saved without pickle ({error}); leave that out in __getstate__"
         ) from error
-    tensors["tree"] = np.frombuffer(json.dumps(tree).encode(), np.uint8)
-    with atomic(Path(path)) as scratch:
-        scratch.write_bytes(save(tensors, {"format_version": str(FORMAT_VERSION), "mlcbench": __version__}))
+    name = tree["method"]["object"]
+    name = vars(method)["target"] if name == "plugin" else name
+    summary = Summary(name, Decision.of(model.decision), model.origin, model.holds_training_rows)
+    encoder.tensors["tree"] = np.frombuffer(json.dumps(tree).encode(), np.uint8)
+    metadata = _metadata(summary)
+    if any(ancestors(type(part)) for part in parts_of(method)):
+        metadata["scikit_learn"] = sys.modules["sklearn"].__version__
+    Archive(metadata, encoder.tensors).write(Path(path))
 
 
-def load_model(
-    path: str | os.PathLike[str], code: str | os.PathLike[str] = ".", trust: Iterable[str] = ()
-) -> Model:
-    """Open a saved model. It may use classes of mlcbench, scikit-learn, the files in the folder `code`
-    and the packages named in `trust`; one that names anything else is refused."""
-    try:
-        with safe_open(path, "numpy") as file:
-            version = int((file.metadata() or {})["format_version"])
-            if version > FORMAT_VERSION:
-                raise InputError(f"it has format version {version}; upgrade mlcbench to read it")
-            model = _decode(
-                json.loads(file.get_tensor("tree").tobytes()), file, Trust(Path(code), set(trust))
-            )
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such file") from None
-    except (SafetensorError, OSError, LookupError, TypeError, ValueError):
-        model = None
-    if not isinstance(model, Model):
-        raise InputError(f"{path} is not an mlcbench model, or is damaged")
+def load_model(path: Location, code: Location | None = None, trust: Iterable[str] = ()) -> Model:
+    """Open a saved model of any format. One that names code outside a short list is refused.
+
+    Args:
+        path: The model file.
+        code: The folder of your own classes. By default it is the current folder, less its scripts.
+        trust: Packages whose code the file may call with arguments of its choosing, and pretrained models
+            that it may load.
+    """
+    allowed = Trust(code, trust)
+    with opened(Path(path)) as archive:
+        model = _restored(archive, allowed)
+    if difference := version_difference(model.scikit_learn):
+        warnings.warn(f"{path}: {difference}; its scores may differ", stacklevel=2)
     return model
 
 
-def _encode(value: Any, tensors: dict[str, np.ndarray]) -> Any:
-    def stored(array: np.ndarray) -> str:
-        name = str(len(tensors))
-        tensors[name] = np.ascontiguousarray(array)
-        return name
-
-    kind = type(value)
-    if kind in SCALARS:
-        return value
-    if kind is list:
-        return [_encode(item, tensors) for item in value]
-    if kind in (tuple, set):
-        return {kind.__name__: _encode(list(value), tensors)}
-    if kind in (dict, OrderedDict):
-        items = {"keys": _encode(list(value), tensors), "values": _encode(list(value.values()), tensors)}
-        return items if kind is dict else {"ordered": items}
-    if kind.__module__.startswith("torch") and kind.__name__ in ("Tensor", "Parameter"):
-        return {
-            "tensor": _encode(value.numpy(force=True), tensors),
-            "parameter": kind.__name__ == "Parameter",
-        }
-    if isinstance(value, np.generic) and value.dtype.kind in "biuf":
-        return {"scalar": stored(np.array([value]))}
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        return {"array": stored(value), "shape": value.shape, "fortran": bool(np.isfortran(value))}
-    if SPARSE.get(kind.__name__) is kind:
-        parts = [stored(part) for part in (value.data, value.indices, value.indptr)]
-        return {"sparse": kind.__name__, "parts": parts, "shape": [int(size) for size in value.shape]}
-    if _is_plain_object(value):
-        name = f"{kind.__module__}.{kind.__qualname__}"
-        if isinstance(value, tuple):
-            return {"record": name, "fields": _encode(list(value), tensors)}
-        return {"object": name, "state": _encode(value.__getstate__() or {}, tensors)}
-    import skops.io  # takes seconds to import, and most methods do without it
-
-    return {"skops": stored(np.frombuffer(skops.io.dumps(value), np.uint8))}
+def read_summary(path: Location) -> Summary:
+    """The metadata of a file of the present format. The rest of the file is neither read nor checked."""
+    with opened(Path(path), tensors=False) as archive:
+        return _summary(archive)
 
 
-def _is_plain_object(value: Any) -> bool:
-    """Ours, a torch module, or an estimator of the user's: its attributes are all there is to it."""
-    package = type(value).__module__.partition(".")[0]
-    if package == "mlcbench" or any(base.__module__.startswith("torch.nn.") for base in type(value).__mro__):
-        return True
-    return (
-        package != "sklearn"
-        and hasattr(value, "fit")
-        and hasattr(value, "__dict__")
-        and not isinstance(value, type)
+def copy_model(
+    source: Location,
+    target: Location,
+    *,
+    decision: Decision | Mapping[str, Any] | None = None,
+    origin: Origin | None = None,
+) -> Summary:
+    """Write the same fitted method with another decision rule or origin. None of its code is imported.
+
+    Args:
+        source: A model file of the present format.
+        target: The file to write, which may be the source.
+        decision: The new rule, already tuned if it needs that. None keeps the source's.
+        origin: The new origin. None keeps the source's.
+    """
+    with opened(Path(source)) as archive:
+        old = _summary(archive)
+    new = Summary(
+        old.method, Decision.of(decision or old.decision), origin or old.origin, old.holds_training_rows
     )
+    kept = {name: value for name, value in archive.metadata.items() if name == "scikit_learn"}
+    Archive(kept | _metadata(new), archive.tensors).write(Path(target))
+    return new
 
 
-def _decode(node: Any, file: Any, trust: Trust) -> Any:
-    match node:
-        case list():
-            return [item if type(item) in SCALARS else _decode(item, file, trust) for item in node]
-        case {"tuple": items}:
-            return tuple(_decode(items, file, trust))
-        case {"set": items}:
-            return set(_decode(items, file, trust))
-        case {"ordered": items}:
-            return OrderedDict(_decode(items, file, trust))
-        case {"tensor": array, "parameter": parameter}:
-            import torch
+def _restored(archive: Archive, trust: Trust) -> Model:
+    tree = json.loads(archive.tensors.pop("tree").tobytes())
+    decoder = (Format1Decoder if archive.version == 1 else Decoder)(archive.tensors, trust)
+    decoder.estimators.scikit_learn = archive.metadata.get("scikit_learn")
+    with naming_versions(decoder.estimators):
+        if isinstance(decoder, Format1Decoder):
+            model = decoder.model(tree, archive.metadata.get("mlcbench"))
+        else:
+            summary = _summary(archive)
+            parts = {name: decoder.value(tree[name]) for name in ("method", "label_names", "layout")}
+            model = Model(**parts, decision=summary.decision, origin=summary.origin)
+        decoder.estimators.finish()
+    model.scikit_learn = decoder.estimators.scikit_learn
+    for part in parts_of([model.method, model.label_names, model.layout]):
+        if is_ours(type(part)) and hasattr(part, "__dict__"):
+            check_attributes(type(part), vars(part))  # an upgrade may have renamed some
+        if any(map(is_ours, type(part).__mro__)):
+            trust.check_settings(part)
+            if check := getattr(type(part), "check_loaded", None):
+                check(part)
+    if not (isinstance(model.method, Method) and isinstance(model.layout, dict)):
+        raise ValueError("it holds no method")
+    return model
 
-            tensor = torch.tensor(_decode(array, file, trust))
-            return torch.nn.Parameter(tensor, requires_grad=False) if parameter else tensor
-        case {"keys": keys, "values": values}:
-            return dict(zip(_decode(keys, file, trust), _decode(values, file, trust), strict=True))
-        case {"scalar": name}:
-            return file.get_tensor(name)[0]
-        case {"array": name, "shape": shape, "fortran": fortran}:
-            return np.asarray(file.get_tensor(name).reshape(shape), order="F" if fortran else "C")
-        case {"sparse": kind, "parts": parts, "shape": shape}:
-            matrix = SPARSE[kind](tuple(map(file.get_tensor, parts)), shape=tuple(shape))
-            matrix.check_format()
-            return matrix
-        case {"record": name, "fields": fields}:
-            return tuple.__new__(trust.class_named(name), _decode(fields, file, trust))
-        case {"object": name, "state": state} if name in UPGRADES:
-            return UPGRADES[name](_decode(state, file, trust))
-        case {"object": name, "state": state}:
-            instance: Any = object.__new__(trust.class_named(name))
-            getattr(instance, "__setstate__", vars(instance).update)(_decode(state, file, trust))
-            return instance
-        case {"skops": name}:
-            import skops.io
 
-            data = file.get_tensor(name).tobytes()
-            names = skops.io.get_untrusted_types(data=data)
-            for untrusted in names:
-                trust.class_named(untrusted)
-            return skops.io.loads(data, trusted=names)
-    return node
+def _metadata(summary: Summary) -> dict[str, str]:
+    decision = summary.decision
+    if decision.needs_validation:
+        raise InputError(
+            f"the decision rule {decision.rule} must be tuned first; save the thresholds it finds"
+        )
+    return {
+        "format_version": str(FORMAT_VERSION),
+        "method": summary.method,
+        "decision": json.dumps(asdict(decision), default=np.generic.item),
+        "holds_training_rows": json.dumps(summary.holds_training_rows),
+        **{name: value for name, value in asdict(summary.origin).items() if value is not None},
+    }
+
+
+def _summary(archive: Archive) -> Summary:
+    if archive.version < FORMAT_VERSION:
+        raise InputError(f"it has format version {archive.version}; load it and save it again")
+    metadata = archive.metadata
+    return Summary(
+        metadata["method"],
+        Decision.of(json.loads(metadata["decision"])),
+        Origin(**{field.name: metadata.get(field.name) for field in fields(Origin)}),
+        json.loads(metadata["holds_training_rows"]),
+    )

@@ -1,51 +1,175 @@
-"""Which classes a model file may name. Nothing is imported before it has been allowed."""
+"""What a model file may name. Nothing is imported before it has been allowed.
 
-import ast
+Our classes go by their registered names. Any other goes by `module:Class`, and must be on a short list, or be
+the user's own, or lie in a package that the user trusts.
+"""
+
+import os
 import re
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from mlcbench.errors import InputError
-from mlcbench.paths import add_user_code
-from mlcbench.registry import import_target
+from mlcbench.models import scikit_learn
+from mlcbench.models.classes import PARTS
+from mlcbench.models.user_code import CodeFolder
+from mlcbench.registry import METHODS, RESAMPLERS, import_target
 
-KNOWN = re.compile(
-    r"mlcbench\.(methods|numerics|preprocess|resample)\.|mlcbench\.(data\.features|models\.model)\.|"
-    r"sklearn\.(?!.*(test|externals|datasets|_build))|_loss\.|torch\.nn\.modules\."
-)
+REGISTERED = {name: f"mlcbench.{target}" for name, target in (PARTS | RESAMPLERS | METHODS).items()}
+NAMES = {target: name for name, target in REGISTERED.items()}
+# Values whose constructors only keep their arguments.
+BUILT_FROM_ARGUMENTS = {"builtins:range", "builtins:slice", "pathlib:PosixPath", "torch:device"}
+CONTAINERS = {"builtins:frozenset", "collections:Counter", "collections:OrderedDict", "collections:deque"}
+PLAIN_TYPES = {f"builtins:{kind.__name__}": kind for kind in (bool, int, float, str, list, dict, set, tuple)}
+NUMPY_GLOBALS = {
+    **{
+        f"numpy:{kind.__name__}": kind
+        for kind in np.sctypeDict.values()
+        if issubclass(kind, np.number | np.bool_)
+    },
+    **{f"numpy:{name}": value for name, value in vars(np).items() if isinstance(value, np.ufunc)},
+}
+# Pretrained models by the makers of sentence-transformers. Any other may name code of its own.
+MAKERS_MODEL = re.compile(r"sentence-transformers/\w[\w.-]*")
 
 
-@dataclass
+def package_of(thing: Any) -> str:
+    """The top-level package that defines a class or function."""
+    return str(getattr(thing, "__module__", "")).partition(".")[0]
+
+
+def is_ours(kind: type) -> bool:
+    """Whether mlcbench defines the class."""
+    return package_of(kind) == "mlcbench"
+
+
+def stored_name(thing: Any) -> str:
+    """The name under which a file holds a class or function. Raises TypeError if it has none."""
+    module, name = getattr(thing, "__module__", None) or "", thing.__name__
+    if getattr(sys.modules.get(module), name, None) is not thing:
+        name = getattr(thing, "__qualname__", name)
+    target = f"{module}:{name}"
+    if not module or not name.isidentifier():
+        raise TypeError(f"{name} is not defined at the top level of a module")
+    if is_ours(thing):
+        if target not in NAMES:
+            raise TypeError(f"{target} is not registered in mlcbench.models.classes")
+        return NAMES[target]
+    if package_of(thing) == "sklearn" and module.startswith(scikit_learn.MODULES.get(name, " ")):
+        return f"sklearn:{name}"
+    return f"torch.nn:{name}" if module.startswith("torch.nn.modules.") else target
+
+
 class Trust:
-    code: Path  # the user's own folder
-    packages: set[str]
+    """Turns the names in a file into classes and functions, or refuses them.
+
+    Args:
+        code: The folder of the user's own classes. None is the current folder, less its scripts.
+        packages: The packages, and pretrained models, whose code the file may run.
+    """
+
+    def __init__(self, code: str | os.PathLike[str] | None, packages: Iterable[str]) -> None:
+        self.folder = CodeFolder(Path(code or ".").resolve(), scripts=code is not None)
+        self.packages = {packages} if isinstance(packages, str) else set(packages)
+
+    def covers(self, name: str) -> bool:
+        """Whether `module:member` lies in a package that the user trusts."""
+        return ":" in name and _package_in(name) in self.packages
 
     def class_named(self, name: str) -> Any:
-        module, _, member = name.rpartition(".")
-        package = name.partition(".")[0]
-        trusted = package in self.packages
-        advice = f"if you trust {package}, add --trust {package}"
-        if not KNOWN.match(name):
-            if not trusted and not self._defined_by_user(module, member):
-                raise InputError(
-                    f"it uses {name!r}. For a class of your own, give its folder with --code; or, {advice}"
-                )
-            add_user_code(str(self.code.absolute()))
+        """The class of an object in the file."""
+        module, _, member = name.rpartition(":")
+        if not module:
+            if name not in REGISTERED:
+                raise InputError(f"it uses {name!r}, which this mlcbench does not have; upgrade mlcbench")
+            return import_target(REGISTERED[name])
+        if name in BUILT_FROM_ARGUMENTS | CONTAINERS:
+            return import_target(name)
+        if _package_in(name) == "sklearn" and member in scikit_learn.CLASSES:
+            return import_target(f"{scikit_learn.CLASSES[member]}:{member}")
+        if f"{module}.".startswith("torch.nn.") and (layer := self._torch_layer(member)):
+            return layer
+        if self.folder.defines(module, member):
+            return self.folder.class_in(module, member)
+        return self._trusted(name)
+
+    def global_named(self, name: str) -> Any:
+        """A class or function that the file holds as a value, and that whatever holds it may call."""
+        member = name.rpartition(":")[2]
+        if _package_in(name) == "sklearn" and member in scikit_learn.FUNCTIONS:
+            return import_target(f"{scikit_learn.FUNCTIONS[member]}:{member}")
+        plain = NUMPY_GLOBALS.get(f"{_package_in(name)}:{member}", PLAIN_TYPES.get(name))
+        if plain is None and self.covers(name) and name.partition(":")[0] in ("sklearn", "torch.nn"):
+            return self.class_named(name)
+        return plain or self._trusted(name)
+
+    def check_settings(self, part: object) -> None:
+        """Refuse a parameter of one of our classes that names code which the file may not use."""
+        declared = {
+            name
+            for owner in type(part).__mro__
+            if is_ours(owner)
+            for name in vars(owner).get("__annotations__", ())
+        }
+        for name, value in getattr(part, "__dict__", {}).items():
+            if name not in declared or value is None:
+                continue
+            if name == "embeddings":
+                self._check_pretrained(os.fspath(value))
+            elif name == "target" or (name == "base" and isinstance(value, str)):
+                self._check_maker(value, functions=name == "target")
+
+    def refusal(self, name: str, cause: str) -> InputError:
+        """The error for something outside the lists, with the option that would allow it."""
+        return InputError(f"{cause}; if you trust the file, add --trust {_package_in(name)}")
+
+    def torch(self) -> ModuleType:
+        """The torch package, which is optional."""
         try:
-            found = import_target(f"{module}:{member}")
+            return import_module("torch")
+        except ModuleNotFoundError:
+            raise InputError("it needs PyTorch, which is not installed") from None
+
+    def _torch_layer(self, member: str) -> type | None:
+        nn = self.torch().nn
+        layer = vars(nn).get(member) or vars(nn.modules.linear).get(member)
+        is_layer = isinstance(layer, type) and issubclass(layer, nn.Module)
+        return layer if is_layer and layer.__module__.startswith("torch.nn.modules.") else None
+
+    def _trusted(self, name: str) -> Any:
+        module, _, member = name.rpartition(":")
+        if not self.covers(name):
+            own = "For a class of your own, give its folder with --code; or"
+            raise InputError(
+                f"it uses {name!r}. {own}, if you trust the file, add --trust {_package_in(name)}"
+            )
+        try:
+            return getattr(self.folder.module(module), member)
         except (ImportError, AttributeError) as error:
             raise InputError(f"it uses {name!r}, which cannot be imported: {error}") from None
-        # An allowed module also holds whatever it imported, such as os.system.
-        harmless = isinstance(found, type) or module.startswith("sklearn.feature_selection.")
-        if not trusted and not (harmless and getattr(found, "__module__", "") == module):
-            raise InputError(f"it uses {name!r}, which is not a class of that module; {advice}")
-        return found
 
-    def _defined_by_user(self, module: str, member: str) -> bool:
-        if not all(part.isidentifier() for part in module.split(".")):
-            return False
-        stem = self.code.joinpath(*module.split("."))
-        files = [path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
-        nodes = (node for path in files for node in ast.walk(ast.parse(path.read_bytes())))
-        return any(isinstance(node, ast.ClassDef) and node.name == member for node in nodes)
+    def _check_maker(self, target: str, functions: bool) -> None:
+        """A `module:Class` that only a new fit would import and call."""
+        module, _, member = target.partition(":")
+        listed = member in scikit_learn.CLASSES and re.fullmatch(
+            rf"{re.escape(scikit_learn.CLASSES[member])}(\._[a-z]\w*)*", module
+        )
+        if not (listed or self.covers(target) or self.folder.defines(module, member, functions)):
+            self._trusted(f"{module}:{member}")
+
+    def _check_pretrained(self, model: str) -> None:
+        by_makers = MAKERS_MODEL.fullmatch(model) and not os.path.lexists(model)
+        if model and not by_makers and model not in self.packages:
+            raise InputError(
+                f"it loads the pretrained model {model!r}; if you trust that, add --trust {model}"
+            )
+
+
+def _package_in(name: str) -> str:
+    return re.split("[.:]", name)[0]
