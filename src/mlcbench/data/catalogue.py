@@ -87,7 +87,7 @@ class Entry(Settings):
 @cache
 def entries() -> dict[str, Entry]:
     """Every entry of config/catalogue/, by name."""
-    found = {}
+    found: dict[str, Entry] = {}
     for path in sorted((CONFIG / "catalogue").glob("*.yaml")):
         named = yaml.load(path.read_bytes(), yaml.CSafeLoader).items()
         with at(path):

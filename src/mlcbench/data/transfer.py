@@ -30,6 +30,7 @@ def transfer(url: str, path: Path) -> None:
         try:
             return _request(url, path, version)
         except requests.HTTPError as error:
+            assert error.response is not None
             status, wait = error.response.status_code, _retry_after(error.response)
             cause = f"HTTP {status}" + (f", retry after {wait:,.0f} s" if wait else "")
             if status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:

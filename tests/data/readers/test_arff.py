@@ -243,4 +243,5 @@ def test_whatever_liac_arff_writes_is_read_back(tmp_path_factory, data):
     path.write_text(text, "utf-8")
     loaded = mlcbench.load(path, labels="a")
     np.testing.assert_array_equal(loaded.X, np.array([(x, values.index(c)) for x, c, _ in rows], float))
+    np.testing.assert_array_equal(load_like(path, loaded.layout).X, loaded.X)
     assert loaded.Y.ravel().tolist() == [int(a or -1) for _, _, a in rows]

@@ -130,3 +130,4 @@ def test_whatever_scikit_learn_writes_is_read_back(tmp_path_factory, X, Y, zero_
     data = mlcbench.load(path)
     np.testing.assert_allclose(data.X.toarray(), X, rtol=1e-15)
     np.testing.assert_array_equal(data.Y, Y)
+    assert (load_like(path, data.layout).X != data.X).nnz == 0

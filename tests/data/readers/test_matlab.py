@@ -77,9 +77,10 @@ def load(request, tmp_path):
     ],
     ids="-".join,
 )
-def test_every_scheme_loads_alike(load, variables):
+def test_every_scheme_loads_alike(load, tmp_path, variables):
     data = load(variables)
     np.testing.assert_array_equal(to_dense(data.X), X)
+    np.testing.assert_array_equal(to_dense(load_like(tmp_path / "toy.mat", data.layout).X), X)
     np.testing.assert_array_equal(data.Y, Y)
     assert data.parts is None if len(variables) < 4 else data.parts.tolist() == [0, 0, 0, 2, 2]
 

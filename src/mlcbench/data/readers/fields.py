@@ -66,7 +66,7 @@ class Fields:
         """Where in the block this byte stands."""
         return np.flatnonzero(self.bytes == ord(byte))
 
-    def line_at(self, positions: np.ndarray) -> np.ndarray:
+    def line_at(self, positions: np.ndarray | int) -> np.ndarray:
         """The block's lines that hold these positions."""
         return np.searchsorted(self.newlines, positions) - 1
 

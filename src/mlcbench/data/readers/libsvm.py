@@ -48,7 +48,8 @@ def read_libsvm(files: dict[str, Path], options: LibsvmOptions) -> Dataset:
     count = options.labels if isinstance(options.labels, int) else len(names) or count
 
     X, Y = stack_rows([part.X for part in parts]), stack_rows([part.Y for part in parts])
-    first_index, first_label = options.first_index, options.first_label
+    first_index: int | None = options.first_index
+    first_label: int | None = options.first_label
     if first_index is None:
         first_index = _first_number(X, width, has_header=bool(declared))
     if first_label is None:
@@ -62,7 +63,7 @@ def read_libsvm(files: dict[str, Path], options: LibsvmOptions) -> Dataset:
         _from_zero(X, first_index, width, "feature", where),
         _from_zero(Y, first_label, count, "label", where),
     )
-    check_size(where, *X.shape, Y.shape[1])
+    check_size(where, X.shape[0], X.shape[1], Y.shape[1])
     if not X.shape[1]:
         raise InputError(f"{where}: no row holds a feature, written as index:value")
     space = LabelSpace(names or list(map(str, range(first_label, first_label + Y.shape[1]))))

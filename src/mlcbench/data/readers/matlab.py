@@ -112,8 +112,9 @@ def _find_parts(file: MatlabFile, options: MatlabOptions) -> dict[str, _Part]:
     """The variables of each part that the file holds: those that the options name, else by their names."""
     if options.views and options.features:
         raise InputError(f"{file.path}: set either `features` or `views`")
-    views = [view.variables or view.name for view in options.views or []] or [options.features]
-    views_given, labels_given = [listed(view) for view in views if view], listed(options.labels)
+    views_given = [listed(view.variables or view.name) for view in options.views or []]
+    views_given += [listed(options.features)] if options.features else []
+    labels_given = listed(options.labels)
     given = [names for names in (*views_given, labels_given) if names]
     for name in (name for names in given for name in names):
         file[name]  # raises if there is none

@@ -102,7 +102,8 @@ def _cells_in_hdf5(content: bytes, path: Path) -> int:
     """How many values a file of version 7.3 declares. HDF5 also lets it point into other files."""
     import h5py
 
-    sizes = []
+    sizes: list[int] = []
+    elsewhere: list[str] = []
 
     def visit(name: str, link: object) -> None:
         item = file[name] if isinstance(link, h5py.HardLink) else None
@@ -110,7 +111,6 @@ def _cells_in_hdf5(content: bytes, path: Path) -> int:
             elsewhere.append(name)
         sizes.append(getattr(item, "size", 0) or 0)
 
-    elsewhere: list[str] = []
     with h5py.File(io.BytesIO(content)) as file:
         file.visititems_links(visit)
     if elsewhere:
