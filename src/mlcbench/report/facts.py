@@ -83,6 +83,8 @@ class DatasetFacts:
 
     profile: its statistics.
     checksums: the SHA-256 of each raw file, by name.
+    leaked_rows: how many rows are tested while a copy of them is among the training rows.
+    leaks: the features that were left out because they give the labels away, each with the reason.
     """
 
     split: SplitFacts = SplitFacts()
@@ -96,6 +98,8 @@ class DatasetFacts:
     label_names: Sequence[str] = ()
     feature_names: Sequence[str] = ()
     checksums: Mapping[str, str] = field(default_factory=dict)
+    leaked_rows: int = 0
+    leaks: Mapping[str, str] = field(default_factory=dict)
 
     def figure(self, name: str) -> float | None:
         """The profile's number of that name; None if it has none."""
