@@ -6,30 +6,35 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.errors import Declined
-from mlcbench.numerics.matrices import Matrix, to_dense
+from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
+from mlcbench.numerics.centring import CentredMatrix
+from mlcbench.numerics.matrices import Matrix, column_counts, to_dense
 
-# Above this share of non-zero values, dense products are the faster ones.
+# Above this share of non-zero values, dense float32 products are the faster ones.
 DENSE_SHARE = 0.07
-MAX_ROTATED = 400
+MAX_ROTATED = 400  # columns
+MAX_SQUARES = 1e32  # of a column; more would overflow float32
 MAX_WEIGHTS = 1_000_000_000
 
 
 @dataclass(eq=False)
 class Linear:
+    """A fitted linear model."""
+
     weights: np.ndarray  # float32, features x outputs
     bias: np.ndarray
 
     @classmethod
     def zeros(cls, features: int, outputs: int) -> "Linear":
+        """A model of this size whose logits are 0. It declines one that is too large."""
         if features * outputs > MAX_WEIGHTS:
             raise Declined(f"it needs a dense {features:,} x {outputs:,} matrix of weights")
         return cls(np.zeros((features, outputs), np.float32), np.zeros(outputs))
 
     def logits(self, X: Matrix) -> np.ndarray:
+        """Rows of X x outputs, in float64."""
         logits = np.empty((X.shape[0], len(self.bias)))
-        width = max(1, 2**23 // max(1, len(self.weights)))  # bounds the float64 copy of the weights
-        for start in range(0, len(self.bias), width):
-            block = slice(start, start + width)
+        for block in row_blocks(*self.weights.T.shape, cells=MEMORY_CELLS):
             np.add(X @ self.weights[:, block].astype(np.float64), self.bias[block], out=logits[:, block])
         return logits
 
@@ -44,7 +49,7 @@ class Design:
 
     def __init__(self, X: Matrix, pinned: int = 0) -> None:
         self.rows, self.features = X.shape
-        filled = np.asarray((X != 0).sum(axis=0)).ravel()
+        filled = column_counts(X)
         self.used = np.flatnonzero((filled > 0) | (np.arange(self.features) >= self.features - pinned))
         X = X[:, self.used] if len(self.used) < self.features else X
         self.size = len(self.used) + 1
@@ -63,32 +68,24 @@ class Design:
         else:
             X = sparse.csr_matrix(X)
             self.means = np.bincount(X.indices, X.data, X.shape[1]) / self.rows
-            self.matrix = sparse.hstack([X, sparse.csr_matrix(np.ones((self.rows, 1)))], "csr", np.float32)
-            self.shift = np.append(self.means, 0).astype(np.float32)
+            self.centred = CentredMatrix(X.astype(np.float32), self.means, dense=False, intercept=True)
             squares = np.bincount(X.indices, X.data**2, X.shape[1]) - self.rows * self.means**2
-        if not squares.max(initial=0) < 1e32:
+        if not squares.max(initial=0) < MAX_SQUARES:
             raise FloatingPointError("the features are too large for logistic regression; scale them")
-        self.transposed = self.matrix.T
         self.variances = np.append(np.maximum(squares, 0) / self.rows, 1).astype(np.float32)
 
     def times(self, points: np.ndarray) -> np.ndarray:
         """The rows x outputs logits of outputs x size coefficients."""
-        if self.dense:
-            return self.matrix @ points.T
-        columns = points.T.copy()
-        columns[-1] -= points @ self.shift
-        return self.matrix @ columns
+        return self.matrix @ points.T if self.dense else self.centred @ points.T
 
     def gradient(self, residuals: np.ndarray) -> np.ndarray:
         """The transpose of `times`."""
         if self.dense:
             return residuals.T @ self.matrix
-        gradient = np.ascontiguousarray((self.transposed @ residuals).T)
-        gradient -= gradient[:, -1:] * self.shift
-        return gradient
+        return np.ascontiguousarray(self.centred.transposed_times(residuals).T)
 
     def store(self, points: np.ndarray, model: Linear, outputs: np.ndarray) -> None:
-        """Write coefficients into a model of the original features."""
+        """Write coefficients into these outputs of a model of the original features."""
         weights = points[:, :-1].T.copy()
         weights[: len(self.axes)] = self.axes @ weights[: len(self.axes)]
         model.weights[np.ix_(self.used, outputs)] = weights

@@ -7,9 +7,14 @@ import numpy as np
 
 MEMORY = 8
 MAX_STEPS = 2000
+SUFFICIENT_DECREASE, CURVATURE = 1e-4, 0.9  # Wolfe's conditions
+SHORTEST_STEP = 1e-9
+COMPACT_BELOW = 0.75  # the share of problems still running at which the finished ones are dropped
 
 
 class Problems(Protocol):
+    """Objectives that are evaluated together."""
+
     noise: float  # the absolute rounding error of a value
 
     def evaluate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -73,7 +78,7 @@ class _History:
 
 
 def minimise(problems: Problems, start: np.ndarray, tolerance: float) -> np.ndarray:
-    """Each problem stops once a Newton step would lower its value by less than that share.
+    """The minima, from `start`. Each is reached once a Newton step would gain under the share `tolerance`.
 
     There is no line search for the others to wait on: a problem whose step fails stays where it was,
     learns the curvature along that step, and tries a shorter one in the next round.
@@ -89,12 +94,12 @@ def minimise(problems: Problems, start: np.ndarray, tolerance: float) -> np.ndar
         decrease = np.vecdot(step, gradient)
         # The diagonal's own estimate guards against a history that has made the step too short.
         remaining = np.maximum(decrease, 0.1 * np.vecdot(gradient, diagonal * gradient))
-        finished = running & ((remaining <= 2 * tolerance * value) | (length < 1e-9))
+        finished = running & ((remaining <= 2 * tolerance * value) | (length < SHORTEST_STEP))
         solution[places[finished]] = point[finished]
         running &= ~finished
         if not running.any():
             return solution
-        if running.mean() <= 0.75:
+        if running.mean() <= COMPACT_BELOW:
             # The last running problems fill the gaps, so that few histories are copied.
             rows = np.arange(running.sum())
             rows[~running[rows]] = len(rows) + np.flatnonzero(running[len(rows) :])
@@ -108,10 +113,10 @@ def minimise(problems: Problems, start: np.ndarray, tolerance: float) -> np.ndar
         trial = point + step
         new_value, new_gradient, new_diagonal = problems.evaluate(trial)
         history.add(step, new_gradient - gradient, new_diagonal)
-        fell = new_value <= value - 1e-4 * length * decrease
+        fell = new_value <= value - SUFFICIENT_DECREASE * length * decrease
         # Where the values differ by rounding alone, the slope tells whether the step overshot.
         level = new_value <= value * (1 + 1e-5) + problems.noise
-        failed = ~(fell | (level & (np.vecdot(new_gradient, step) <= 0.9 * length * decrease)))
+        failed = ~(fell | (level & (np.vecdot(new_gradient, step) <= CURVATURE * length * decrease)))
         trial[failed], new_value[failed] = point[failed], value[failed]
         new_gradient[failed], new_diagonal[failed] = gradient[failed], diagonal[failed]
         point, value, gradient, diagonal = trial, new_value, new_gradient, new_diagonal

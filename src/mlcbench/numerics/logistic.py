@@ -2,12 +2,14 @@
 
     minimise  Σᵢ −log P(yᵢ | xᵢ) + ‖w‖² / 2C,   with a free intercept.
 
-Many targets on the same features are solved side by side, so that the work is in matrix products.
+Many targets on the same features are solved side by side by L-BFGS, so that the work is in matrix
+products. One target on a handful of features takes Newton steps instead, of which it needs far fewer.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import expit
 
 from mlcbench.errors import Declined
 from mlcbench.numerics.design import Design, Linear
@@ -16,8 +18,12 @@ from mlcbench.numerics.matrices import Matrix
 
 TOLERANCE = 1e-6  # the share of the objective that may be left to gain
 CERTAIN = 40.0  # a logit whose probability is 0 or 1 to within rounding
-BLOCK_CELLS = 500_000
+# Outputs are solved in blocks that fit the processor's cache, yet of enough outputs for efficient products
+# as long as memory allows.
+CACHED_CELLS, EFFICIENT_OUTPUTS, MAX_BLOCK_CELLS = 500_000, 64, 8_000_000
 MAX_CLASS_CELLS = 100_000_000
+NEWTON_STEPS = 60
+LEAST_SPREAD = 1e-3  # added to a feature's standard deviation, so that a constant one does no harm
 
 
 def constant_labels(Y: np.ndarray, known: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
@@ -35,10 +41,11 @@ def fit_logistic(
     allowed: np.ndarray | None = None,
     tolerance: float = TOLERANCE,
 ) -> Linear:
-    """One model for each 0/1 column of Y; `sigmoid(model.logits(X))` gives the probabilities.
+    """One model for each 0/1 column of Y; `expit(model.logits(X))` gives the probabilities.
 
     Only cells where `known` is true count. A constant label gets no weights and a certain bias.
-    `allowed` (labels x k) says which of the last k features each label may use.
+    `allowed` (labels x k) says which of the last k features each label may use. A fit ends when less than the
+    share `tolerance` of its objective is left to gain.
     """
     design = _design(X, 0 if allowed is None else allowed.shape[1])
     constant, shares = constant_labels(Y, known)
@@ -59,7 +66,7 @@ def fit_multinomial(
     """A softmax model of class numbers 0, 1, 2, ...; `softmax(model.logits(X))` gives the probabilities.
 
     If `classes` has several columns, each is a target of its own, and their outputs follow one another.
-    A number that no row has gets probability 0.
+    A number that no row has gets probability 0. The other parameters are those of `fit_logistic`.
     """
     design = _design(X, 0)
     classes = classes.reshape(design.rows, -1).astype(np.intp)
@@ -83,14 +90,62 @@ def fit_multinomial(
     return model
 
 
+def fit_single_logistic(
+    F: np.ndarray, targets: np.ndarray, weights: np.ndarray, ridge: np.ndarray, tolerance: float
+) -> np.ndarray:
+    """The slopes, and last the intercept, that minimise a weighted log loss plus Σⱼ ridgeⱼ βⱼ² / 2.
+
+    Args:
+        F: Features x rows. The coefficients β are those of the standardised features.
+        targets: Each row's probability of being positive.
+        weights: Each row's weight.
+        ridge: The penalty on each feature, and last on the intercept.
+        tolerance: The fit ends when a Newton step would gain less than half of this.
+    """
+    if not len(targets):
+        return np.zeros(len(ridge))
+    means, spreads = F.mean(axis=1), F.std(axis=1) + LEAST_SPREAD
+    F = np.vstack([(F - means[:, None]) / spreads[:, None], np.ones(len(targets))])
+
+    def loss(point: np.ndarray) -> float:
+        logits = point @ F
+        softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
+        return float(weights @ (softplus - targets * logits) + ridge @ point**2 / 2)
+
+    odds = (weights @ targets + 0.5) / (weights @ (1 - targets) + 0.5)
+    point = np.append(np.zeros(len(means)), np.log(odds))
+    value = loss(point)
+    for _ in range(NEWTON_STEPS):
+        p = expit(point @ F)
+        gradient, root = F @ (weights * (p - targets)) + ridge * point, F * np.sqrt(weights * p * (1 - p))
+        step = np.linalg.solve(root @ root.T + np.diag(ridge), gradient)
+        if gradient @ step < tolerance:
+            break
+        while (trial := loss(point - step)) > value:
+            step /= 2
+        point, value = point - step, trial
+    slopes = point[:-1] / spreads
+    return np.append(slopes, point[-1] - slopes @ means)
+
+
+def platt(margins: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
+    """The slope and offset of the sigmoid of `margins` that best fits Platt's smoothing of `positive`."""
+    ones, zeros = int(positive.sum()), int((~positive).sum())
+    if (spread := margins.std()) < 1e-9:
+        return 0.0, float(np.log((ones + 1) / (zeros + 1)))
+    targets = np.where(positive, (ones + 1) / (ones + 2), 1 / (zeros + 2))
+    F, no_ridge = margins[None] / spread, np.full(2, 1e-9)
+    slope, offset = fit_single_logistic(F, targets, np.ones(len(targets)), no_ridge, tolerance=1e-5)
+    return float(slope / spread), float(offset)
+
+
 def _design(X: Matrix | Design, pinned: int) -> Design:
     return X if isinstance(X, Design) else Design(X, pinned)
 
 
 def _blocks(targets: np.ndarray, design: Design, width: int) -> Iterator[np.ndarray]:
-    """As many targets at a time as fit the processor's cache, yet enough for efficient products."""
     longest = max(design.rows, 4 * design.size)
-    outputs = max(BLOCK_CELLS // longest, min(64, 16 * BLOCK_CELLS // longest))
+    outputs = max(CACHED_CELLS // longest, min(EFFICIENT_OUTPUTS, MAX_BLOCK_CELLS // longest))
     if len(targets):
         yield from np.array_split(targets, -(-len(targets) // max(1, outputs // width)))
 

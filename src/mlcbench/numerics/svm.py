@@ -1,14 +1,19 @@
-"""A linear SVM for many rows and few features."""
+"""A linear SVM for many rows and few dense features.
+
+numerics.sparse_svm is for many sparse features, whose square matrix would not fit in memory here.
+"""
 
 import numpy as np
 
 MAX_ITER = 60
 TOLERANCE = 1e-3  # the duality gap, as a share of the objective
+STEP_TO_BOUNDARY = 0.95
 
 
 def linear_svm(F: np.ndarray, positive: np.ndarray, cost: float) -> tuple[np.ndarray, float]:
-    """Minimise ½‖w‖² + cost·Σᵢmax(0, 1 − yᵢ(⟨w, fᵢ⟩ + b)), where the fᵢ are the columns of F.
+    """Minimise ½‖w‖² + cost·Σᵢmax(0, 1 − yᵢ(⟨w, fᵢ⟩ + b)), and give w and b.
 
+    The fᵢ are the columns of F, and yᵢ is 1 where `positive` is true and −1 elsewhere.
     Mehrotra's interior-point method takes ten to twenty steps, however correlated the features are.
     Distances to centres are so correlated that coordinate methods crawl.
     """
@@ -37,7 +42,7 @@ def linear_svm(F: np.ndarray, positive: np.ndarray, cost: float) -> tuple[np.nda
         step, gap = _longest_step(dual, d_dual, slack, d_slack), np.vdot(dual, slack)
         centring = (np.vdot(dual + step * d_dual, slack + step * d_slack) / gap) ** 3
         dv, d_dual, d_slack = _newton_step(*system, (centring * gap / dual.size - d_dual * d_slack) / dual)
-        step = 0.95 * _longest_step(dual, d_dual, slack, d_slack)
+        step = STEP_TO_BOUNDARY * _longest_step(dual, d_dual, slack, d_slack)
         v, dual, slack = v + step * dv, dual + step * d_dual, slack + step * d_slack
     return v[:-1], float(v[-1] - v[:-1] @ mean)
 

@@ -6,16 +6,14 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import roc_auc_score
-from sklearn.svm import LinearSVC
 
 from mlcbench.methods.auto import linear
-from mlcbench.methods.auto.bins import Bins
 from mlcbench.methods.auto.boosting import Boosting
-from mlcbench.methods.auto.distances import Distances
 from mlcbench.methods.auto.forest import Forest
 from mlcbench.methods.auto.kernel import ExactKernel, LandmarkKernel
-from mlcbench.methods.auto.task import Task, unsigned
+from mlcbench.methods.auto.task import Task
 from mlcbench.methods.auto.terms import Terms
+from mlcbench.numerics.trees.bins import Bins
 
 
 def task_of(Y, units=None):
@@ -46,27 +44,6 @@ def test_the_landmark_kernel_nears_the_exact_one_when_every_row_is_a_landmark():
     held = LandmarkKernel(1.0, 0.5, landmarks=60).fit(X, task)[0]
     for fitted, scored in task.splits():
         np.testing.assert_allclose(held[scored], kernel_ridge(X, Y, fitted, 1.0, 0.5), atol=0.02)
-
-
-def test_distances_join_frequent_and_rare_columns():
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(130, 40)) * (rng.random((130, 40)) < np.geomspace(0.005, 0.5, 40))
-    distances, queries = Distances(sparse.csr_matrix(X[:100])), sparse.csr_matrix(X[100:])
-    assert len(distances.frequent) and len(distances.rare)
-    expected = cdist(X[100:], X[:100], "sqeuclidean") / cdist(X[:100], X[:100], "sqeuclidean").mean()
-    np.testing.assert_allclose(distances.squared(queries, distances.products(queries)), expected, atol=1e-4)
-
-
-def test_the_svm_reaches_liblinears_optimum_on_rescaled_features_and_skips_unknown_rows():
-    rng = np.random.default_rng(0)
-    X = sparse.random(80, 12, density=0.3, format="csr", dtype=np.float32, random_state=0)
-    signs = rng.choice([-1, 0, 1], (80, 8)).astype(np.float32)
-    freedom = rng.uniform(0.2, 3, (12, 8)).astype(np.float32)
-    weights = linear._descend(*unsigned(X), X.data, signs, freedom, np.tile(np.arange(80), 60), 0.3)
-    for label in range(3):
-        known, stretch = signs[:, label] != 0, np.sqrt(freedom[:, label])
-        peer = LinearSVC(C=0.3, fit_intercept=False).fit(X.toarray()[known] * stretch, signs[known, label])
-        np.testing.assert_allclose(weights[:, label], peer.coef_[0] * stretch, atol=0.02)
 
 
 def test_bins_keep_order_and_give_zero_a_bin_of_its_own():

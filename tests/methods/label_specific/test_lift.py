@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from mlcbench.errors import Declined
 from mlcbench.methods.label_specific import lift
 from mlcbench.methods.label_specific.lift import LIFT
-from mlcbench.methods.probabilities import platt
+from mlcbench.numerics.logistic import platt
 from mlcbench.numerics.svm import linear_svm
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
 
 from mlcbench import make_method
-from mlcbench.numerics.trees import LEAF, _sort, grow, make_table
+from mlcbench.numerics.trees.exact import LEAF, _sort, grow, presort
 
 
 def squared_error(Y, weights):
@@ -24,9 +24,7 @@ def test_every_split_is_the_best_and_every_leaf_is_its_rows_mean(seed, rows, fil
     X = rng.choice([-2.5, -1, 0.5, 1, 3], (rows, 4)) * (rng.random((rows, 4)) < filled)
     Y = (rng.random((rows, labels)) < 0.3).astype(np.int8)
     weights = np.bincount(rng.integers(rows, size=rows), minlength=rows)
-    split_on, threshold, link, leaf_labels, shares = grow(
-        make_table(X, Y), weights, labels, 4, leaf_rows, seed
-    )
+    split_on, threshold, link, leaf_labels, shares = grow(presort(X, Y), weights, 4, leaf_rows, seed)
 
     def error(members, left):
         return sum(squared_error(Y[side], weights[side]) for side in (members[left], members[~left]))

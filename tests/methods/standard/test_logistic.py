@@ -5,12 +5,12 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from mlcbench.errors import Declined
-from mlcbench.methods.probabilities import sigmoid, softmax
 from mlcbench.numerics import lbfgs, logistic
-from mlcbench.numerics.logistic import fit_logistic, fit_multinomial
+from mlcbench.numerics.logistic import fit_logistic, fit_multinomial, fit_single_logistic
 from mlcbench.numerics.matrices import to_dense
 
 
@@ -37,7 +37,7 @@ def test_the_optimum_is_scikit_learns(problem, C):
 def test_an_unknown_label_counts_as_a_missing_row(problem):
     X, Y = problem
     known = np.random.default_rng(1).random(Y.shape) < 0.7
-    found = sigmoid(fit_logistic(X, Y, known=known, tolerance=1e-10).logits(X))
+    found = expit(fit_logistic(X, Y, known=known, tolerance=1e-10).logits(X))
     for label, rows in enumerate(known.T):
         expected = exact(X[rows], Y[rows, label]).predict_proba(X)[:, 1]
         np.testing.assert_allclose(found[:, label], expected, atol=1e-3)
@@ -48,7 +48,7 @@ def test_labels_that_are_constant_where_known_are_certain():
     Y = np.array([[0, 1, 1, 1], [0, 1, 1, 1], [0, 1, 0, 0], [0, 1, 0, 0]])
     known = np.array([[1, 1, 1, 0], [1, 1, 1, 0], [1, 1, 0, 0], [1, 1, 0, 0]], bool)
     np.testing.assert_allclose(
-        sigmoid(fit_logistic(X, Y, known=known).logits(X)), [[0, 1, 1, 0]] * 4, atol=1e-12
+        expit(fit_logistic(X, Y, known=known).logits(X)), [[0, 1, 1, 0]] * 4, atol=1e-12
     )
 
 
@@ -69,8 +69,9 @@ def test_neither_storage_nor_blocks_change_the_result(problem, monkeypatch):
     X, Y = problem
     expected = fit_logistic(to_dense(X), Y).logits(X)
     np.testing.assert_allclose(fit_logistic(sparse.csr_matrix(X), Y).logits(X), expected, atol=1e-5)
-    monkeypatch.setattr(logistic, "BLOCK_CELLS", 1)
-    np.testing.assert_allclose(sigmoid(fit_logistic(X, Y).logits(X)), sigmoid(expected), atol=2e-3)
+    monkeypatch.setattr(logistic, "CACHED_CELLS", 1)
+    monkeypatch.setattr(logistic, "MAX_BLOCK_CELLS", 1)
+    np.testing.assert_allclose(expit(fit_logistic(X, Y).logits(X)), expit(expected), atol=2e-3)
 
 
 def test_several_softmax_targets_match_scikit_learn(problem):
@@ -82,8 +83,18 @@ def test_several_softmax_targets_match_scikit_learn(problem):
     *parts, constant = np.split(logits, np.cumsum(classes.max(axis=0) + 1)[:-1], axis=1)
     for part, target in zip(parts, classes.T, strict=False):
         peer = exact(X, target, 2.0)
-        np.testing.assert_allclose(softmax(part)[:, peer.classes_], peer.predict_proba(X), atol=1e-3)
-    assert (softmax(constant) == 1).all()
+        np.testing.assert_allclose(softmax(part, 1)[:, peer.classes_], peer.predict_proba(X), atol=1e-3)
+    assert (softmax(constant, 1) == 1).all()
+
+
+def test_one_weighted_target_matches_scikit_learn_on_standard_scores():
+    rng = np.random.default_rng(5)
+    X, weights = rng.normal(size=(300, 3)) * [1, 10, 100] + 7, rng.uniform(1, 9, 300)
+    y = (X[:, 0] + rng.logistic(size=300) > 7).astype(float)
+    found = fit_single_logistic(X.T, y, weights, np.array([20, 20, 20, 0]), 1e-9)
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    peer = LogisticRegression(C=1 / 20, tol=1e-10).fit(Z, y, weights)
+    np.testing.assert_allclose(X @ found[:-1] + found[-1], peer.decision_function(Z), atol=2e-3)
 
 
 def test_working_memory_does_not_grow_with_the_labels():

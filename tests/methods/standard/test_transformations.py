@@ -1,3 +1,4 @@
+import inspect
 from collections import Counter
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.svm import LinearSVC
 
 from mlcbench import make_method
 from mlcbench.errors import InputError
+from mlcbench.methods.standard import base_learner
 
 TRANSFORMATIONS = ["binary_relevance", "classifier_chains", "label_powerset", "rakel"]
 EXACT = LogisticRegression(solver="newton-cg", tol=1e-8)
@@ -104,8 +106,16 @@ def test_base_params_reach_the_base_and_margins_keep_its_decisions(problem):
     Y[:50, 0] = -1
     model = fitted("binary_relevance", X, Y, base=LinearSVC(), base_params__C=0.01)
     np.testing.assert_array_equal(model.predict(X)[:, 0], LinearSVC(C=0.01).fit(X[50:], Y[50:, 0]).predict(X))
-    assert "base_params__C" in model.search_space
-    assert make_method("rakel", base="sklearn.naive_bayes:GaussianNB").search_space == {}
+    assert "base_params__C" in model.default_search()
+    assert make_method("rakel", base="sklearn.naive_bayes:GaussianNB").default_search() == {}
+
+
+@pytest.mark.parametrize("name", TRANSFORMATIONS)
+def test_a_fitted_model_never_looks_up_its_base_again(name, monkeypatch):
+    model = fitted(name, np.eye(4), np.eye(4, 2), base="sklearn.svm:LinearSVC")
+    monkeypatch.setattr(base_learner, "import_target", pytest.fail)
+    assert dict(inspect.getmembers(model))["search_space"]
+    assert model.predict(np.eye(4)).shape == (4, 2)
 
 
 @pytest.mark.parametrize(
@@ -114,6 +124,7 @@ def test_base_params_reach_the_base_and_margins_keep_its_decisions(problem):
         ("binary_relevance", {"base_params": {"c": 1}}, "did you mean 'C'"),
         ("binary_relevance", {"base": "sklearn.svm:Missing"}, "cannot make the base learner"),
         ("binary_relevance", {"base": LinearSVC(), "base_params": {"depth": 1}}, "depth"),
+        ("binary_relevance", {"base": "math:sqrt"}, "not a class with a fit method"),
         ("classifier_chains", {"order": [0, 0]}, "each of 0 to 1 once"),
         ("classifier_chains", {"order": "backwards"}, "a list or 'random'"),
         ("binary_relevance", {"base_params": {"C": 0}}, "C must be a positive number"),

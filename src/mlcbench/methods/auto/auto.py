@@ -7,21 +7,23 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from mlcbench.data.features import Features, Views, take_rows
-from mlcbench.evaluate.decisions import TUNABLE, best_threshold
 from mlcbench.methods.auto.embeddings import embed
 from mlcbench.methods.auto.inputs import text_and_table
 from mlcbench.methods.auto.stack import Stack
 from mlcbench.methods.auto.task import OutOfTime, Task
-from mlcbench.methods.base import Method
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
-from mlcbench.parameters import Count, Positive, one_of
+from mlcbench.numerics.thresholds import TUNABLE, best_threshold
+from mlcbench.parameters import Count, Location, Positive, one_of
 
-FIRST_SAMPLE = 64
+FIRST_SAMPLE, SECOND_SAMPLE = 64, 256  # rows, under a time budget
+# The next sample is sized to take this share of the time left, if time grows as rows^(1 / exponent).
+TIME_SHARE, GROWTH_EXPONENT, MAX_GROWTH = 0.8, 0.6, 5
 EMBEDDED_AT_ONCE = 128
 
 
 @dataclass(kw_only=True, eq=False)
-class Auto(Method):
+class Auto(PresetMethod):
     """P(label | x) = σ(last layer(forest, boosted trees, kernel ridge, neighbours, linear SVM)).
 
     The last layer minimises the log loss on scores that each member gave to rows it was not fitted on
@@ -29,11 +31,11 @@ class Auto(Method):
     """
 
     time_budget: Positive | None = None  # seconds on the clock for one fit
-    embeddings: str | None = None  # a sentence-transformers model, by name or folder
+    embeddings: Location | None = None  # a sentence-transformers model, by name or folder
     decide_for: Annotated[str, one_of(TUNABLE)] = "micro_f1"
-    trees: Count = 250
-    rounds: Count = 50
-    landmarks: Count = 2048
+    trees: Count = 250  # of the forest
+    rounds: Count = 50  # of boosting
+    landmarks: Count = 2048  # of the kernel, on large data
     scale: str = "none"  # each member scales the features in its own way
 
     basis = "ours"
@@ -62,7 +64,7 @@ class Auto(Method):
                     task.check_time()
                     batch = order[first : min(size, first + EMBEDDED_AT_ONCE)]
                     vectors.extend(embed(take_rows(parts["text"], batch), self.embeddings))
-                X = Views(X.named | {"vectors": np.array(vectors)[places]})
+                X = Views({**X.named, "vectors": np.array(vectors)[places]})
             stack = Stack(self.trees, self.rounds, self.landmarks)
             held = stack.fit(X, task)
             self.threshold_ = best_threshold(task.labels[task.held], held, self.decide_for)
@@ -72,24 +74,25 @@ class Auto(Method):
             return fit_on(rows, deadline)
         # Ever larger samples, each sized by the last one's time. The first always finishes.
         fit_on(min(rows, FIRST_SAMPLE), np.inf)
-        size = min(rows, 4 * FIRST_SAMPLE)
+        size = min(rows, SECOND_SAMPLE)
         while size > self.rows_used_ and (start := time.monotonic()) < deadline:
             try:
                 fit_on(size, deadline)
             except OutOfTime:
                 return
             now = time.monotonic()
-            growth = min(5, (0.8 * max(deadline - now, 0) / (now - start)) ** 0.6)
+            growth = min(MAX_GROWTH, (TIME_SHARE * max(deadline - now, 0) / (now - start)) ** GROWTH_EXPONENT)
             size = min(rows, int(size * growth))
 
     def scores(self, X: Features) -> np.ndarray:
         X = text_and_table(X)
         if self.embeddings and "text" in X.named and len(X):
-            X = Views(X.named | {"vectors": embed(X["text"], self.embeddings)})
+            X = Views({**X.named, "vectors": embed(X["text"], self.embeddings)})
         return self.stack_.probabilities(X)
 
     def decide(self, X: Features, scores: np.ndarray) -> np.ndarray:
         return scores >= self.threshold_
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: object) -> np.ndarray:
+        """The calibrated probabilities for raw features: `decision_function` under scikit-learn's name."""
         return self.decision_function(X)

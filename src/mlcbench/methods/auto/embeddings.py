@@ -1,11 +1,14 @@
 """Frozen sentence embeddings: the one part of `auto` that uses a pretrained model."""
 
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlcbench.errors import InputError
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
 
 
 def embed(texts: list[str], model: str) -> np.ndarray:
@@ -15,7 +18,7 @@ def embed(texts: list[str], model: str) -> np.ndarray:
 
 
 @lru_cache(maxsize=1)
-def _encoder(model: str) -> Any:
+def _encoder(model: str) -> "SentenceTransformer":
     try:
         from sentence_transformers import SentenceTransformer
     except ModuleNotFoundError:

@@ -1,18 +1,20 @@
 """The forms in which the members see the features, whatever kind of data they came from."""
 
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from mlcbench.data.features import Features, Views
-from mlcbench.methods.auto.bins import Bins
 from mlcbench.numerics.matrices import Matrix, to_dense
+from mlcbench.numerics.trees.bins import Binned, Bins
 from mlcbench.preprocess.scaling import Scaler, unit_rows
 from mlcbench.preprocess.tfidf import idf
 
 TABLE_WEIGHT = 0.5  # of numbers beside text, whose rows have length 1
 OUTLIER = 1e4  # standard deviations; farther values would overflow single precision when squared
+
+Forms: TypeAlias = dict[str, Matrix | Binned]
 
 
 def text_and_table(X: Features) -> Views:
@@ -40,28 +42,30 @@ class Inputs:
     Numbers beside text are appended to the text's forms. `vectors` (embeddings) pass through.
     """
 
-    def fit_transform(self, X: Views) -> dict[str, Any]:
+    def fit_transform(self, X: Views) -> Forms:
+        """Learn from the training rows X, and give their forms."""
         return self._forms(X, fitting=True)
 
-    def transform(self, X: Views) -> dict[str, Any]:
+    def transform(self, X: Views) -> Forms:
+        """The forms of new rows."""
         return self._forms(X, fitting=False)
 
-    def _forms(self, X: Views, fitting: bool) -> dict[str, Any]:
+    def _forms(self, X: Views, fitting: bool) -> Forms:
         named = X.named
         table = named.get("table")
         if fitting and table is not None:
             self.scaler = Scaler("auto").fit(table)
-        forms: dict[str, Any] = {"bins": table}
+        forms: Forms = {"bins": table}
         if "text" in named:
-            forms = self._of_text(named["text"], table, fitting)
+            forms = self._of_text(X["text"], table, fitting)
         if fitting:
             self.bins = Bins(forms["bins"])
-        forms["bins"] = self.bins.transform(forms["bins"])
+        forms["bins"] = binned = self.bins.transform(forms["bins"])
         if "text" in named:
             return forms | ({"vectors": named["vectors"]} if "vectors" in named else {})
         if self.scaler.mostly_zero_:
             return forms | self._of_sparse(table, fitting)
-        return forms | self._of_dense(table, forms["bins"].codes.T, fitting)
+        return forms | self._of_dense(table, binned.codes.T, fitting)
 
     def _of_text(self, texts: list[str], table: Matrix | None, fitting: bool) -> dict[str, Matrix]:
         from mlcbench.methods.auto.terms import Terms

@@ -7,19 +7,22 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.linalg import blas, lapack
 
-from mlcbench.methods.auto.distances import Distances
-from mlcbench.methods.auto.task import Task
+from mlcbench.methods.auto.task import ScoreKind, Task
+from mlcbench.numerics.blocks import row_blocks
+from mlcbench.numerics.distances import Distances, gaussian_kernel
 from mlcbench.numerics.matrices import Matrix
 
 NEIGHBOURS = 30
-BLOCK = 512  # rows whose distances are held at once
-FARTHEST = 30.0  # exp(−30) is nothing, and much smaller numbers slow the processor down
+PRIOR_VOTE = 0.02  # the prior's weight among the neighbours
+JITTER = 0.01  # on the diagonal of the landmarks' kernel, which copies of a row make singular
+BLOCK_ROWS = 512  # whose distances are held at once
 
 
 @dataclass(eq=False)
 class ExactKernel:
     """f = k(x, X) (K + λI)⁻¹ (Y − prior) + prior,  with k(x, z) = exp(−γ d²(x, z)) + 1.
 
+    γ is `gamma` over the mean d² between training rows, and λ is `ridge`.
     Leaving out the unit G changes its residuals to ((K + λI)⁻¹_GG)⁻¹ α_G, so one factorisation scores
     every row out of sample. With `neighbours`, the same products also give a vote of the nearest rows.
     """
@@ -29,21 +32,21 @@ class ExactKernel:
     neighbours: bool = False
 
     @property
-    def forms(self) -> tuple[str, ...]:
+    def forms(self) -> tuple[ScoreKind, ...]:
+        """See Member."""
         return ("estimate", "share") if self.neighbours else ("estimate",)
 
     def fit(self, X: Matrix, task: Task) -> list[np.ndarray]:
-        self.distances, self.prior = Distances(X), task.prior
+        """See Member."""
+        self.distances, self.prior = Distances(X, np.float32, centred=False), task.prior
         self.positives = sparse.csr_matrix(task.Y / task.known_share)
         K, votes = np.empty((len(task.Y), len(task.Y)), np.float32), []
         for rows in _blocks(len(K)):
             task.check_time()
-            products = self.distances.products(block := X[rows])
-            if self.neighbours:
-                cosines = self.distances.cosines(block, products)
+            K[rows], cosines = self._similarities(X[rows])
+            if cosines is not None:
                 cosines[task.units[rows, None] == task.units] = -1
                 votes.append(self._vote(cosines))
-            K[rows] = _kernel(self.distances.squared(block, products), self.gamma)
         np.fill_diagonal(K, 2 + self.ridge)
         factor, failed = lapack.spotrf(K.T, lower=True, overwrite_a=True)
         if failed:
@@ -61,9 +64,16 @@ class ExactKernel:
         return [scores[task.held] for scores in held]
 
     def scores(self, X: Matrix) -> list[np.ndarray]:
-        products = self.distances.products(X)
-        votes = [self._vote(self.distances.cosines(X, products))] if self.neighbours else []
-        return [_kernel(self.distances.squared(X, products), self.gamma) @ self.weights + self.prior, *votes]
+        """See Member."""
+        kernel, cosines = self._similarities(X)
+        return [kernel @ self.weights + self.prior, *([] if cosines is None else [self._vote(cosines)])]
+
+    def _similarities(self, X: Matrix) -> tuple[np.ndarray, np.ndarray | None]:
+        distances = self.distances
+        squared, cosines = (
+            distances.squared_and_cosines(X) if self.neighbours else (distances.squared(X), None)
+        )
+        return _kernel(squared, self.gamma / distances.mean_square), cosines
 
     def _vote(self, cosines: np.ndarray) -> np.ndarray:
         """A row's weight is how far its cosine exceeds the last neighbour's, so ties cannot matter."""
@@ -71,13 +81,13 @@ class ExactKernel:
         least = np.partition(cosines, last, axis=1)[:, last]
         rows, near = np.divmod(np.flatnonzero(cosines > least[:, None]), cosines.shape[1])
         weights = sparse.csr_matrix((cosines[rows, near] - least[rows], (rows, near)), cosines.shape)
-        sums = (weights @ self.positives).toarray() + 0.02 * self.prior
-        return sums / (np.asarray(weights.sum(axis=1)) + 0.02)
+        sums = (weights @ self.positives).toarray() + PRIOR_VOTE * self.prior
+        return sums / (np.asarray(weights.sum(axis=1)) + PRIOR_VOTE)
 
 
 @dataclass(eq=False)
 class LandmarkKernel:
-    """minimise ‖K_XZ α − (Y − prior)‖² + λ αᵀ K_ZZ α  over random landmarks Z, with the same kernel.
+    """minimise ‖K_XZ α − (Y − prior)‖² + λ αᵀ K_ZZ α  over `landmarks` random rows Z, with the same kernel.
 
     A held fold is scored by taking its share out of the normal equations.
     """
@@ -87,13 +97,15 @@ class LandmarkKernel:
     landmarks: int
 
     @property
-    def forms(self) -> tuple[str, ...]:
+    def forms(self) -> tuple[ScoreKind, ...]:
+        """See Member."""
         return ("estimate",)
 
     def fit(self, X: Matrix, task: Task) -> list[np.ndarray]:
+        """See Member."""
         landmarks = X[np.sort(task.rng.permutation(len(task.Y))[: self.landmarks])]
-        self.distances, self.prior = Distances(landmarks), task.prior
-        penalty = self.ridge * (self._features(landmarks) + 0.01 * np.eye(landmarks.shape[0]))
+        self.distances, self.prior = Distances(landmarks, np.float32, centred=False), task.prior
+        penalty = self.ridge * (self._features(landmarks) + JITTER * np.eye(landmarks.shape[0]))
         parts = [self._equations(X, task, task.fold == fold) for fold in range(task.folds)]
         gram, moments = self._equations(X, task, task.fold >= task.folds)
         gram += penalty + sum(part[0] for part in parts)
@@ -109,11 +121,12 @@ class LandmarkKernel:
         return [held]
 
     def scores(self, X: Matrix) -> list[np.ndarray]:
+        """See Member."""
         return [(self._features(X) @ self.weights).astype(np.float32) + self.prior]
 
     def _features(self, X: Matrix) -> np.ndarray:
         # The normal equations square the condition number, which single precision cannot carry.
-        return _kernel(self.distances.squared(X, self.distances.products(X)), self.gamma).astype(np.float64)
+        return _kernel(self.distances.squared(X), self.gamma / self.distances.mean_square).astype(np.float64)
 
     def _equations(self, X: Matrix, task: Task, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         size, rows = len(self.distances.lengths), np.flatnonzero(chosen)
@@ -126,12 +139,9 @@ class LandmarkKernel:
         return gram, moments
 
 
-def _kernel(distances: np.ndarray, gamma: float) -> np.ndarray:
-    """Overwrites the distances."""
-    distances *= -gamma
-    np.exp(np.maximum(distances, -FARTHEST, out=distances), out=distances)
-    distances += 1
-    return distances
+def _kernel(squared: np.ndarray, gamma: float) -> np.ndarray:
+    """Overwrites the squared distances. The added 1 gives the regression an intercept."""
+    return np.add(gaussian_kernel(squared, gamma), 1, out=squared)
 
 
 def _targets(task: Task, rows: np.ndarray | slice) -> np.ndarray:
@@ -144,4 +154,4 @@ def _solve(upper: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def _blocks(rows: int) -> Iterator[slice]:
-    return (slice(start, start + BLOCK) for start in range(0, rows, BLOCK))
+    return row_blocks(rows, 1, cells=BLOCK_ROWS)

@@ -1,30 +1,30 @@
-"""Linear SVMs on sparse features, weighted for each label as in NBSVM (Wang and Manning, 2012)."""
+"""The member that fits linear SVMs, with features weighted per label as in NBSVM (Wang and Manning, 2012)."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
-from mlcbench.evaluate.ranking import ranking_metrics
-from mlcbench.methods.auto.task import Task, unsigned
+from mlcbench.methods.auto.task import ScoreKind, Task
 from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.ranks import mean_average_precision
+from mlcbench.numerics.sparse_svm import LABELS_AT_ONCE, sparse_svm
 
 COSTS = (0.1, 0.3, 1.0)
 EPOCHS = 5
-LANES = 32  # labels solved side by side, in vector instructions
 MAX_WEIGHTS = 50_000_000
-SLACK = 0.01
+LEAST_VARIANCE = 0.2  # of the weight of a feature that leaves a label's odds as they are
 
 
 class WeightedSVM:
-    """minimise  Σⱼ wⱼ² / 2(rⱼ² + 0.2) + C Σᵢ max(0, 1 − sᵢ w·xᵢ)²  for each label,
+    """minimise  Σⱼ wⱼ² / 2(rⱼ² + LEAST_VARIANCE) + C Σᵢ max(0, 1 − sᵢ w·xᵢ)²  for each label,
 
     where rⱼ is the log of how much having feature j multiplies the label's odds. C is chosen on the first
     held fold. New rows get the mean of the folds' models, or a fit on all rows if only some folds are held.
     """
 
-    forms: tuple[str, ...] = ("margin",)
+    forms: tuple[ScoreKind, ...] = ("margin",)
 
     def fit(self, X: Matrix, task: Task) -> list[np.ndarray]:
+        """See Member."""
         filled, held = X.getnnz(axis=0), task.blank()
         most = min(np.count_nonzero(filled), MAX_WEIGHTS // held.shape[1])
         self.columns = np.argsort(-filled, kind="stable")[:most]
@@ -35,10 +35,7 @@ class WeightedSVM:
             rows = task.held[scored]
             models = _solve(X[fitted], task.labels[fitted], costs, task)
             margins = [X[rows] @ weights for weights in models]
-            quality = [
-                ranking_metrics(task.labels[rows], part).get("average_precision", 0) for part in margins
-            ]
-            best = int(np.argmax(quality))
+            best = int(np.argmax([mean_average_precision(task.labels[rows], part) or 0 for part in margins]))
             costs, held[scored] = (costs[best],), margins[best]
             self.weights += models[best] / task.folds
         if task.fold.max() >= task.folds:
@@ -46,6 +43,7 @@ class WeightedSVM:
         return [held]
 
     def scores(self, X: Matrix) -> list[np.ndarray]:
+        """See Member."""
         return [self._with_bias(X) @ self.weights]
 
     def _with_bias(self, X: Matrix) -> Matrix:
@@ -57,65 +55,21 @@ def _solve(X: Matrix, labels: np.ndarray, costs: tuple[float, ...], task: Task) 
     """Weights as costs x features x labels."""
     weights = np.empty((len(costs), X.shape[1], labels.shape[1]), np.float32)
     order = np.concatenate([task.rng.permutation(len(labels)) for _ in range(EPOCHS)])
-    starts, columns = unsigned(X)
-    for first in range(0, labels.shape[1], LANES):
-        block = labels[:, first : first + LANES]
-        signs = np.zeros((len(labels), -(-block.shape[1] // 8) * 8), np.float32)
-        signs[:, : block.shape[1]] = np.where(block < 0, 0, 2 * block - 1)
-        freedom = _freedom(starts, columns, signs, X.shape[1])
+    present = sparse.csr_matrix((np.ones_like(X.data), X.indices, X.indptr), X.shape)
+    for first in range(0, labels.shape[1], LABELS_AT_ONCE):
+        block = slice(first, first + LABELS_AT_ONCE)
+        signs = np.where(labels[:, block] < 0, 0, 2 * labels[:, block] - 1)
+        variances = _variances(present, signs)
         for place, cost in enumerate(costs):
             task.check_time()
-            solved = _descend(starts, columns, X.data, signs, freedom, order, cost)
-            weights[place, :, first : first + LANES] = solved[:, : block.shape[1]]
+            weights[place, :, block] = sparse_svm(X, signs, cost, order, variances)
     return weights
 
 
-def _freedom(starts: np.ndarray, columns: np.ndarray, signs: np.ndarray, features: int) -> np.ndarray:
-    """rⱼ² + 0.2, with counts smoothed towards the label's own odds; 1 for the bias."""
-    present = sparse.csr_matrix((np.ones(len(columns), np.float32), columns, starts), (len(signs), features))
-    positives, negatives = (present.T @ (side * signs > 0).astype(np.float32) for side in (1, -1))
+def _variances(present: Matrix, signs: np.ndarray) -> np.ndarray:
+    """rⱼ² + LEAST_VARIANCE, with counts smoothed towards the label's own odds; 1 for the bias."""
+    positives, negatives = (present.T @ (signs == side).astype(np.float32) for side in (1, -1))
     odds = (positives[-1] + 0.5) / (negatives[-1] + 0.5)
-    freedom = np.log((positives + 0.5) / (negatives * odds + 0.5)) ** 2 + 0.2
-    freedom[-1] = 1
-    return freedom
-
-
-@njit(cache=True, error_model="numpy")
-def _descend(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    signs: np.ndarray,
-    freedom: np.ndarray,
-    order: np.ndarray,
-    cost: float,
-) -> np.ndarray:
-    """Dual coordinate descent (Hsieh et al., 2008). A sign of 0 leaves that row out of that label."""
-    weights, duals = np.zeros_like(freedom), np.zeros_like(signs)
-    ridge, lanes = np.float32(0.5 / cost), signs.shape[1]
-    curvatures = np.full(signs.shape, ridge, np.float32)
-    for row in range(len(signs)):
-        for cell in range(starts[row], starts[row + 1]):
-            square, column = values[cell] * values[cell], columns[cell]
-            for lane in range(lanes):
-                curvatures[row, lane] += square * freedom[column, lane]
-    margins, steps = np.empty(lanes, np.float32), np.empty(lanes, np.float32)
-    for row in order:
-        margins[:] = 0
-        for cell in range(starts[row], starts[row + 1]):
-            value, column = values[cell], columns[cell]
-            for lane in range(lanes):
-                margins[lane] += value * weights[column, lane]
-        moving = False
-        for lane in range(lanes):
-            sign, dual = signs[row, lane], duals[row, lane]
-            pull = np.float32(1) - sign * margins[lane] - ridge * dual
-            step = max(pull / curvatures[row, lane], -dual) * np.float32(sign != 0 and abs(pull) > SLACK)
-            duals[row, lane], steps[lane] = dual + step, step * sign
-            moving |= step != 0
-        if moving:
-            for cell in range(starts[row], starts[row + 1]):
-                value, column = values[cell], columns[cell]
-                for lane in range(lanes):
-                    weights[column, lane] += value * steps[lane] * freedom[column, lane]
-    return weights
+    variances = np.log((positives + 0.5) / (negatives * odds + 0.5)) ** 2 + LEAST_VARIANCE
+    variances[-1] = 1
+    return variances

@@ -8,11 +8,13 @@ import numpy as np
 from mlcbench.data.features import Views
 from mlcbench.methods.auto.boosting import Boosting
 from mlcbench.methods.auto.forest import Forest
-from mlcbench.methods.auto.inputs import Inputs
+from mlcbench.methods.auto.inputs import Forms, Inputs
 from mlcbench.methods.auto.kernel import ExactKernel, LandmarkKernel
 from mlcbench.methods.auto.last_layer import LastLayer
 from mlcbench.methods.auto.linear import WeightedSVM
 from mlcbench.methods.auto.task import Member, Task
+from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
+from mlcbench.numerics.matrices import Matrix
 
 # The kernel that each form of the features gets: broad and smooth, or narrow and close-fitting.
 KERNELS = {
@@ -26,18 +28,20 @@ KERNELS = {
 SMALL_ROWS = 4096  # with more rows, only the best kernel on a sample is fitted
 EXACT_ROWS = 8192
 TRIAL_ROWS = 1500
-BLOCK_CELLS = 2**22
+ROW_CELLS = 2048  # about what a new row's features and distances take
 
 
 class Stack:
+    """A whole model. The parameters are those of Auto."""
+
     def __init__(self, trees: int, rounds: int, landmarks: int) -> None:
         self.trees, self.rounds, self.landmarks = trees, rounds, landmarks
 
     def fit(self, X: Views, task: Task) -> np.ndarray:
-        """Returns the probabilities of `task.held`."""
+        """Learn from the `text` and `table` views of X, and give the probabilities of `task.held`."""
         self.inputs = Inputs()
         forms = self.inputs.fit_transform(X)
-        self.members: list[tuple[str, Member]] = [("bins", Boosting(self.rounds))]
+        self.members: list[tuple[str, Member[Any]]] = [("bins", Boosting(self.rounds))]
         # On much text, a forest takes longer than all the other members and adds next to nothing.
         if "text" not in X.named or len(task.Y) <= SMALL_ROWS:
             self.members.append(("bins", Forest(self.trees)))
@@ -50,15 +54,15 @@ class Stack:
         return self.last_layer.fit(scores, task)
 
     def probabilities(self, X: Views) -> np.ndarray:
+        """Rows x labels, for new rows."""
         result = np.empty((len(X), self.labels))
-        step = max(64, BLOCK_CELLS // max(2048, 4 * self.labels))
-        for start in range(0, len(result), step):
-            forms = self.inputs.transform(X[start : start + step])
+        for rows in row_blocks(len(X), max(ROW_CELLS, 4 * self.labels), cells=MEMORY_CELLS, at_least=64):
+            forms = self.inputs.transform(X[rows])
             scores = [part for form, member in self.members for part in member.scores(forms[form])]
-            result[start : start + step] = self.last_layer.probabilities(scores)
+            result[rows] = self.last_layer.probabilities(scores)
         return result
 
-    def _kernels(self, forms: dict[str, Any], task: Task) -> list[tuple[str, Any]]:
+    def _kernels(self, forms: Forms, task: Task) -> list[tuple[str, Member[Matrix]]]:
         rows, names = len(task.Y), [name for name in KERNELS if name in forms]
         rivals = [name for name in names if name != "vectors"]
         if rows > SMALL_ROWS and len(rivals) > 1:
@@ -71,7 +75,7 @@ class Stack:
         ]
 
 
-def _trial_error(name: str, X: Any, task: Task) -> float:
+def _trial_error(name: str, X: Matrix, task: Task) -> float:
     rows = np.arange(0, len(task.Y), len(task.Y) // TRIAL_ROWS)
     trial = Task(task.labels[rows], task.units[rows], np.ones(len(rows), bool), 0, task.deadline)
     estimates = replace(KERNELS[name], neighbours=False).fit(X[rows], trial)[0]

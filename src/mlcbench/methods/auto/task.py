@@ -2,32 +2,37 @@
 
 import time
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Literal, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from mlcbench.data.dataset import UNKNOWN
-from mlcbench.numerics.matrices import Matrix
+from mlcbench.data.labels import UNKNOWN
 
 FOLDS = 5
 HELD_ROWS = 8_000, 16_000  # more rows than this teach the last layer little
 HELD_POSITIVES = 500  # of the median label
-HELD_CELLS = 16_000_000
+HELD_CELLS, FEWEST_HELD_ROWS = 16_000_000, 1000  # with many labels
+
+ScoreKind: TypeAlias = Literal["share", "estimate", "logit", "margin"]
+Form = TypeVar("Form", contravariant=True)
 
 
 class OutOfTime(Exception):
     """The time budget ended during a fit."""
 
 
-class Member(Protocol):
+class Member(Protocol[Form]):
     """One of the models under the last layer. Both methods give a list of rows x labels arrays."""
 
-    forms: tuple[str, ...]  # what each array holds: a "share", an "estimate", a "logit" or a "margin"
+    @property
+    def forms(self) -> tuple[ScoreKind, ...]:
+        """What each array holds."""
 
-    def fit(self, X: Any, task: "Task") -> list[np.ndarray]:
-        """Learn, and score each of `task.held` without the help of that row's unit."""
+    def fit(self, X: Form, task: "Task") -> list[np.ndarray]:
+        """Learn from the rows X, and score each of `task.held` without the help of that row's unit."""
 
-    def scores(self, X: Any) -> list[np.ndarray]: ...
+    def scores(self, X: Form) -> list[np.ndarray]:
+        """Score new rows."""
 
 
 class Task:
@@ -35,6 +40,13 @@ class Task:
 
     Small data is cut into five folds that are all held out in turn. Of large data only enough folds are
     held out to fill HELD_ROWS, so a member that is fitted once for each fold is fitted once in all.
+
+    Args:
+        labels: Rows x labels: 1, 0 or UNKNOWN.
+        units: A number for each row.
+        real: False for the rows that a resampler added, which are never scored.
+        seed: Of all random choices.
+        deadline: The `time.monotonic()` at which the fit is abandoned.
     """
 
     def __init__(
@@ -48,7 +60,7 @@ class Task:
         if self.units.max() == 0:  # a single unit cannot be left out
             self.units = np.arange(rows)
         wanted = int(np.clip(HELD_POSITIVES / max(np.median(self.prior), 1e-9), *HELD_ROWS))
-        wanted = min(wanted, max(1000, HELD_CELLS // labels.shape[1]))
+        wanted = min(wanted, max(FEWEST_HELD_ROWS, HELD_CELLS // labels.shape[1]))
         count = min(self.units.max() + 1, max(FOLDS, rows // wanted))
         self.fold = self.rng.permutation(self.units.max() + 1)[self.units] % count
         self.folds = int(np.clip(round(count * wanted / rows), 1, count))
@@ -61,21 +73,20 @@ class Task:
         return [(self.fold != fold, self.fold[self.held] == fold) for fold in range(self.folds)]
 
     def blank(self) -> np.ndarray:
+        """Zeros, for the held rows' scores."""
         return np.zeros((len(self.held), self.labels.shape[1]), np.float32)
 
     @cached_property
     def known_share(self) -> np.ndarray:
+        """The share of the rows on which each label is known."""
         return (np.maximum((self.labels != UNKNOWN).sum(axis=0), 1) / len(self.labels)).astype(np.float32)
 
     @cached_property
     def prior(self) -> np.ndarray:
+        """Each label's share of positives where it is known."""
         return self.Y.mean(axis=0, dtype=np.float32) / self.known_share
 
     def check_time(self) -> None:
+        """Raise OutOfTime past the deadline."""
         if time.monotonic() > self.deadline:
             raise OutOfTime
-
-
-def unsigned(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
-    """A CSR matrix's row starts and columns. Compiled loops run faster on indices that cannot be negative."""
-    return X.indptr.astype(np.uint64), X.indices.astype(np.uint32)

@@ -5,8 +5,8 @@ from scipy import sparse
 
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.preprocess.scaling import unit_rows
-from mlcbench.preprocess.tfidf import SMALL_CORPUS, count_words, idf, weigh
-from mlcbench.preprocess.words import number_words
+from mlcbench.preprocess.tfidf import count_words, fewest_texts, idf, weigh
+from mlcbench.preprocess.words import most_frequent, number_words
 
 STEM_LETTERS = 4  # a crude stem that needs no knowledge of the language
 TITLE_WORDS, OPENING_WORDS = 10, 40  # a title or a first sentence often says most
@@ -19,21 +19,22 @@ class Terms:
     all but the pairs, and the plain counts of stems."""
 
     def fit_transform(self, texts: list[str]) -> tuple[Matrix, Matrix, Matrix]:
+        """Learn the terms of the training texts, and give their matrices."""
         self.words: dict[str, int] = {}
         self.stems: dict[str, int] = {}
-        least = 1 if len(texts) < SMALL_CORPUS else 2
         self.keys, self.idfs, counts = [], [], []
         for keys, offsets in self._keys(texts, grow=True):
             distinct, numbers = _numbered(keys)
             every = count_words(numbers, offsets, len(distinct))
             spread = every.getnnz(axis=0)[: len(distinct)]
-            kept = np.sort(np.argsort(-spread, kind="stable")[: min(MAX_TERMS, (spread >= least).sum())])
+            kept = np.sort(most_frequent(spread, fewest_texts(len(texts)), MAX_TERMS))
             self.keys.append(distinct[kept])
             self.idfs.append(idf(spread[kept], len(texts)).astype(np.float32))
             counts.append(every[:, kept])
         return self._matrices(counts)
 
     def transform(self, texts: list[str]) -> tuple[Matrix, Matrix, Matrix]:
+        """The matrices of new texts."""
         counts = []
         for (keys, offsets), known in zip(self._keys(texts, grow=False), self.keys, strict=True):
             distinct, numbers = _numbered(keys)

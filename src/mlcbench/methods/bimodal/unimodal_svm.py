@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from mlcbench.errors import Declined
 from mlcbench.methods.bimodal.unimodal import Unimodal
-from mlcbench.methods.probabilities import platt
 from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
 from mlcbench.numerics.distances import gaussian_kernel, squared_distances
+from mlcbench.numerics.logistic import platt
 from mlcbench.parameters import Positive, at_least
 from mlcbench.preprocess.stratification import stratify
 

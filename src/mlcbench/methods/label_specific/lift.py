@@ -10,12 +10,12 @@ from scipy.special import expit
 
 from mlcbench.errors import Declined
 from mlcbench.methods.presets import PresetMethod
-from mlcbench.methods.probabilities import platt
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import compact
 from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
 from mlcbench.numerics.distances import squared_distances, squared_lengths
 from mlcbench.numerics.kmeans import kmeans
+from mlcbench.numerics.logistic import platt
 from mlcbench.numerics.matrices import Matrix, column_counts
 from mlcbench.numerics.svm import linear_svm
 from mlcbench.parameters import Positive

@@ -1,41 +1,40 @@
 """The single-label classifier under a problem transformation: our logistic regression, or scikit-learn's."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit, softmax
 
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.methods.base import Method
-from mlcbench.methods.probabilities import sigmoid, softmax
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Positive, check_value
 from mlcbench.preprocess.scaling import dense_or_decline
 from mlcbench.registry import import_target
 
-
-class _SearchOverC:
-    """The default search space, which is empty for a base learner that has no C."""
-
-    def __get__(self, method: "Transformation | None", owner: type) -> dict[str, list[Any]]:
-        if method is not None and method.base is not None and "C" not in method.new_base().get_params():
-            return {}
-        return {"base_params__C": [0.01, 0.1, 1.0, 10.0, 100.0]}
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
 
 
 @dataclass(kw_only=True, eq=False)
-class Transformation(Method):
+class Transformation(PresetMethod):
     """A method that turns the labels into single-label problems.
 
     `base` is None for the built-in logistic regression, whose one parameter is `C`; or a scikit-learn
-    classifier; or its "module:Class". `base_params` are set on either.
+    classifier; or its "module:Class". `base_params` are set on either. Only checking the settings,
+    planning a search and fitting look at them; loading and predicting never import or call `base`.
     """
 
     base: Any = None
     base_params: dict[str, Any] | None = None
 
-    search_space: ClassVar[Any] = _SearchOverC()
+    search_space: ClassVar[dict[str, list[Any]]] = {"base_params__C": [0.01, 0.1, 1.0, 10.0, 100.0]}
+
+    def default_search(self) -> dict[str, list[Any]]:
+        """`search_space`, or nothing for a base learner that has no C."""
+        return self.search_space if self.base is None or "C" in self.new_base().get_params() else {}
 
     def check_settings(self) -> None:
         super().check_settings()
@@ -47,6 +46,7 @@ class Transformation(Method):
         check_value("C", self.logistic_c(), Positive, "base_params: ")
 
     def logistic_c(self) -> float:
+        """The C of the built-in logistic regression."""
         return (self.base_params or {}).get("C", 1.0)
 
     def fit_base(self, X: Matrix, classes: np.ndarray) -> "FittedBase":
@@ -57,13 +57,17 @@ class Transformation(Method):
             return FittedBase(None, seen if len(seen) else np.zeros(1, int))
         return FittedBase(estimator.fit(_readable(estimator, X), classes), seen)
 
-    def new_base(self) -> Any:
+    def new_base(self) -> "BaseEstimator":
+        """An unfitted `base` with its parameters and the method's seed."""
         from sklearn.base import clone
 
         params = self.base_params or {}
         try:
             if isinstance(self.base, str):
-                estimator = import_target(self.base)(**params)
+                maker = import_target(self.base)
+                if not (isinstance(maker, type) and hasattr(maker, "fit")):
+                    raise TypeError("it is not a class with a fit method")
+                estimator = maker(**params)
             else:
                 estimator = clone(self.base).set_params(**params)
             unseeded = [
@@ -81,7 +85,9 @@ class Transformation(Method):
 
 @dataclass(eq=False)
 class FittedBase:
-    estimator: Any
+    """A fitted classifier and the class numbers that it saw. A single class needs no classifier."""
+
+    estimator: "BaseEstimator | None"
     classes: np.ndarray
 
     def probabilities(self, X: Matrix, width: int) -> np.ndarray:
@@ -95,14 +101,14 @@ class FittedBase:
             found = self.estimator.predict_proba(X)
         elif hasattr(self.estimator, "decision_function"):
             margins = self.estimator.decision_function(X)
-            found = softmax(margins) if margins.ndim == 2 else sigmoid(np.column_stack([-margins, margins]))
+            found = softmax(margins, 1) if margins.ndim == 2 else expit(np.column_stack([-margins, margins]))
         else:
             found = self.estimator.predict(X)[:, None] == self.classes
         result[:, self.classes] = found
         return result
 
 
-def _readable(estimator: Any, X: Matrix) -> Matrix:
+def _readable(estimator: "BaseEstimator", X: Matrix) -> Matrix:
     if sparse.issparse(X) and hasattr(estimator, "__sklearn_tags__"):
         from sklearn.utils import get_tags
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import expit
 
-from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.standard.base_learner import Transformation
 from mlcbench.methods.training import Training
 from mlcbench.numerics.design import Design
@@ -32,5 +32,5 @@ class BinaryRelevance(Transformation):
 
     def scores(self, X: Matrix) -> np.ndarray:
         if self.base is None:
-            return sigmoid(self.linear_.logits(X))
+            return expit(self.linear_.logits(X))
         return np.column_stack([fitted.probabilities(X, 2)[:, 1] for fitted in self.fitted_])

@@ -5,9 +5,9 @@ from typing import ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from mlcbench.errors import InputError
-from mlcbench.methods.probabilities import sigmoid
 from mlcbench.methods.standard.base_learner import FittedBase, Transformation
 from mlcbench.methods.training import Training
 from mlcbench.numerics.design import Design, Linear
@@ -84,7 +84,7 @@ def _run_linear(X: Matrix, order: np.ndarray, model: Linear) -> np.ndarray:
     onward = model.weights[X.shape[1] :]
     for label in order:
         logits[np.flatnonzero(logits[:, label] > 0)] += onward[label]
-    return sigmoid(logits)
+    return expit(logits)
 
 
 def _run_fitted(X: Matrix, order: np.ndarray, links: list[FittedBase]) -> np.ndarray:

@@ -8,20 +8,19 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from mlcbench.methods.base import Method
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
+from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
 from mlcbench.numerics.matrices import Matrix, to_dense
 from mlcbench.parameters import Count, Share
 
-BLOCK_CELLS = 2**22
-
 
 @dataclass(kw_only=True, eq=False)
-class Forest(Method):
+class Forest(PresetMethod):
     """score(x, l) = the mean over trees of the share of label l in the leaf that x reaches.
 
-    Each tree is grown on a bootstrap sample. A split minimises the squared error summed over all labels,
-    among √D random features or the share `features` of them, and leaves `leaf_rows` on each side.
+    Each of the `trees` is grown on a bootstrap sample. A split minimises the squared error summed over all
+    labels, among √D random features or the share `features` of them, and leaves `leaf_rows` on each side.
     It is the model of scikit-learn's RandomForestRegressor on the label matrix.
     """
 
@@ -35,30 +34,36 @@ class Forest(Method):
     quick: ClassVar[dict[str, Any]] = {"trees": 20}
 
     def learn(self, data: Training) -> None:
-        # Imported here, so that describing or loading the method does not wait for numba.
-        from mlcbench.numerics.trees import grow, make_table
+        # Imported here, so that describing the method does not wait for numba.
+        from mlcbench.numerics.trees.exact import grow, presort
 
         rows, self.labels_ = data.Y.shape
         tries = self._tries(data.X.shape[1])
-        table = data.shared("tree table", lambda: make_table(data.X, data.Y))
+        presorted = data.shared("presorted", lambda: presort(data.X, data.Y))
 
         def one_tree(rng: np.random.Generator) -> list[np.ndarray]:
             weights = np.bincount(rng.integers(rows, size=rows), minlength=rows)
-            return grow(table, weights, self.labels_, tries, self.leaf_rows, int(rng.integers(2**63)))
+            return list(grow(presorted, weights, tries, self.leaf_rows, int(rng.integers(2**63))))
 
         with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)) as pool:
             self.trees_ = list(pool.map(one_tree, np.random.default_rng(self.random_state).spawn(self.trees)))
 
     def scores(self, X: Matrix) -> np.ndarray:
-        from mlcbench.numerics.trees import add_leaves
+        from mlcbench.numerics.trees.exact import Tree, add_leaf_shares
 
         scores = np.zeros((X.shape[0], self.labels_))
-        height = max(1, BLOCK_CELLS // max(1, X.shape[1]))
-        for start in range(0, X.shape[0], height):
-            block = np.ascontiguousarray(to_dense(X[start : start + height]), np.float64)
+        for rows in row_blocks(*X.shape, cells=MEMORY_CELLS):
+            block = np.ascontiguousarray(to_dense(X[rows]), np.float64)
             for tree in self.trees_:
-                add_leaves(block, scores[start : start + height], tuple(tree))
+                add_leaf_shares(block, Tree(*tree), scores[rows])
         return scores / len(self.trees_)
+
+    def check_loaded(self) -> None:
+        """Raise ValueError if the trees are damaged."""
+        from mlcbench.numerics.trees.exact import Tree
+
+        for tree in self.trees_:
+            Tree(*tree).check(self.labels_)
 
     def _tries(self, features: int) -> int:
         if self.features == "sqrt":

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from mlcbench.methods.base import Method
+from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
@@ -16,13 +16,13 @@ SHARED_NEIGHBOURS = 20  # found once, for every k of a search up to this
 
 
 @dataclass(kw_only=True, eq=False)
-class MLkNN(Method):
+class MLkNN(PresetMethod):
     """score(x, l) = P(yₗ = 1 | c) ∝ P(yₗ = 1) P(c | yₗ = 1), where c of x's k nearest rows have label l.
 
         P(yₗ = 1) = (s + positives) / (2s + N)
         P(c | yₗ = b) = (s + rows with yₗ = b and count c) / (s(k + 1) + rows with yₗ = b)
 
-    Distances are Euclidean, and a training row is not its own neighbour.
+    s smooths the counts. Distances are Euclidean, and a training row is not its own neighbour.
     """
 
     k: Count = 10
@@ -50,7 +50,7 @@ class MLkNN(Method):
 
     def scores(self, X: Matrix) -> np.ndarray:
         neighbours = nearest_neighbours(self.X_, self.k_, X)[0]
-        counts = (neighbour_graph(neighbours, self.Y_.shape[0]) @ self.Y_).astype(np.intp).toarray()
+        counts = (neighbour_graph(neighbours, self.X_.shape[0]) @ self.Y_).astype(np.intp).toarray()
         return np.take_along_axis(self.posteriors_, counts, axis=0)
 
 

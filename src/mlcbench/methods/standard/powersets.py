@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import softmax
 
-from mlcbench.methods.probabilities import softmax
 from mlcbench.methods.standard.base_learner import Transformation
 from mlcbench.methods.training import Training
+from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
 from mlcbench.numerics.design import Design
 from mlcbench.numerics.logistic import fit_multinomial
 from mlcbench.numerics.matrices import Matrix
 
-BLOCK_CELLS = 2**22
-
 
 class Powersets:
-    """One multi-class classifier for each subset of the labels."""
+    """One multi-class classifier for each of the `subsets` of label numbers, by the method's base learner."""
 
     def __init__(self, method: Transformation, data: Training, subsets: list[np.ndarray]) -> None:
         self.subsets = subsets
@@ -33,21 +32,19 @@ class Powersets:
     def votes(self, X: Matrix, soft: bool) -> np.ndarray:
         """Each label's mean, over its subsets, of the likeliest combination; if soft, of the marginal."""
         votes = np.zeros((X.shape[0], len(self.memberships)))
-        height = max(1, BLOCK_CELLS // sum(map(len, self.combinations)))
-        for start in range(0, X.shape[0], height):
-            rows = slice(start, start + height)
-            each = zip(self.subsets, self.combinations, self._merits(X[rows], soft), strict=True)
-            for subset, combinations, merits in each:
-                votes[rows, subset] += merits @ combinations if soft else combinations[merits.argmax(axis=1)]
+        for rows in row_blocks(len(votes), sum(map(len, self.combinations)), cells=MEMORY_CELLS):
+            each = zip(self.subsets, self.combinations, self._class_scores(X[rows], soft), strict=True)
+            for subset, combinations, scores in each:
+                votes[rows, subset] += scores @ combinations if soft else combinations[scores.argmax(axis=1)]
         return np.minimum(votes / self.memberships, 1)
 
-    def _merits(self, X: Matrix, as_probabilities: bool) -> Iterator[np.ndarray]:
+    def _class_scores(self, X: Matrix, as_probabilities: bool) -> Iterator[np.ndarray]:
         widths = list(map(len, self.combinations))
         if self.linear is None:
             yield from (fitted.probabilities(X, n) for fitted, n in zip(self.fitted, widths, strict=True))
         else:
             for logits in np.split(self.linear.logits(X), np.cumsum(widths)[:-1], axis=1):
-                yield softmax(logits) if as_probabilities else logits
+                yield softmax(logits, axis=1) if as_probabilities else logits
 
 
 def _combinations(Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

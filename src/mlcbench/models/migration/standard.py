@@ -1,7 +1,24 @@
 """Upgrades from format 1 for the standard methods and auto, by the class name in the file."""
 
-from mlcbench.models.migration.state import Upgrade, moved
+import numpy as np
+
+from mlcbench.models.migration.state import State, Upgrade, moved, restored
+
+
+def _distances(state: State) -> object:
+    state["mean_square"] = state.pop("unit")
+    state["centre"] = np.zeros(len(state["frequent"]), np.float32)
+    return restored("numerics.distances:Distances", state)
+
+
+def _last_layer(state: State) -> object:
+    state["cooccurrence"], state["context_means"] = state.pop("together"), state.pop("usual")
+    return restored("methods.auto.last_layer:LastLayer", state)
+
 
 UPGRADES: dict[str, Upgrade] = {
     "mlcbench.methods.standard.design.Linear": moved("numerics.design:Linear"),
+    "mlcbench.methods.auto.bins.Bins": moved("numerics.trees.bins:Bins"),
+    "mlcbench.methods.auto.distances.Distances": _distances,
+    "mlcbench.methods.auto.last_layer.LastLayer": _last_layer,
 }
