@@ -27,7 +27,8 @@ def test_the_study_loads_and_says_what_each_column_is(tmp_path):
         *(
             "labels, listed in tags: bug, ui",
             "text: body",
-            "numbers: customer_id, hours, vip",
+            "numbers: hours",
+            "yes or no: vip",
             "categories: team",
         ),
         *("identifier, not a feature: ticket_id", "in one fold: customer_id"),
@@ -38,7 +39,6 @@ def test_the_study_loads_and_says_what_each_column_is(tmp_path):
 @pytest.mark.parametrize(
     ("content", "labels"),
     [
-        ("on,x,leak,heat\n1,2.5,0,1\n0,3.5,1,1\n", ["leak", "heat"]),
         ("id,leak,heat,x\n1,0,1,2.5\n2,1,1,3.5\n", ["leak", "heat"]),
         ("x,on,label_a,label_b\n2.5,1,0,1\n3.5,0,1,1\n", ["label_a", "label_b"]),
         ("mood,x\nsad|calm,1.5\nsad,2.5\ncalm|sad,3\n", ["calm", "sad"]),

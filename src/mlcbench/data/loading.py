@@ -1,35 +1,65 @@
-"""Reading a data set by path or by name, and reading new rows into the columns of an old one."""
+"""Reading a data set by path, by name or from a data frame, and reading new rows into its columns."""
 
+import inspect
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from mlcbench.data.dataset import Dataset
+from mlcbench.data.dataset import PARTS, Dataset
 from mlcbench.data.features import Features, Views, count_rows, kind_of
-from mlcbench.data.files import plain_name, read_text
+from mlcbench.data.files import plain_name, read_utf8
+from mlcbench.data.label_texts import with_label_texts
+from mlcbench.data.leaks import find_leaks, without_features, without_leaks
 from mlcbench.data.limits import check_size
-from mlcbench.data.readers.layout import Layout, folded
+from mlcbench.data.readers.labelled_lines import new_documents
+from mlcbench.data.readers.layout import Layout, Names, folded
 from mlcbench.data.readers.registry import READERS
+from mlcbench.data.readers.table import reader as tables
+from mlcbench.data.readers.table.cells import Frame
+from mlcbench.data.readers.table.options import FileOptions, TableOptions
+from mlcbench.data.readers.table.schema import Schema
 from mlcbench.data.sources import Shape, Source, find_source, format_of, options_for
-from mlcbench.errors import InputError
+from mlcbench.errors import InputError, unknown_name
+from mlcbench.paths import sha256_of
 from mlcbench.registry import import_target, target_of
+from mlcbench.validation import validated
 
-Location = str | os.PathLike[str]
+Location: TypeAlias = str | os.PathLike[str]
+# The formats whose readers leave it to `read` to find features that give the labels away.
+_UNCHECKED = ("arff", "matlab", "libsvm")
 
 
-def load(source: Location | None = None, /, **options: Any) -> Dataset:
-    """A file, or a data set of the catalogue. `options` are those of a study's entry, such as `labels`."""
+def load(source: Location | Frame | None = None, /, **options: Any) -> Dataset:
+    """A file, a data frame or a data set of the catalogue.
+
+    `options` are those of a study's entry, such as `labels`.
+    """
+    if isinstance(source, Frame):
+        return _load_frame(source, options)
     if not isinstance(source, str) or os.path.isfile(source) or Path(source).suffix or os.sep in source:
         return read(find_source({"path": source} | options, Path()))
 
     from mlcbench.data.download import catalogue_source
 
     return read(catalogue_source(source, options))
+
+
+def _load_frame(frame: Frame, options: dict[str, Any]) -> Dataset:
+    parts = {role: part for role in PARTS if (part := options.pop(role, None)) is not None}
+    sources = {role: part if isinstance(part, Frame) else _file(part) for role, part in parts.items()}
+    texts = options.pop("label_texts", None)
+    with _within_memory("the data frame"):
+        data = tables.read_table({"path": frame} | sources, validated(TableOptions, options))
+    return data if texts is None else with_label_texts(data, _file(texts), None)
+
+
+def _file(path: Location) -> Path:
+    return find_source({"path": path, "format": "table"}, Path()).files["path"]
 
 
 def read(source: Source, shape: dict[str, int] | None = None) -> Dataset:
@@ -40,65 +70,129 @@ def read(source: Source, shape: dict[str, int] | None = None) -> Dataset:
     where = next(iter(source.files.values()), source.format)
     with _within_memory(where):
         data = source.read()
-    rows, labels = data.Y.shape
+    rows, labels = data.labels.shape
     check_size(where, rows, labels=labels)
     if not rows or not labels:
         raise InputError(f"{where}: it holds no {'labels' if rows else 'rows'}")
     if count_rows(data.X) != rows:
         raise InputError(f"{where}: {count_rows(data.X):,} rows of features, but {rows:,} rows of labels")
+    if source.format in _UNCHECKED and not source.published:
+        leaks = find_leaks(data, getattr(source.options, "keep", None))
+        data = (
+            without_leaks(data, leaks, where) if leaks and not _is_published(source.files["path"]) else data
+        )
+    if "label_texts" in source.files:
+        data = with_label_texts(data, source.files["label_texts"], getattr(source.options, "encoding", None))
     return data if data.layout else replace(data, layout=_plain_layout(data.X))
 
 
-def load_like(path: Location | dict[str, Location], layout: dict[str, Any], **options: Any) -> Dataset:
+def _is_published(path: Path) -> bool:
+    """Whether this is one of the catalogue's files, whose columns stay as their makers gave them."""
+    from mlcbench.data.catalogue import entries
+
+    return sha256_of(path) in {file.sha256 for entry in entries().values() for file in entry.files.values()}
+
+
+def load_like(
+    path: Location | Frame | Mapping[str, Location | Frame], layout: dict[str, Any], **options: Any
+) -> Dataset:
     """New rows in the columns of the data set that had this `layout`. Their labels are not read.
 
-    The file may have another format than the training data, and its columns any order. For two views, `path`
-    is one file that holds both, or maps each view's name to its file.
+    The file, or data frame, may have another format than the training data, and its columns any order. For
+    two views, `path` is one file that holds one view or both, or maps each view's name to its file.
+    `options`, such as `encoding`, say where the file is written otherwise than the training data.
     """
     if "views" in layout:
         return _views_like(path, layout["views"], options)
-    source = find_source({"path": path, "format": options.pop("format", None)}, Path())
-    file, wanted = source.files["path"], Layout.of(layout)
-    if len(wanted.text) == 1 and not wanted.features and plain_name(file).suffix.lower() == ".txt":
-        texts = read_text(file, **options).removesuffix("\n").split("\n")
-        return Dataset(texts, np.empty((len(texts), 0), np.int8), [])
-    if source.format in ("matlab", "libsvm") and wanted.width is None:
+    schema = Schema.of(layout)
+    if isinstance(path, Frame):
+        data = tables.read_like(path, schema, validated(FileOptions, options))
+    else:
+        source = find_source({"path": path, "format": options.pop("format", None)}, Path())
+        with _within_memory(file := source.files["path"]):
+            data = _file_like(file, source.format, schema, options)
+    return without_features(data, schema.dropped) if schema.dropped else data
+
+
+def _file_like(path: Path, format_: str, schema: Schema, options: dict[str, Any]) -> Dataset:
+    is_lines = len(schema.text) == 1 and not schema.features and plain_name(path).suffix.lower() == ".txt"
+    if format_ == "table" or is_lines:
+        given = validated(FileOptions, _with_encoding(path, schema, options))
+        if is_lines and (documents := new_documents(path, schema, given)):
+            return Dataset(documents.texts, np.empty((len(documents.texts), 0)), ids=documents.ids or None)
+        return tables.read_like(path, schema, given)
+    if format_ in ("matlab", "libsvm") and schema.width is None:
         raise InputError(
-            f"{file}: its features have no names, so they cannot be matched to the training data's"
+            f"{path}: its features have no names, so they cannot be matched to the training data's"
         )
-    if source.format == "arff" and wanted.width is not None:
+    if format_ == "arff" and schema.width is not None:
         raise InputError(
-            f"{file}: the training data's features had no names; give new rows in its format or as CSV"
+            f"{path}: the training data's features had no names; give new rows in its format or as CSV"
         )
-    module = target_of(READERS, "format", source.format).partition(":")[0]
-    with _within_memory(file):
-        return import_target(f"{module}:read_like")(file, wanted, **options)
+    read_like = import_target(f"{target_of(READERS, 'format', format_).partition(':')[0]}:read_like")
+    valid = list(inspect.signature(read_like).parameters)[2:]
+    for option in options.keys() - valid:
+        raise unknown_name(f"option for new {format_} rows", option, valid)
+    return read_like(path, schema, **options)
+
+
+def _with_encoding(path: Path, schema: Schema, options: dict[str, Any]) -> dict[str, Any]:
+    """The training file's encoding holds for a new file, unless that is UTF-8, which it would garble."""
+    trained = schema.dialect.encoding or schema.options.get("encoding")
+    if not trained or options.get("encoding"):
+        return options
+    with suppress(InputError):
+        read_utf8(path)
+        return options
+    return options | {"encoding": trained}
 
 
 def _views_like(
-    path: Location | dict[str, Location], layouts: dict[str, Any], options: dict[str, Any]
+    path: Location | Frame | Mapping[str, Location | Frame], layouts: dict[str, Any], options: dict[str, Any]
 ) -> Dataset:
-    files = path if isinstance(path, dict) else dict.fromkeys(layouts, path)
-    if set(files) != set(layouts):
-        raise InputError(f"the model's views are {', '.join(layouts)}, not {', '.join(files)}")
-    keys = [{*map(folded, view.features), view.width} - {None} for view in map(Layout.of, layouts.values())]
-    by_variable = all("features" in layout.get("options", {}) for layout in layouts.values())
-    if (
-        not isinstance(path, dict)
-        and set.intersection(*keys)
-        and not (by_variable and format_of(Path(path)) == "matlab")
-    ):
+    if isinstance(path, Mapping) and not (path and path.keys() <= layouts.keys()):
+        raise InputError(f"the model's views are {', '.join(layouts)}, not {', '.join(path)}")
+    files = path if isinstance(path, Mapping) else dict.fromkeys(_views_in(path, layouts, options), path)
+    views = {name: load_like(files[name], layouts[name], **options) for name in layouts if name in files}
+    first, *others = views.values()
+    for other in others:
+        if len(other.labels) != len(first.labels) or (first.ids and other.ids and other.ids != first.ids):
+            raise InputError(f"{path}: the views must hold the same rows in the same order")
+    return Dataset(Views({name: view.X for name, view in views.items()}), first.labels, ids=first.ids)
+
+
+def _views_in(path: Location | Frame, layouts: dict[str, Any], options: dict[str, Any]) -> list[str]:
+    """The views of which one file holds any column or variable. Failing that all, whose reading says why."""
+    schemas = {name: Schema.of(layout) for name, layout in layouts.items()}
+    source = path if isinstance(path, Frame) else _file(path)
+    if isinstance(source, Path) and format_of(source) == "matlab":
+        from mlcbench.data.readers.matlab_file import MatlabFile
+
+        held = MatlabFile(source).shapes.keys()
+        variables = {
+            name: {it.options.get("features"), *it.options.get("variables", ())}
+            for name, it in schemas.items()
+        }
+        widths = {size for shape in MatlabFile(source).shapes.values() for size in shape}
+        named = [name for name in layouts if held & variables[name]]
+        return named or [name for name in layouts if schemas[name].width in widths] or list(layouts)
+    both = replace(
+        next(iter(schemas.values())), features=[name for it in schemas.values() for name in it.features]
+    )
+    given = options if isinstance(source, Frame) else _with_encoding(source, both, options)
+    columns = Names(tables.open_like(source, both, validated(FileOptions, given)).columns, source)
+    first, second = ({*map(folded, it.features), it.width} - {None} for it in schemas.values())
+    if first & second:
         raise InputError(
             f"{path}: the model's views have columns of the same names, so each needs its own file"
         )
-    views = {name: load_like(files[name], layout, **options) for name, layout in layouts.items()}
-    first, *others = views.values()
-    if any(
-        len(other.Y) != len(first.Y) or (first.ids and other.ids and other.ids != first.ids)
-        for other in others
-    ):
-        raise InputError(f"{path}: the views must hold the same rows in the same order")
-    return Dataset(Views({name: view.X for name, view in views.items()}), first.Y, [], ids=first.ids)
+    width = len(columns.names) - (columns.get("id") is not None)
+    return [
+        name
+        for name, it in schemas.items()
+        if it.width == width
+        or any(columns.get(column.removesuffix("[0]")) or columns.get(column) for column in it.features)
+    ] or list(layouts)
 
 
 def _plain_layout(X: Features) -> dict[str, Any]:
@@ -113,7 +207,7 @@ def _plain_layout(X: Features) -> dict[str, Any]:
         }
     if kind_of(X) == "text":
         return vars(Layout(text=["text"]))
-    return vars(Layout(width=X.shape[1], sparse=kind_of(X) == "sparse"))
+    return vars(Layout(width=np.shape(X)[1], sparse=kind_of(X) == "sparse"))
 
 
 @contextmanager

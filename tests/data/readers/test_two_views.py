@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from scipy import sparse
-from scipy.io import savemat
 
 from mlcbench.data.loading import load
 from mlcbench.errors import InputError
@@ -21,7 +19,7 @@ def test_tables_are_joined_by_id_and_repeated_labels_are_no_features(tmp_path):
     assert data.X["text"].tolist() == [[1.5, 2], [3.5, 4], [5.5, 6]]
     assert data.X["image"].tolist() == [[10.5], [20.5], [30.5]]
     assert (data.label_names, data.Y.tolist()) == (["art", "sport"], [[1, 0], [0, 1], [1, 0]])
-    assert (data.ids, data.groups) == (["x", "y", "z"], ["ann", "ann", "bo"])
+    assert (data.ids, data.groups) == (["x", "y", "z"], ["ann", "ann", "Bo"])
 
 
 def test_without_id_rows_pair_in_order_and_labels_may_be_in_either_table_or_a_third(tmp_path):
@@ -52,43 +50,6 @@ def test_without_id_rows_pair_in_order_and_labels_may_be_in_either_table_or_a_th
 def test_tables_that_do_not_pair_are_refused(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         tables(tmp_path, **options)
-
-
-@pytest.fixture
-def mat(tmp_path):
-    T, V = np.arange(10.0).reshape(5, 2), np.arange(15.0).reshape(5, 3)
-    variables = {"T": T, "V": sparse.csc_matrix(V.T), "L": np.array([3, 1, 3, 7, 1]), "M": np.eye(5, 4)}
-    savemat(tmp_path / "x.mat", variables | {"T2": T[:4], "V2": V[:4], "L2": np.array([7, 7, 1, 3])})
-    return tmp_path / "x.mat"
-
-
-def test_matlab_variables_in_either_orientation_with_class_numbers_or_a_label_matrix(mat):
-    data = load(mat, views={"text": "T", "image": "V"}, labels="L")
-    assert (data.X["text"].shape, data.X["image"].toarray()[1].tolist()) == ((5, 2), [3, 4, 5])
-    assert (data.label_names, data.Y.argmax(axis=1).tolist()) == (
-        ["class_1", "class_3", "class_7"],
-        [1, 0, 1, 2, 0],
-    )
-    assert np.array_equal(load(mat, views=["T", "V"], labels="M").Y, np.eye(5, 4))
-
-
-def test_matlab_parts_as_variables_or_as_files(mat):
-    data = load(mat, views={"text": ["T", "T2"], "image": ["V", "V2"]}, labels=["L", "L2"])
-    assert (data.parts.tolist(), len(data.X)) == ([0] * 5 + [2] * 4, 9)
-    assert load(mat, test=mat, views=["T", "V"], labels="L").parts.tolist() == [0] * 5 + [2] * 5
-
-
-@pytest.mark.parametrize(
-    ("views", "message"),
-    [
-        (["T", "W"], "no numeric matrix is named 'W'"),
-        (["T", "V2"], "do not fit together"),
-        (["T"], "exactly two"),
-    ],
-)
-def test_matlab_mistakes_are_named(mat, views, message):
-    with pytest.raises(InputError, match=message):
-        load(mat, views=views, labels="L")
 
 
 def test_digits_are_cut_into_halves():

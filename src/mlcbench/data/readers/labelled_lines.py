@@ -1,37 +1,140 @@
-"""A document a line, as in LIBSVM's text collections: [id TAB] space-separated labels TAB text."""
+"""A document a line: `[id TAB] labels TAB text` as in LIBSVM's collections, or with fastText's marks."""
 
 import re
 import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
+import pyarrow as pa
+
 from mlcbench.data.dataset import PARTS, Dataset
+from mlcbench.data.files import plain_name, read_text
 from mlcbench.data.readers.documents import Documents, collect, lines_of
+from mlcbench.data.readers.table.cells import SAMPLE_ROWS, TEXT, Dialect, RawTable, Wanted
+from mlcbench.data.readers.table.header import count_expected, looks_like_data, named_table
+from mlcbench.data.readers.table.options import FileOptions
+from mlcbench.data.readers.table.schema import Schema
 from mlcbench.errors import InputError
 
+FASTTEXT, TABBED = "fastText", "tabbed"
 _TOPIC = re.compile(r"child:\s*(\S+)\s+child-description:\s*(.*\S)")
+_MARKED = re.compile(r"(?<!\S)__label__(\S*[^\s,])\s*(?:,\s+)?")
+_HEADER = re.compile(r"(?i)(\w*\t)?(labels?|tags?|topics?|classes|categories)\t\w+\s*")
+_LONGEST_NAME = 40  # of a column
 
 
 def read_labelled_lines(files: dict[str, Path]) -> Dataset:
     """`names`, if given, is a topic hierarchy in RCV1's form, which puts the label codes into words."""
     topics = map(_TOPIC.search, lines_of(files["names"])) if "names" in files else ()
     meanings = {topic[1]: topic[2] for topic in topics if topic}
-    return collect({role: _read_part(files[role]) for role in PARTS if role in files}, meanings=meanings)
+    parts = {role: _read_tabbed(files[role], None) for role in PARTS if role in files}
+    return collect(parts, meanings=meanings)
 
 
-def _read_part(path: Path) -> Documents:
+def open_lines(path: Path, given: Dialect, wanted: Wanted) -> RawTable | None:
+    """The file as a table with the columns `id`, `labels` and `text`, or None if it has no such lines."""
+    if given.header is not None or given.delimiter:
+        return None
+    lines = [line for _, line in islice(_filled_lines(path, given.encoding), SAMPLE_ROWS)]
+    rows = [line.rstrip().split("\t") for line in lines]
+    is_plain = plain_name(path).suffix.lower() not in (".csv", ".tsv", ".tab")
+    if not lines or ("__label__" not in lines[0] and count_expected(rows[0], wanted.names)):
+        return None
+    if 2 * sum(bool(_MARKED.search(line) if is_plain else _MARKED.match(line)) for line in lines) > len(
+        lines
+    ):
+        kind, part = FASTTEXT, _read_marked(path, given.encoding)
+    elif is_plain and _are_tabbed(rows) and set(wanted.names) <= {"id", "labels", "text"}:
+        kind, part = TABBED, _read_tabbed(path, given.encoding)
+    else:
+        return None
+    labels = pa.array(part.labels, pa.large_list(TEXT))
+    if kind == TABBED and any(
+        re.search("[,;|]", label) for row in part.labels[:SAMPLE_ROWS] for label in row
+    ):
+        labels = pa.array(list(map(" ".join, part.labels)), TEXT)
+    columns = {"id": pa.array(part.ids, TEXT)} if part.ids else {}
+    columns |= {"labels": labels, "text": pa.array(part.texts, TEXT)}
+
+    def line_of(row: int) -> str:
+        return f"line {next(islice(_filled_lines(path, given.encoding), row, None))[0]}"
+
+    return named_table(path, list(columns), list(columns.values()), line_of, replace(given, lines=kind))
+
+
+def new_documents(path: Path, schema: Schema, given: FileOptions) -> Documents | None:
+    """Each line as a document for a model of text alone, or None if the file is a table."""
+    lines = read_text(path, given.encoding).removesuffix("\n").split("\n")
+    trained = schema.dialect
+    cells = [cell.strip('"') for cell in re.split(f"[\t,;|{re.escape(trained.delimiter or '')}]", lines[0])]
+    is_header = count_expected(cells, schema.text) and max(map(len, cells)) <= _LONGEST_NAME
+    is_table = "\t" in lines[0] or count_expected(cells, [*schema.labels, schema.id or "id"])
+    if given.header is not None or given.delimiter or (is_header and is_table and len(cells) > 1):
+        return None
+    if schema.columns and len(cells) > 1 and all(str(trained.delimiter) in line for line in lines if line):
+        return None
+    if trained.lines and any(_MARKED.search(line) or line.count("\t") > bool(schema.id) for line in lines):
+        lines = [line for line in lines if line.strip()]  # it is labelled, and is read as in training
+    if trained.lines != TABBED or not any("\t" in line for line in lines):
+        return Documents([_MARKED.sub("", line).strip() for line in lines] if trained.lines else lines)
+    rows = [line.split("\t", 1 + (schema.id is not None)) for line in lines]
+    ids = [row[0].strip() if len(row) > 1 else "" for row in rows] if schema.id else []
+    return Documents([row[-1].strip() for row in rows], ids=ids)
+
+
+def _are_tabbed(rows: list[list[str]]) -> bool:
+    """Whether the rows end in text, and the first does not name the columns."""
+    if len(rows[0]) not in (2, 3):
+        return False
+    full = [row for row in rows if len(row) == len(rows[0])]
+    *others, words = (sum(len(row[place].split()) for row in full) for place in range(len(rows[0])))
+    ends_in_text = 2 * len(full) > len(rows) and words > max(2 * len(full), *others)
+    tokens = [[*(cell.replace(" ", ",") for cell in row[:-1]), row[-1]] for row in full]
+    return ends_in_text and (len(rows[0][-1]) > _LONGEST_NAME or looks_like_data(tokens))
+
+
+def _filled_lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(lines_of(path, encoding), 1) if line.strip())
+
+
+def _read_marked(path: Path, encoding: str | None) -> Documents:
+    part = Documents()
+    for number, line in _filled_lines(path, encoding):
+        _refuse_returns(path, line)
+        part.labels.append(_MARKED.findall(line))
+        part.texts.append(_MARKED.sub("", line))
+        if "__label__" in (part.texts[-1] + "".join(part.labels[-1])).lower():
+            raise InputError(
+                f"{path}, line {number}: each label must be written as __label__NAME, between spaces"
+            )
+    return part
+
+
+def _read_tabbed(path: Path, encoding: str | None) -> Documents:
     part, columns = Documents(), 0
-    for number, line in enumerate(lines_of(path), 1):
-        if not line or line.isspace():
-            continue
-        if not columns and "\r" in line:
-            raise InputError(f"{path}: its lines end in a carriage return alone; save it with newlines")
+    for number, line in _filled_lines(path, encoding):
+        if not columns:
+            _refuse_returns(path, line)
+            if _HEADER.fullmatch(line):
+                raise InputError(
+                    f"{path}, line {number}: it names its columns, so read it as `format: table`"
+                )
         # The first line says whether there are ids. Any later tab is part of the text.
         columns = columns or min(max(line.rstrip().count("\t") + 1, 2), 3)
         fields = line.split("\t", columns - 1)
         if len(fields) < columns:
             expected = "an id, labels and text" if columns == 3 else "labels and text"
             raise InputError(f"{path}, line {number}: expected {expected}, separated by tabs")
-        part.ids += fields[:-2]
+        if fields[-2].startswith('"'):
+            raise InputError(f"{path}, line {number}: its cells are quoted; name its columns in a first line")
+        part.ids += map(str.strip, fields[:-2])
         part.labels.append(list(map(sys.intern, fields[-2].split())))
-        part.texts.append(fields[-1].rstrip("\t"))
+        part.texts.append(fields[-1].strip())
     return part
+
+
+def _refuse_returns(path: Path, line: str) -> None:
+    if "\r" in line:
+        raise InputError(f"{path}: its lines end in a carriage return alone; save it with newlines")

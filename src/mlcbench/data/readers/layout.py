@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -41,9 +41,11 @@ class Layout:
     sparse: bool = False
     width: int | None = None  # the number of features, where they have no names
     options: dict[str, Any] = field(default_factory=dict)  # what the file showed, such as its first index
+    left_out: dict[str, str] = field(default_factory=dict)  # the columns that are no features, and why
+    dropped: list[int] = field(default_factory=list)  # their positions, where features have no names
 
     @classmethod
-    def of(cls, saved: dict[str, Any]) -> "Layout":
+    def of(cls, saved: dict[str, Any]) -> Self:
         return cls(**{entry.name: copy(saved[entry.name]) for entry in fields(cls) if entry.name in saved})
 
     def assemble(self, X: Matrix, texts: list[list[str]], where: object) -> tuple[Features, list[str] | None]:
@@ -131,15 +133,20 @@ class Names:
         matches = self.loose.get(folded(str(name)), [])
         return matches[0] if len(matches) == 1 else None
 
+    def matching(self, name: object) -> list[str]:
+        """The column of this name, or else the fields of such a record. A * stands for any characters."""
+        if (match := self.get(name)) is not None:
+            return [match]
+        pattern = folded(str(name)).replace("[", "[[]").replace("?", "[?]") + (
+            "" if "*" in str(name) else ".*"
+        )
+        return [known for known in self.names if fnmatchcase(folded(known), pattern)]
+
     def find(self, wanted: object, what: str = "column") -> list[str]:
-        """The columns that an option names: none, one or a list. A * stands for any characters."""
+        """The columns that an option names: none, one or a list."""
         found = []
         for name in listed(wanted):
-            match, pattern = self.get(name), folded(str(name)).replace("[", "[[]").replace("?", "[?]")
-            matches = (
-                [match] if match is not None else [n for n in self.names if fnmatchcase(folded(n), pattern)]
-            )
-            if not matches:
+            if not (matches := self.matching(name)):
                 raise InputError(f"{self.where}: {unknown_name(what, name, self.names)}")
             found += matches
         return list(dict.fromkeys(found))
@@ -157,7 +164,7 @@ class Names:
         found = {option: self.find(names, f"`{option}` column") for option, names in wanted.items()}
         taken: dict[str, str] = {}
         for option, names in found.items():
-            if option in ("id", "group") and len(names) > 1:
+            if option in ("id", "group", "time") and len(names) > 1:
                 raise InputError(f"{self.where}: `{option}` takes one column, not {len(names)}")
             for name in names:
                 if {taken.setdefault(name, option), option} not in ({option}, {"id", "group"}):

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 import mlcbench
 from mlcbench.data.loading import load_like
-from mlcbench.data.readers.table.reader import read_features
 from mlcbench.errors import InputError
 
 NAN = np.nan
@@ -229,22 +228,17 @@ def test_vectors_and_nested_labels(tmp_path, suffix):
 
 @pytest.mark.parametrize("late", [[], [["late", "x", "n/a", "red", True, None, "bug"]]])
 def test_long_json_files_read_like_short_ones_whether_or_not_types_change(tmp_path, late):
-    data = mlcbench.load(write(tmp_path / "long.jsonl", NAMES, ROWS * 80 + late), labels="tags")
+    data = mlcbench.load(
+        write(tmp_path / "long.jsonl", NAMES, ROWS * 80 + late), labels="tags", keep=NAMES[2:5]
+    )
     assert len(data.Y) == 240 + len(late)
-    check_tickets(replace(data, X=data.X[237:240], Y=data.Y[237:240], ids=data.ids[237:240]))
+    check_tickets(replace(data, X=data.X[237:240], labels=data.labels[237:240], ids=data.ids[237:240]))
 
 
 def test_a_quote_in_a_tab_separated_file_may_be_just_a_character(load):
     assert (
         load('t\ta\n"Hi, she said\t1\n5" nail\t0\n', name="toy.tsv", text="t", labels="a").X[1] == '5" nail'
     )
-
-
-def test_features_without_labels(tmp_path):
-    X, ids, layout = read_features(
-        write(tmp_path / "view.csv", ["id", "x", "y"], [["r1", 2, 1]]), ignore=["y", "z"]
-    )
-    assert (X.tolist(), ids, layout.features) == ([[2]], ["r1"], ["x"])
 
 
 @pytest.mark.parametrize(
@@ -265,7 +259,7 @@ def test_features_without_labels(tmp_path):
         ),
         ("x,x,a\n1,1,1\n", "two columns are named 'x'"),
         ("x,aa\n1,1\n", "unknown `labels` column 'a'; did you mean 'aa'"),
-        ("1.5,1\n2.5,0\n", "line 1: numbers stand where the columns' names should be"),
+        ("1.5,1\n2.5,0\n", "line 1: data stand where the columns' names should be"),
         ("a\n1\n", "no column is left to be a feature"),
         ("x,a\n", "no rows"),
         ("", "no rows"),

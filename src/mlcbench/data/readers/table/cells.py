@@ -1,12 +1,13 @@
 """A table's named columns, before anything is decided about their meaning."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import takewhile
-from pathlib import Path
-from typing import Any, TypeAlias
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pyarrow as pa
@@ -14,95 +15,231 @@ import pyarrow.compute as pc
 
 from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.layout import folded
+from mlcbench.data.readers.table.numerals import MISSING, Numerals, matches
 from mlcbench.errors import InputError
 
-Cells: TypeAlias = Any  # an Arrow array of strings, numbers, dates or lists; an empty cell is null
 TEXT = pa.large_string()
 SAMPLE_ROWS = 200
+_AROUND_NUMBERS = r"[A-Za-z_.]+\d*\(|\w+=[^,()]*|[\[\](){},]"  # as in array([1.5, 2. ], dtype=float32)
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A data frame of pandas, Polars, Arrow or any other library that has Arrow's stream interface."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file is written. None stands for what is not known, or does not apply."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: int | bool | None = None  # the line that names the columns, or False
+    sheet: str | None = None
+    lines: str | None = None  # the kind of labelled lines, if the file has no columns of its own
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a file is expected to hold, which settles what it leaves open."""
+
+    names: Sequence[str] = ()  # of some of its columns
+    words: Sequence[str] = ()  # of the columns that must stay as written, even if they look like numbers
+    decimal: str | None = None
+    dialect: Dialect = Dialect()  # the training file's
+
+
+@dataclass(eq=False)
+class Column:
+    """`cells` are text, numbers, or lists of either."""
+
+    name: str
+    cells: pa.ChunkedArray
+    place: Callable[[int], str]  # a row's file and line, for messages
+    fault: str | None = None  # why it cannot be read, which matters only if it is used
+    class_names: list[str] = field(default_factory=list)  # what its numbers stand for, if the file says
+    missing_word: str | None = None  # a word such as NA, if the file quotes every text but this one
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.cells.type == TEXT)
+
+    @property
+    def is_list(self) -> bool:
+        return bool(pa.types.is_large_list(self.cells.type))
+
+    def error(self, row: int | np.integer, cause: str) -> InputError:
+        value = text_of(self.cells[int(row)].as_py())
+        cell = shown(value) if value else "the empty cell"
+        return InputError(f"{self.place(int(row))}: {cell} in column {shown(self.name)} {cause}")
+
+    def refuse(self, wrong: np.ndarray, cause: str) -> None:
+        """Stop at the first row that holds one of the `distinct` words that are marked as `wrong`."""
+        if wrong.any():
+            raise self.error(wrong[self.distinct[1]].argmax(), cause)
+
+    def take(self, rows: np.ndarray) -> "Column":
+        place = self.place
+        return replace(self, cells=self.cells.take(rows), place=lambda row: place(int(rows[row])))
+
+    @cached_property
+    def head(self) -> "Column":
+        return replace(self, cells=self.cells[: 5 * SAMPLE_ROWS])
+
+    @cached_property
+    def distinct(self) -> tuple[pa.Array, np.ndarray]:
+        """The different words, and each row's place among them."""
+        return distinct(strings(self.cells) if self.is_list else self.cells)
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        """The `distinct` words as numbers."""
+        return Numerals(self.distinct[0])
+
+    @cached_property
+    def plain(self) -> pa.ChunkedArray | None:
+        """The numbers, if they are typed or all written as a program would."""
+        if not self.is_text:
+            return None if self.is_list else self.cells
+        with suppress(pa.ArrowInvalid):
+            self.cells[:8].cast(pa.float64())  # Arrow would try every cell before it reports the first
+            return self.cells.cast(pa.float64())
+        return None
+
+    @cached_property
+    def places(self) -> list["Column"]:
+        """A column for each place, if the cells are equally long lists of numbers, typed or printed."""
+        lists = self.cells.combine_chunks() if self.is_list else None
+        if (
+            self.is_text
+            and matches(self.head.distinct[0], r"^[\w.]*[\[({]+\s*[\w.(]*[-+.\d]+[,)\s]").mean() > 0.4
+        ):
+            bare = pc.utf8_trim_whitespace(pc.replace_substring_regex(self.cells, _AROUND_NUMBERS, " "))
+            lists = pc.utf8_split_whitespace(pc.if_else(matches(bare, MISSING), None, bare)).combine_chunks()
+        if (
+            lists is None
+            or lists.null_count == len(lists)
+            or (self.is_list and lists.type.value_type == TEXT)
+        ):
+            return []
+        items, lengths = lists.flatten(), np.asarray(pc.list_value_length(lists).fill_null(0))
+        usual = int(np.bincount(lengths, lengths > 0).argmax())
+        if self.is_text and matches(items, r"^\.\.\.$").any():
+            raise self.error(matches(self.cells, r"\.\.\.").argmax(), "was printed with numbers left out")
+        try:
+            values = np.asarray(items.cast(pa.float64(), safe=False))
+        except pa.ArrowInvalid:
+            return []
+        odd = (lengths > 0) & (lengths != usual)
+        if odd.any() and (values % 1 > 0).any():
+            raise self.error(odd.argmax(), f"is not a list of {usual:,} numbers like the others")
+        if odd.any() or not usual:
+            return []
+        spread = np.full((usual, len(self)), np.nan)
+        spread[:, lengths > 0] = values.reshape(-1, usual).T
+        return [
+            Column(f"{self.name}[{n}]", pa.chunked_array([row]), self.place) for n, row in enumerate(spread)
+        ]
 
 
 @dataclass
-class Table:
-    path: Path
-    columns: dict[str, Cells]
-    place: Callable[[int], str]  # a row's file and line, for messages
-    options: dict[str, Any] = field(default_factory=dict)  # what the file showed, such as its delimiter
+class RawTable:
+    """`columns` are keyed by their names, with a number added to a name that repeats."""
+
+    where: str
+    columns: dict[str, Column]
+    dialect: Dialect
+    parts: np.ndarray | None = None  # each row's part, if the rows come from several files
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
-    def error(self, name: str, row: Any, cause: str) -> InputError:
-        value = self.columns[name][int(row)].as_py()
-        cell = "the empty cell" if value is None else shown(text_of(value))
-        return InputError(f"{self.place(int(row))}: {cell} in column {shown(name)} {cause}")
+    def take(self, rows: np.ndarray) -> "RawTable":
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=columns, parts=None if self.parts is None else self.parts[rows])
 
-    def words(self, name: str) -> list[str]:
-        return strings(self.columns[name]).fill_null("").to_pylist()
+    def without(self, pattern_of: Callable[[Column], str]) -> "RawTable":
+        """Without the rows in which each cell, as text, matches its column's pattern."""
+        rows = np.arange(len(self))
+        # A column of numbers rules out nearly every row, at no cost.
+        for column in sorted(self.columns.values(), key=lambda column: column.is_text):
+            pattern, cells = pattern_of(column), column.cells
+            cells = cells if len(rows) == len(self) else cells.take(rows) if len(rows) else cells[:0]
+            empty = np.asarray(cells.is_null()) & bool(re.match(pattern.replace(r"\pZ", ""), ""))
+            rows = rows[empty | matches(cells, pattern) if column.is_text else empty]
+        return self.take(np.delete(np.arange(len(self)), rows)) if len(rows) else self
 
 
-def strings(cells: Cells, joined_by: str = " ") -> Cells:
-    """Any column as trimmed text. A whole number has no decimal point, whichever format it came from."""
-    if is_list(cells):
+def strings(cells: pa.Array, joined_by: str = " ") -> pa.Array:
+    """Any cells as trimmed text. A whole number has no decimal point, whichever format it came from."""
+    if pa.types.is_large_list(cells.type):
         cells = pc.binary_join(cells.cast(pa.large_list(TEXT)), pa.scalar(joined_by, TEXT))
     elif pa.types.is_floating(cells.type):
         whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**53))
         cells = pc.if_else(whole, cells.cast(pa.int64(), safe=False).cast(TEXT), cells.cast(TEXT))
-    return pc.utf8_trim_whitespace(cells.cast(TEXT))
+    return pc.utf8_trim_whitespace(cells.cast(TEXT)).fill_null("")
 
 
-def is_text(cells: Cells) -> bool:
-    return pa.types.is_large_string(cells.type) or pa.types.is_string(cells.type)
+def distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The different trimmed texts, and each cell's place among them."""
+    encoded = pc.dictionary_encode(cells, null_encoding="encode")
+    encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+    words = strings(encoded.dictionary).dictionary_encode()
+    places = np.asarray(words.indices).astype(np.min_scalar_type(-len(words) - 1))
+    return words.dictionary, places[np.asarray(encoded.indices)]
 
 
-def is_list(cells: Cells) -> bool:
-    return pa.types.is_large_list(cells.type)
+def spelling_key(word: str) -> str:
+    """What all spellings of a label, category or group share: Bug and bug, 10.0 and 10."""
+    return folded(re.sub(r"^(-?\d+)[.,]0+$", r"\1", word) if word.endswith((".0", ",0", ".00")) else word)
 
 
-def distinct(cells: Cells) -> tuple[list[str], np.ndarray]:
-    """The column's different texts, and each row's place among them."""
-    encoded = strings(cells).fill_null("").dictionary_encode()
-    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-
-
-def spellings(words: Iterable[str], counts: Iterable[int]) -> list[str]:
-    """Words that differ only in letter case or spacing are one. Each in its commonest spelling, sorted."""
+def spellings(words: Sequence[str], counts: Iterable[float]) -> tuple[list[str], np.ndarray]:
+    """Each name in its commonest spelling, sorted, and each word's place there: -1 if empty, -2 for `?`."""
+    tidied = [unicodedata.normalize("NFC", " ".join(word.split())) for word in words]
     tally: Counter[str] = Counter()
-    for word, count in zip(words, counts, strict=True):
-        tally[unicodedata.normalize("NFC", " ".join(word.split()))] += count
-    ranked = sorted(tally, key=lambda word: (tally[word], word.isascii(), -len(word), word))
-    best = {folded(word): word for word in ranked}
-    return [best[key] for key in sorted(best, key=lambda key: (len(key) if key.isdecimal() else np.inf, key))]
+    for word, count in zip(tidied, counts, strict=True):
+        tally[word] += int(count)
+    keys = {word: spelling_key(word) for word in tally}
+    best = {keys[word]: word for word in sorted(tally, key=lambda w: (tally[w], w.isascii(), -len(w), w))}
+    order = sorted(best.keys() - {"", "?"}, key=lambda key: (len(key) if key.isdecimal() else np.inf, key))
+    place = {key: number for number, key in enumerate(order)} | {"": -1, "?": -2}
+    return [best[key] for key in order], np.array([place[keys[word]] for word in tidied], np.int32)
 
 
-def from_python(values: Sequence[Any]) -> Cells:
-    """A column from a spreadsheet's or JSON's values, which may mix types."""
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {str}:
-        return pa.array(values, TEXT)
-    if kinds <= {float, int, bool} or list in kinds:
-        try:
-            return normalised(pa.array(values))
-        except (pa.ArrowException, OverflowError):
-            if list in kinds:
-                lists = [value if isinstance(value, list) else [value] for value in values]
-                return pa.array([[text_of(item) for item in row] for row in lists], pa.large_list(TEXT))
-    return pa.array(list(map(text_of, values)), TEXT)
-
-
-def text_of(value: Any) -> str:
+def text_of(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
     return "" if value is None else str(value)
 
 
-def normalised(cells: Cells) -> Cells:
-    """One array, of one of the few types that the other modules handle."""
-    if isinstance(cells, pa.ChunkedArray):
-        cells = cells.cast(TEXT) if is_text(cells) else cells
-        cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+def from_python(values: Sequence[object]) -> pa.Array:
+    """Cells from a spreadsheet's or JSON's values, which may mix types. An object is printed."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {str}:
+        return pa.array(values, TEXT)
+    if kinds == {float, str} and all(re.match(MISSING, cell) for cell in values if isinstance(cell, str)):
+        if any(isinstance(cell, float) and cell % 1 for cell in values):  # as text, 1.234 would be in doubt
+            return pa.array([np.nan if isinstance(cell, str) else cell for cell in values])
+    elif kinds <= {float, int, bool} or list in kinds:
+        with suppress(pa.ArrowException, OverflowError):
+            return normalised(pa.array(values))
+    if list in kinds:
+        lists = [value if isinstance(value, list) else [value] for value in values]
+        return pa.array([[text_of(item) for item in row] for row in lists], pa.large_list(TEXT))
+    return pa.array(list(map(text_of, values)), TEXT)
+
+
+def normalised(cells: pa.Array) -> pa.Array:
+    """As one of the few types that a Column holds. Raises ArrowException for any other."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
-        return normalised(cells.dictionary_decode())
+        return normalised(cells.cast(pa.dictionary(kind.index_type, TEXT)).cast(TEXT))
     if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind) or pa.types.is_large_list(kind):
         plain = pa.types.is_integer(kind.value_type) or pa.types.is_floating(kind.value_type)
         return cells.cast(pa.large_list(kind.value_type if plain else TEXT))
@@ -111,90 +248,3 @@ def normalised(cells: Cells) -> Cells:
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return cells.cast(pa.float64(), safe=False)
     return cells if pa.types.is_integer(kind) else cells.cast(TEXT)
-
-
-def flattened(table: Any) -> Any:
-    """An Arrow table in which each field of a nested record is a column, such as `labels.spam`."""
-    while any(map(pa.types.is_struct, table.schema.types)):
-        table = table.flatten()
-    return table
-
-
-def find_header(rows: list[list[str]], expected: Sequence[str]) -> int:
-    """The row that names the columns: below any title, and holding most of the names `expected`."""
-    extents = [extent(row) for row in rows]
-    counted = Counter(filter(None, extents))
-    usual = max(counted, key=lambda size: (counted[size], size), default=0)
-    hits = [count_expected(row, expected) for row in rows]
-    if max(hits, default=0):
-        return max(range(len(rows)), key=lambda row: (hits[row], extents[row] >= usual, -row))
-    margin = min((len(list(takewhile(_is_blank, row))) for row in rows if extent(row)), default=0)
-    for place, row in enumerate(rows):
-        if extents[place] >= usual and sum(not _is_blank(cell) for cell in row) > (usual - margin) / 2:
-            return place
-    return next((place for place, size in enumerate(extents) if size), 0)
-
-
-def count_expected(row: list[str], expected: Sequence[str]) -> int:
-    cells, wanted = [cell for cell in row if len(cell) < 200], set(map(folded, expected[:20]))
-    line = folded("\0".join(cells))  # one search rules out nearly every row
-    return len(wanted & set(map(folded, cells))) if any(name in line for name in wanted) else 0
-
-
-def extent(row: Sequence[str]) -> int:
-    """The number of cells up to the last that is not blank."""
-    return len(row) - len(list(takewhile(_is_blank, reversed(row))))
-
-
-def _is_blank(cell: str) -> bool:
-    return not cell.strip()
-
-
-def check_header(row: list[str], expected: Sequence[str], where: str) -> None:
-    """Refuse a row of data where the names should be. Columns merely numbered 0, 1, 2, ... are fine."""
-    names = [cell.strip() for cell in row if cell.strip()]
-    numbers = all(not name.strip("+-.,eE0123456789") and any(map(str.isdigit, name)) for name in names)
-    counting = len(names) > 2 and any(
-        names == [str(n + first) for n in range(len(names))] for first in (0, 1)
-    )
-    if names and numbers and not counting and not count_expected(row, expected):
-        raise InputError(
-            f"{where}: numbers stand where the columns' names should be; "
-            "set `header` to false if the file has no names, or to the number of the line that has them"
-        )
-
-
-def tidy(path: Path, header: list[str] | None, columns: list[Cells], line_of: Callable[[int], str]) -> Table:
-    """Name the columns, and drop empty rows, unnamed empty columns and repeats of the header."""
-    names = (
-        [" ".join(name.split()) for name in header]
-        if header
-        else [f"column_{n + 1}" for n in range(len(columns))]
-    )
-    named: dict[str, Cells] = {}
-    for number, (name, cells) in enumerate(zip(names, columns, strict=True), 1):
-        if (not name or not header) and _blank_rows(cells).all():
-            continue
-        if name in named and name:
-            raise InputError(f"{path}: two columns are named {shown(name)}")
-        named[name if name or not named else f"column_{number}"] = cells
-    count = len(columns[0]) if named else 0
-    blank, repeats = np.arange(count), np.arange(count if header else 0)
-    for name, cells in named.items():  # the first column or two rule out nearly every row
-        if blank.size:
-            blank = blank[_blank_rows(cells if len(blank) == count else cells.take(blank))]
-        if repeats.size and name:
-            same = pc.equal(strings(cells.take(repeats)), name) if is_text(cells) else None
-            repeats = repeats[:0] if same is None else repeats[same.fill_null(False).to_numpy(False)]
-    kept = np.delete(np.arange(count), np.concatenate([blank, repeats]))
-    if not kept.size:
-        raise InputError(f"{path}: it holds no rows of data")
-    if len(kept) < count:
-        named = {name: cells.take(kept) for name, cells in named.items()}
-    return Table(path, named, lambda row: f"{path}, {line_of(int(kept[row]))}")
-
-
-def _blank_rows(cells: Cells) -> np.ndarray:
-    """Cells that hold nothing, or the dashes that people put for nothing."""
-    blank = pc.match_substring_regex(cells, r"^[-–—\s\pZ]*$") if is_text(cells) else cells.is_null()
-    return blank.fill_null(True).to_numpy(zero_copy_only=False)

@@ -1,195 +1,228 @@
 """Delimited text. Arrow parses a regular file; Python's csv module an irregular one, and finds lines."""
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from mlcbench.data.files import plain_name, read_text
+from mlcbench.data.files import plain_name, read_utf8
 from mlcbench.data.limits import check_size
-from mlcbench.data.readers.table.cells import (
-    SAMPLE_ROWS,
-    TEXT,
-    Cells,
-    Table,
+from mlcbench.data.readers.layout import Names
+from mlcbench.data.readers.table.cells import SAMPLE_ROWS, TEXT, Dialect, RawTable, Wanted, normalised
+from mlcbench.data.readers.table.header import (
     check_header,
     count_expected,
     extent,
     find_header,
-    normalised,
-    tidy,
+    lacks_first_name,
+    named_table,
 )
+from mlcbench.data.readers.table.numerals import NUMBER_WITH
 from mlcbench.errors import InputError
 
-DELIMITERS = "\t;|,"
-_SAMPLE_CHARACTERS = 2**16
-_LINE = re.compile(r".*\n|.+")
-_QUOTED = r'"(?:[^"]++|"")*+"'
-
-Record = tuple[int, int, list[str]]  # the number of its first line, where it ends in the text, its cells
+_SAMPLE_BYTES, _LEAST_ROWS, _BLOCK_BYTES = 2**16, 12, 2**20
+_NO_NUMBER = ["", "NA", "N/A", "?", "nan", "NaN", "null", "NULL"]
 
 
-def read_delimited(
-    path: Path,
-    expected: Sequence[str],
-    header: int | bool | None,
-    delimiter: str | None,
-    encoding: str | None,
-) -> Table:
+class _Record(NamedTuple):
+    line: int  # the number of its first line
+    start: int
+    end: int
+    cells: list[str]
+
+
+def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
+    """Whatever `given` leaves open is found from the file."""
     csv.field_size_limit(2**31 - 1)
-    text, line = read_text(path, encoding), 1
-    if hint := re.match(r'(?i)"?sep=(.)"?\n', text):  # Excel's way to name the delimiter
-        text, line, delimiter = text[hint.end() :], 2, delimiter or hint[1]
-    delimiter = {"tab": "\t", "\\t": "\t"}.get(str(delimiter), delimiter) or _choose_delimiter(
-        text, expected, path
-    )
-    if (
-        not isinstance(delimiter, str)
-        or len(delimiter) != 1
-        or not delimiter.isascii()
-        or delimiter in '"\r\n\0'
-    ):
-        raise InputError(f"{path}: `delimiter` must be one character, such as ';', not {delimiter!r}")
-
-    sample = _sample(text, delimiter, line, header or 0)
-    rows = [cells for _, _, cells in sample]
+    content, header = read_utf8(path, given.encoding), given.header
+    hint = re.match(rb'(?i)"?sep=([ -~\t])"?\n', content)  # Excel's way to name the delimiter
+    delimiter = given.delimiter or (hint[1].decode() if hint else _choose_delimiter(content, wanted, path))
+    sample = _sample(content, delimiter, hint.end() if hint else 0, header or 0)
+    rows = [record.cells for record in sample]
     if not any(map(extent, rows)):
         raise InputError(f"{path}: it holds no rows of data")
     if header is False:
-        names, start, width = None, 0, len(next(filter(extent, rows)))
+        names, at, start, width = None, -1, sample[0].start, len(next(filter(extent, rows)))
     else:
-        at = find_header(rows, expected) if header in (None, True) else _record_on(sample, header or 0, path)
-        names, start, width = rows[at], sample[at][1], len(rows[at])
-        if header is None:
-            check_header(names, expected, f"{path}, line {sample[at][0]}")
-    line += text.count("\n", 0, start)
+        lines = [record.line for record in sample]
+        if type(header) is int and header not in lines:
+            raise InputError(f"{path}: `header` is {header}, but no row starts on that line")
+        at = lines.index(header) if type(header) is int else find_header(rows, wanted.names)
+        names = [""] * lacks_first_name(rows[at:]) + rows[at]
+        start, width, header = sample[at].end, len(names), lines[at]
+        if given.header is None:
+            check_header([names, *rows[at + 1 :]], wanted.names, f"{path}, line {header}")
     check_size(path, 0, width)
 
-    regular, quoting, columns = _is_regular(text, start, delimiter), csv.QUOTE_MINIMAL, None
-    if not regular and delimiter == "\t" and _has_tabs(text[start:], width - 1):
-        quoting = csv.QUOTE_NONE  # in many tab-separated files a quotation mark is just a character
-    if regular or quoting == csv.QUOTE_NONE:
-        with suppress(pa.ArrowInvalid):
-            columns = _parse_regular(text, start, delimiter, width, regular)
-    if columns is None:
-        columns = _parse_irregular(text[start:], delimiter, line, width, extent(names or ()) or width, path)
+    regular, arrays = _quotes_are_regular(content, start, delimiter), None
+    # In many tab-separated files a quotation mark is just a character.
+    tabs = (line.count(b"\t") for line in content[start:].split(b"\n") if line) if not regular else ()
+    quoted = regular or delimiter != "\t" or set(tabs) != {width - 1}
+    if regular or not quoted:
+        is_long = sample[-1].end < len(content) and names is not None
+        types = _types(names or [], rows[at + 1 :], wanted) if is_long else {}
+        arrays = _parse_regular(content, start, delimiter, width, quoted and b'"' in content, types)
+    if arrays is None:
+        arrays = _parse_irregular(content, start, delimiter, width, extent(names or ()) or width, path)
 
     def line_of(row: int) -> str:
-        records = (record for record in _records(text[start:], delimiter, line, quoting) if record[2])
-        return f"line {next(islice(records, row, None), (line,))[0]}"
+        records = _records(read_utf8(path, given.encoding), delimiter, start, quoted)
+        return f"line {next(islice((it.line for it in records if _is_row(it, width)), row, None), '?')}"
 
-    table = tidy(path, names, columns, line_of)
-    table.options["delimiter"] = delimiter
+    table = named_table(path, names, arrays, line_of, replace(given, delimiter=delimiter, header=header))
+    if content[sample[max(at, 0)].start : start].count(b'"') >= 2 * width - 2 > 0 and b'"NA"' not in content:
+        for column in table.columns.values():
+            column.missing_word = "NA"
     return table
 
 
-def _records(text: str, delimiter: str, line: int, quoting: Any = csv.QUOTE_MINIMAL) -> Iterator[Record]:
-    end = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal end
-        for match in _LINE.finditer(text):
-            end = match.end()
-            yield match[0]
-
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
-    before = 0
+def _records(content: bytes, delimiter: str, start: int, quoted: bool = True) -> Iterator[_Record]:
+    stream, first = io.BytesIO(content), content.count(b"\n", 0, start) + 1
+    stream.seek(start)
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        map(bytes.decode, stream), delimiter=delimiter, skipinitialspace=True, quoting=quoting
+    )
+    line = first
     for cells in reader:
-        yield line + before, end, cells
-        before = reader.line_num
+        yield _Record(line, start, start := stream.tell(), cells)
+        line = first + reader.line_num
 
 
-def _sample(text: str, delimiter: str, line: int = 1, through: int = 0) -> list[Record]:
-    records = []
-    for record in _records(text, delimiter, line):
-        if record[2]:
-            records.append(record)
-        enough = len(records) >= SAMPLE_ROWS or (record[1] > _SAMPLE_CHARACTERS and len(records) >= 12)
-        if enough and record[0] >= through:
+def _is_row(record: _Record, width: int) -> bool:
+    """An empty line is a row only where there is one column."""
+    return width == 1 or len(record.cells) > 1 or bool(extent(record.cells))
+
+
+def _sample(content: bytes, delimiter: str, start: int = 0, through: int = 0) -> list[_Record]:
+    records: list[_Record] = []
+    for record in _records(content, delimiter, start):
+        records += [record] if record.cells else []
+        if (
+            len(records) >= (_LEAST_ROWS if record.end > _SAMPLE_BYTES else SAMPLE_ROWS)
+            and record.line > through
+        ):
             break
     return records
 
 
-def _choose_delimiter(text: str, expected: Sequence[str], path: Path) -> str:
+def _choose_delimiter(content: bytes, wanted: Wanted, path: Path) -> str:
     """The one that reveals the expected names, or else parts the most rows into the same number of cells."""
     default = "\t" if plain_name(path).suffix.lower() in (".tsv", ".tab") else ","
-    start = text[: 16 * _SAMPLE_CHARACTERS]
+    start = content[: content.find(b"\n", _BLOCK_BYTES) + 1 or None]
 
-    def merit(delimiter: str) -> tuple[int, float, int, bool]:
-        rows = [cells for _, _, cells in _sample(start, delimiter)]
-        hits = max((count_expected(row, expected) for row in rows), default=0)
+    def merit(delimiter: str) -> tuple[int, bool, float, int, bool]:
+        rows = [record.cells for record in _sample(start, delimiter)]
+        hits = max((count_expected(row, wanted.names) for row in rows), default=0)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         width = max(widths, key=lambda size: (widths[size], size), default=0)
-        named = not hits or any(len(row) == width and count_expected(row, expected) for row in rows)
+        named = not hits or any(
+            width - 1 <= len(row) > 1 and count_expected(row, wanted.names) for row in rows
+        )
         if not named or widths[width] < len(rows) / 4:
-            return hits, 0, 0, delimiter == default
-        return hits, widths[width] / len(rows), width, False
+            return hits, False, 0, 0, delimiter == default
+        return (
+            hits,
+            hits > 0 and delimiter == wanted.dialect.delimiter,
+            widths[width] / len(rows),
+            width,
+            False,
+        )
 
-    present = [delimiter for delimiter in DELIMITERS if delimiter in start or delimiter == default]
+    others = "\t;|," + " " * bool(re.match(rb'"[^"\n]*" "', start)) + (wanted.dialect.delimiter or "")
+    present = [mark for mark in dict.fromkeys(others) if mark.encode() in start or mark == default]
     return max(present, key=merit) if len(present) > 1 else default
 
 
-def _record_on(sample: list[Record], line: int, path: Path) -> int:
-    for place, record in enumerate(sample):
-        if record[0] == line:
-            return place
-    raise InputError(f"{path}: `header` is {line}, but no row starts on that line")
-
-
-def _is_regular(text: str, start: int, delimiter: str) -> bool:
+def _quotes_are_regular(content: bytes, start: int, delimiter: str) -> bool:
     """Whether every quotation mark opens a cell, closes one, or is doubled inside one."""
-    edge = f"[^{re.escape(delimiter)}\\n]"
-    quoted_cells = re.compile(rf'(?:[^"]*+(?<!{edge}){_QUOTED}(?!{edge}))*+[^"]*+')
-    return '"' not in text or bool(quoted_cells.fullmatch(text, start))
+    data, inside, is_edge = np.frombuffer(content, np.uint8), 0, np.zeros(256, bool)
+    is_edge[list(f'"\n{delimiter}'.encode())] = True
+    for first in range(start, len(data), _BLOCK_BYTES) if b'"' in content else ():
+        quotes = np.flatnonzero(data[first : first + _BLOCK_BYTES] == ord('"')) + first
+        neighbours = np.concatenate([quotes[inside::2] - 1, quotes[1 - inside :: 2] + 1])
+        if not is_edge[data.take(neighbours, mode="clip")].all():
+            return False
+        inside ^= len(quotes) % 2
+    return not inside
 
 
-def _has_tabs(text: str, count: int) -> bool:
-    return all(line.count("\t") == count for line in text.split("\n") if line)
+def _types(names: list[str], rows: list[list[str]], wanted: Wanted) -> dict[int, pa.DataType]:
+    """The columns that Arrow may convert as it parses, since their first cells leave no doubt."""
+    types, found = {}, Names(map(str.strip, names), "")
+    verbatim = {name for word in wanted.words for name in found.matching(word)}
+    for place, cells in enumerate(zip(*(row for row in rows if len(row) == len(names)), strict=True)):
+        words = set(cells).difference(_NO_NUMBER)
+        line = "\n".join(words) + "\n"
+        if names[place].strip() in verbatim or not (len(words) > 1 or "0" in words):
+            continue
+        if words <= {"0", "1"}:
+            types[place] = pa.bool_()
+        elif re.fullmatch(r"(-?(0|[1-9]\d*+)\n)++", line):
+            types[place] = pa.int64()
+        elif wanted.decimal != "," and re.fullmatch(r"(-?(0|[1-9]\d*+)(\.\d*+)?([eE][-+]?\d++)?\n)++", line):
+            types |= {} if all(re.match(NUMBER_WITH[","], word) for word in words) else {place: pa.float64()}
+    return types
 
 
-def _parse_regular(text: str, start: int, delimiter: str, width: int, quoted: bool) -> list[Cells]:
-    names, quoted = list(map(str, range(width))), quoted and '"' in text
-    table = pyarrow.csv.read_csv(
-        pa.py_buffer(text.encode()).slice(len(text[:start].encode())),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=max(2**22, width << 12)),
-        pyarrow.csv.ParseOptions(delimiter=delimiter, quote_char=quoted and '"', newlines_in_values=quoted),
-        pyarrow.csv.ConvertOptions(
-            check_utf8=False,
-            column_types=dict.fromkeys(names, TEXT),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-    return list(map(normalised, table.columns))
+def _parse_regular(
+    content: bytes, start: int, delimiter: str, width: int, quoted: bool, types: dict[int, pa.DataType]
+) -> list[pa.ChunkedArray] | None:
+    """None if the rows differ in width. If a later cell does not fit `types`, more is read as text."""
+    names, end = list(map(str, range(width))), len(content)
+    while end > start and content[end - 1] == ord("\n"):
+        end -= 1
+    fractions = {place: kind for place, kind in types.items() if kind == pa.float64()}
+    for attempt in dict.fromkeys(tuple(kinds.items()) for kinds in (types, fractions, {})):
+        with suppress(pa.ArrowInvalid):
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(content)[start:end],
+                pyarrow.csv.ReadOptions(column_names=names, block_size=max(_BLOCK_BYTES, width << 14)),
+                pyarrow.csv.ParseOptions(
+                    delimiter=delimiter,
+                    quote_char=quoted and '"',
+                    newlines_in_values=quoted,
+                    ignore_empty_lines=width > 1,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=dict.fromkeys(names, TEXT) | {str(place): kind for place, kind in attempt},
+                    null_values=_NO_NUMBER,
+                    true_values=["1"],
+                    false_values=["0"],
+                ),
+            )
+            return list(map(normalised, table.columns))
+    return None
 
 
-def _parse_irregular(text: str, delimiter: str, line: int, width: int, named: int, path: Path) -> list[Cells]:
+def _parse_irregular(
+    content: bytes, start: int, delimiter: str, width: int, named: int, path: Path
+) -> list[pa.Array]:
     """Spaces before quotes, stray quotes and spare delimiters are forgiven; lost or extra values are not."""
     between = re.escape(delimiter)
-    cell = rf' *+(?:{_QUOTED}[ ]*+|(?!")[^{between}\n]*+)'
-    closed = re.compile(rf"{cell}(?:{between}{cell})*+\n?")
-    rows: list[list[str | None]] = []
-    start = 0
-    for number, end, cells in _records(text, delimiter, line):
+    cell = rf' *+(?:"(?:[^"]++|"")*+"[ ]*+|(?!")[^{between}\n]*+)'
+    closed = re.compile(rf"{cell}(?:{between}{cell})*+\n?".encode())
+    rows: list[list[str]] = []
+    for record in _records(content, delimiter, start):
+        where, cells = f"{path}, line {record.line}", record.cells
         # A quote left open would swallow the rows after it.
-        if any("\n" in cell for cell in cells) and not closed.fullmatch(text, start, end):
-            raise InputError(
-                f"{path}, line {number}: a quote opens here and is not closed at the end of its cell"
-            )
+        if any("\n" in cell for cell in cells) and not closed.fullmatch(content, record.start, record.end):
+            raise InputError(f"{where}: a quote opens here and is not closed at the end of its cell")
         if extent(cells) and (len(cells) < named or extent(cells) > width):
             hint = f"; a value that holds {delimiter!r} needs quotes" if len(cells) > width else ""
-            raise InputError(
-                f"{path}, line {number}: {len(cells):,} cells, but there are {width:,} columns{hint}"
-            )
-        if cells:
+            raise InputError(f"{where}: {len(cells):,} cells, but there are {width:,} columns{hint}")
+        if _is_row(record, width):
             check_size(path, len(rows), width, dense=True)
-            rows.append([cell or None for cell in cells[:width]] + [None] * (width - len(cells)))
-        start = end
+            rows.append(cells[:width] + [""] * (width - len(cells)))
     return [pa.array(column, TEXT) for column in (zip(*rows, strict=True) if rows else [()] * width)]

@@ -2,103 +2,140 @@
 
 import io
 import re
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from xml.etree import ElementTree
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from mlcbench.data.files import open_zip, read_bytes
 from mlcbench.data.limits import MAX_SHEET_CELLS, check_unpacked
 from mlcbench.data.readers.layout import Names
-from mlcbench.data.readers.table.cells import (
-    SAMPLE_ROWS,
-    Table,
-    check_header,
-    count_expected,
-    find_header,
-    from_python,
-    text_of,
-    tidy,
-)
+from mlcbench.data.readers.table.cells import SAMPLE_ROWS, Dialect, RawTable, Wanted, from_python, text_of
+from mlcbench.data.readers.table.header import check_header, count_expected, find_header, named_table
+from mlcbench.data.readers.table.numerals import matches
 from mlcbench.errors import InputError
 
-_ATTRIBUTES = rb"""(?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+"""
-_FILLED_PLACE = re.compile(rb"""r\s*=\s*["']([A-Za-z]*+\d++)["']%s(?<!/)>""" % _ATTRIBUTES)
-_UNPLACED_CELL = re.compile(rb"[<:]c(?=[\s>])(?![^<>]*?\sr\s*=)")
-_SHARED_STRING = re.compile(rb"""t\s*=\s*["']s["']%s>\s*+<(?:\w++:)?v>\s*+(\d{1,12})""" % _ATTRIBUTES)
+_FILLED = re.compile(rb"""\sr=["']([A-Z]++)(\d++)["'][^<>]*+(?<!/)>""")
+_SHARED_STRING = re.compile(rb"""t=["']s["'][^<>]*+>\s*+<(?:\w++:)?v>(\d{1,12})""")
+# Calamine gives both of these as empty cells: an error such as #N/A, and a formula saved without its value.
+_ERROR = re.compile(rb' r="([A-Z]++)(\d++)"[^<>]*? t="e"')
+_UNCALCULATED = re.compile(
+    rb' r="([A-Z]++)(\d++)"(?![^<>]*? t="str")[^<>]*+><f\b[^<>]*+>(?:[^<]*+</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
+_NO_VALUE = "=(no value)"
 
 
-def read_workbook(path: Path, expected: Sequence[str], sheet: str | None, header: int | bool | None) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
+def read_workbook(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
+    """The sheet that `given` names, or else the one that has the expected columns, or else the largest."""
     content = read_bytes(path)
-    _check_workbook(path, content)
+    members = _bounded_members(path, content)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
-        titles = visible if sheet is None else Names(book.sheet_names, path).find(sheet, "sheet")
-        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
-        samples = {
-            title: _as_text(cells.to_python(nrows=SAMPLE_ROWS))
-            for title, cells in sheets.items()
-            if cells.start
+        titles = visible if given.sheet is None else Names(book.sheet_names, path).find(given.sheet, "sheet")
+        sheets = {
+            title: sheet
+            for title in titles
+            if (sheet := book.get_sheet_by_name(title, load_merged_cells=True)).start
         }
-        if not samples:
+        if not sheets:
             raise InputError(f"{path}: it holds no rows of data")
-        hits = {title: max(count_expected(row, expected) for row in rows) for title, rows in samples.items()}
+        hits = {
+            title: max(
+                count_expected(row, wanted.names) for row in _as_text(sheet.to_python(nrows=SAMPLE_ROWS))
+            )
+            for title, sheet in sheets.items()
+        }
         best = [title for title in hits if hits[title] == max(hits.values())]
+        best = [title for title in best if title == wanted.dialect.sheet] or best
         if len(best) > 1 and hits[best[0]]:
             raise InputError(
                 f"{path}: the sheets {best[0]!r} and {best[1]!r} both fit; name one under `sheet`"
             )
         title = max(best, key=lambda title: sheets[title].height * sheets[title].width)
-        rows, top = sheets[title].to_python(), (sheets[title].start or (0,))[0] + 1
-    except CalamineError as error:
+        rows: list[list[object]] = list(map(list, sheets[title].to_python(skip_empty_area=False)))
+        xml = _sheet_xml(members, title)
+    except (CalamineError, ElementTree.ParseError, KeyError) as error:
         raise InputError(f"{path}: not an Excel workbook, or a damaged one ({error})") from None
 
-    at = find_header(samples[title], expected) if header in (None, True) else header - top if header else -1
-    if header and not 0 <= at < len(rows):
+    for pattern, sign, mark in (_ERROR, b't="e"', "#N/A"), (_UNCALCULATED, b"<f", _NO_VALUE):
+        for letters, number in pattern.findall(xml) if sign in xml else ():
+            for row in rows[int(number) - 1 : int(number)]:
+                row += [""] * (_column_number(letters) - len(row))
+                row[_column_number(letters) - 1] = mark
+    width = max(map(len, rows))
+    rows = [row + [""] * (width - len(row)) for row in rows]
+    merged = [(*start, *end) for start, end in sheets[title].merged_cell_ranges or ()]
+    _fill(rows, [(top, left, bottom, left) for top, left, bottom, _ in merged])  # a merged title stays narrow
+    sample, header = _as_text(rows[:SAMPLE_ROWS]), given.header
+    at = header - 1 if type(header) is int else -1 if header is False else find_header(sample, wanted.names)
+    if at >= len(rows):
         raise InputError(f"{path}: `header` is {header}, but that row of the sheet {title!r} is empty")
-    names = None if header is False else list(map(text_of, rows[at]))
-    if names and header is None:
-        check_header(names, expected, f"{path}, row {top + at}")
-    columns = [
-        [None if cell == "" else cell for cell in column[at + 1 :]] for column in zip(*rows, strict=True)
+    if header is None:
+        check_header(sample[at:], wanted.names, f"{path}, row {at + 1}")
+    at = max([at, *(bottom for top, _, bottom, _ in merged if top <= at)])  # a header of several rows
+    _fill(rows, [area for area in merged if area[2] >= at])
+    arrays = [
+        from_python([None if cell == "" else cell for cell in cells[at + 1 :]])
+        for cells in zip(*rows, strict=True)
     ]
-    table = tidy(path, names, list(map(from_python, columns)), lambda row: f"row {top + at + 1 + row}")
-    table.options |= {"sheet": title} if len(samples) > 1 else {}
+    dialect = replace(given, sheet=title if len(sheets) > 1 else given.sheet, header=at + 1 or False)
+    names = None if at < 0 else list(map(text_of, rows[at]))
+    table = named_table(path, names, arrays, lambda row: f"row {at + 2 + row}", dialect)
+    for column in table.columns.values() if b"<f" in xml else ():
+        if column.is_text and (formulas := matches(column.cells, f"^{re.escape(_NO_VALUE)}$")).any():
+            column.fault = (
+                f"{column.place(int(formulas.argmax()))}: the formula in column {column.name!r} "
+                "has no value; open the workbook in a spreadsheet program and save it"
+            )
     return table
 
 
-def _as_text(rows: list[list[Any]]) -> list[list[str]]:
+def _as_text(rows: list[list[object]]) -> list[list[str]]:
     return [list(map(text_of, row)) for row in rows]
 
 
-def _check_workbook(path: Path, content: bytes) -> None:
+def _fill(rows: list[list[object]], areas: list[tuple[int, int, int, int]]) -> None:
+    """Give all cells of each area the value of its first."""
+    for top, left, bottom, right in areas:
+        for row in rows[top : bottom + 1]:
+            row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1][:9]))
+
+
+def _sheet_xml(members: dict[str, bytes], title: str) -> bytes:
+    sheets = ElementTree.fromstring(members["workbook.xml"]).iterfind(".//{*}sheet")
+    keys = [
+        key
+        for sheet in sheets
+        if sheet.get("name") == title
+        for name, key in sheet.items()
+        if name.endswith("}id")
+    ]
+    targets = {
+        link.get("Id"): link.get("Target", "")
+        for link in ElementTree.fromstring(members["workbook.xml.rels"])
+    }
+    return members[PurePosixPath(targets[keys[0]]).name.lower()]
+
+
+def _bounded_members(path: Path, content: bytes) -> dict[str, bytes]:
     """Calamine allocates whatever a workbook asks for, and a failure there would end the process."""
     with open_zip(path, io.BytesIO(content)) as archive:
-        members = {member.filename.lower(): archive.read(member) for member in archive.infolist()}
-    shared = b"".join(xml for name, xml in members.items() if name.endswith("sharedstrings.xml"))
+        members = {PurePosixPath(name).name.lower(): archive.read(name) for name in archive.namelist()}
+    shared = members.get("sharedstrings.xml", b"")
     if any(int(count[:20]) > len(shared) for count in re.findall(rb"uniqueCount\s*=\s*.\+?(\d+)", shared)):
         raise InputError(f"{path}: it declares more strings than it holds")
-    lengths, repeated = list(map(len, re.split(rb"<(?:\w++:)?si[\s/>]", shared)[1:])), 0
-    for xml in members.values():
-        if b"sheetData" in xml:
-            if (cells := _span(xml)) > max(MAX_SHEET_CELLS, len(xml) // 4):
-                raise InputError(
-                    f"{path}: a sheet spans {cells:,} cells, nearly all empty; delete stray ones"
-                )
-            repeated += sum(lengths[n] for n in map(int, _SHARED_STRING.findall(xml)) if n < len(lengths))
-            check_unpacked(path, repeated, len(content))
-
-
-def _span(sheet: bytes) -> int:
-    """The number of cells from A1 to the last row and column that hold a value."""
-    places = _FILLED_PLACE.findall(sheet)
-    if not _UNPLACED_CELL.search(sheet):  # then a row's own number places nothing, and may be only formatting
-        places = [place for place in places if not place.isdigit()]
-    joined = b" ".join(places).upper()
-    rows = set(joined.translate(None, bytes(range(ord("A"), ord("Z") + 1))).split())
-    letters = set(joined.translate(None, b"0123456789").split())
-    last = max(letters, key=lambda word: (len(word), word), default=b"A")[:9]
-    columns = sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(last)))
-    return max((int(row[-20:]) for row in rows), default=1) * columns
+    lengths = list(map(len, re.split(rb"<(?:\w++:)?si[\s/>]", shared)[1:]))
+    for xml in (xml for xml in members.values() if b"sheetData" in xml):
+        letters, numbers = map(set, zip((b"A", b"1"), *_FILLED.findall(xml), strict=True))
+        cells = max(map(_column_number, letters)) * max(int(number[-20:]) for number in numbers)
+        if cells > max(MAX_SHEET_CELLS, len(xml) // 4):
+            raise InputError(f"{path}: a sheet spans {cells:,} cells, nearly all empty; delete stray ones")
+        repeated = sum(lengths[n] for n in map(int, _SHARED_STRING.findall(xml)) if n < len(lengths))
+        check_unpacked(path, repeated, len(content))
+    return members

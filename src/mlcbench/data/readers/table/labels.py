@@ -1,150 +1,234 @@
-"""A table's labels: a column of 0/1 or yes/no for each, or one column of lists."""
+"""A table's labels: a column of flags for each, or cells that list them."""
 
 import re
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
-from mlcbench.data.dataset import UNKNOWN
+from mlcbench.data.labels import UNKNOWN, Labels, LabelSpace
 from mlcbench.data.limits import check_size
-from mlcbench.data.readers.fields import shown, unescape
+from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.label_values import label_matrix
-from mlcbench.data.readers.layout import folded
-from mlcbench.data.readers.table.cells import Cells, Table, distinct, is_list, spellings
-from mlcbench.data.readers.table.numerals import FLAG_WORDS, MISSING, plain_numbers
+from mlcbench.data.readers.layout import FLAGS, folded
+from mlcbench.data.readers.table.cells import TEXT, Column, distinct, spellings
+from mlcbench.data.readers.table.lists import SCALAR, Items, list_items
+from mlcbench.data.readers.table.numerals import MISSING, matches
 from mlcbench.errors import InputError
 
-_TICKS = dict.fromkeys(("x", "✓", "✔", "√"), 1.0)
-_SEPARATORS = "\n|;；,，、"
-_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*+)'(?![^\s,])|"((?:[^"\\]|\\.)*+)"(?![^\s,])|([^,\s][^,]*+)""")
-_BLANK, _WRONG = 2.0**60, 2.0**61
+# As spreadsheets in other languages write them.
+_MORE_FLAGS = "nein/ja falsch/wahr non/oui faux/vrai falso/verdadero falso/vero no/sí no/sì não/sim 否/是"
+FLAG_WORDS = {
+    word: value
+    for pair in (*FLAGS, *(words.split("/") for words in _MORE_FLAGS.split()))
+    for value, word in enumerate(pair)
+}
+COLUMNS, LISTS, PLACES = "a column for each", "lists of names", "a flag in each place of a list"
+# What a cell says of a label, beside 1, 0 and -1.
+UNSURE, BLANK, DASH, WRONG = 2, 3, 4, 5
+_MARKS = {
+    **dict.fromkeys(("x", "+", "✓", "✔", "√", "checked", "accept"), 1),
+    **dict.fromkeys(("✗", "✘", "unchecked", "reject"), 0),
+    **dict.fromkeys("-–—", DASH),
+    **{"": BLANK, "ignore": UNSURE},
+}
+_NO_FLAG = "is no label's value: expected 0 or 1, yes or no, true or false"
+_PAIR = r"^(?P<name>.*\S)\s*[-:=]\s*?(?P<value>-?[^-:=\s]+)$"
+_MOST_FLAG_WORDS = 50
 
 
-class UnclearSeparator(InputError):
-    """The cells could be split into labels in two ways. `likeliest` is the better guess."""
+def flags_of(words: pa.Array) -> np.ndarray:
+    """Each word as 1, 0, -1, UNSURE, BLANK, DASH or WRONG."""
 
-    likeliest: str
+    def flag(word: str) -> int:
+        if number := re.fullmatch(r"([-+]?[01])([.,]0*)?(e[-+]0+)?l?", word):
+            return int(number[1])
+        return FLAG_WORDS.get(word, _MARKS.get(word, UNSURE if re.match(MISSING, word) else WRONG))
+
+    flags = np.full(len(words), WRONG, np.int8)
+    flags[: _MOST_FLAG_WORDS * 20] = [
+        flag(folded(word)) for word in words[: _MOST_FLAG_WORDS * 20].to_pylist()
+    ]
+    return flags
 
 
-def read_labels(
-    table: Table, names: list[str], separator: str | None, unknown: int | None
-) -> tuple[np.ndarray, list[str]]:
-    if len(names) == 1 and (separator or not is_flag(table.columns[names[0]])):
-        return _from_lists(table, names[0], separator)
-    check_size(table.path, len(table), labels=len(names))
-    values = np.empty((len(names), len(table)), np.float32)
-    for place, name in enumerate(names):
-        column = _flag_cells(table.columns[name])
-        if (wrong := column == _WRONG).any():
-            raise table.error(
-                name, wrong.argmax(), "is no label's value: expected 0 or 1, yes or no, true or false"
+def row_flags(column: Column) -> np.ndarray:
+    return flags_of(column.distinct[0])[column.distinct[1]]
+
+
+def read_labels(columns: list[Column], separator: str | None, unknown: int | None) -> tuple[Labels, str]:
+    """The labels in these columns, and their form in words. An outcome that cannot be meant is refused."""
+    first = columns[0]
+    check_size(first.name, len(first), labels=len(columns))
+    if separator or not _are_flags(columns):
+        if len(columns) == 1:
+            return _from_items(list_items(first, separator), separator, unknown)
+        if (labels := _from_tag_columns(columns, separator)) is not None:
+            return labels, "names over several columns"
+    flags = np.stack([row_flags(column) for column in columns], axis=1)
+    names = [column.name for column in columns]
+    if len(set(names)) < len(names):
+        raise InputError(f"{first.place(0)}: two columns are named {shown(max(names, key=names.count))}")
+    labels = _from_flags(flags, names, unknown, lambda row, label: columns[label].error(row, _NO_FLAG), first)
+    return labels, COLUMNS
+
+
+def _are_flags(columns: list[Column]) -> bool:
+    """Whether any of them is a column of flags. Among several, it may have stray values."""
+    for column in columns:
+        if not column.is_list and not column.class_names and len(column.head.distinct[0]) <= _MOST_FLAG_WORDS:
+            counts = np.bincount(row_flags(column) + 1, minlength=WRONG + 2)
+            has_strays = counts[WRONG + 1] > 0 and not (
+                len(columns) > 1 and counts[WRONG + 1] < counts[:3].sum() / 4
             )
-        values[place] = column
-    # People either write every no, or leave them all out. Only in the first case does a blank mean unknown.
-    values[values == _BLANK] = np.nan if ((values == 0) | (values == -1)).any() else 0
-    return label_matrix(
-        values.T, unknown, lambda row, j: f"{table.place(row)}: the label {shown(names[j])}"
-    ), names
+            if not has_strays and (counts[:3].any() or len(columns) == 1):
+                return True
+    return False
 
 
-def is_flag(cells: Cells) -> bool:
-    return not is_list(cells) and all(_WRONG not in _flag_cells(part) for part in (cells[:100], cells))
+def _from_flags(
+    flags: np.ndarray,
+    names: list[str],
+    unknown: int | None,
+    wrong: Callable[[int, int], InputError],
+    where: Column,
+) -> Labels:
+    if flags.max() == WRONG:
+        raise wrong(*np.argwhere(flags == WRONG)[0].tolist())
+    unsure = None
+    if flags.max() > 1:
+        # A no is written as such, or else as a dash, or else not at all. The other signs then mean unknown.
+        no = next((sign for sign in (0, -1, DASH, BLANK) if sign != unknown and (flags == sign).any()), None)
+        if no is None:
+            raise wrong(*np.argwhere(flags > 1)[0].tolist())
+        flags = np.where(flags == no, min(no, 0), flags)
+        unsure = flags > 1
+        flags[unsure] = 1
+    Y = label_matrix(
+        flags, unknown, lambda row, label: f"{where.place(row)}: the label {shown(names[label])}"
+    )
+    return Labels.from_matrix(
+        Y if unsure is None else np.where(unsure, np.int8(UNKNOWN), Y), LabelSpace(names)
+    )
 
 
-def _flag_cells(cells: Cells) -> np.ndarray:
-    """Each cell as 1, 0, -1, NaN (unknown), _BLANK or _WRONG."""
-    if (values := plain_numbers(cells)) is not None:
-        values = np.where((values == 0) | (abs(values) == 1) | np.isnan(values), values, _WRONG)
-        return np.where(cells.is_null().to_numpy(False), _BLANK, values) if cells.null_count else values
-    words, places = distinct(cells)
-    return np.array([_flag(folded(word)) for word in words])[places]
+def _from_tag_columns(columns: list[Column], separator: str | None) -> Labels | None:
+    """None if these are rather targets with several values: they are numbers, or rows hold a value twice."""
+    parts = [list_items(column, separator or "\n") for column in columns]
+    words, codes = distinct(pa.chunked_array([part.words.take(part.codes) for part in parts], TEXT))
+    rows = np.concatenate([part.rows for part in parts])
+    if matches(words, f"^{SCALAR}$").mean() > 0.5 and len(rows) == len(columns) * len(columns[0]):
+        return None
+    # Among several columns, a missing mark only pads a short list.
+    items = Items(columns[0], rows, codes, words).without(MISSING)
+    labels = _named(items)
+    return labels if labels.positives.nnz >= 0.9 * len(items.rows) else None
 
 
-def _flag(word: str) -> float:
-    if not word:
-        return _BLANK
-    if number := re.fullmatch(r"([-+]?[01])([.,]0*)?", word):
-        return float(number[1])
-    return FLAG_WORDS.get(word, _TICKS.get(word, np.nan if re.match(MISSING, word) else _WRONG))
-
-
-def _from_lists(table: Table, name: str, separator: str | None) -> tuple[np.ndarray, list[str]]:
-    """Each distinct cell is split once. A lone ? makes all of its row's labels unknown."""
-    cells = table.columns[name]
-    if is_list(cells):
-        lengths = pc.list_value_length(cells).fill_null(0).to_numpy()
-        words, items = distinct(cells.flatten())
-        places = np.arange(len(cells))
-    else:
-        texts, places = distinct(cells)
-        lists = _split(table, name, texts, places, separator)
-        lengths = np.array([len(row) for row in lists])
-        numbers: dict[str, int] = {}
-        items = np.array(
-            [numbers.setdefault(word, len(numbers)) for word in chain.from_iterable(lists)], np.intp
+def _from_items(items: Items, separator: str | None, unknown: int | None) -> tuple[Labels, str]:
+    column, listed = items.column, items.without(r"^\?$")
+    if not len(listed.rows):
+        raise InputError(f"{column.place(0)}: the column {shown(column.name)} holds no labels")
+    if (labels := _from_places(items, unknown)) is not None:
+        return labels, PLACES
+    if (labels := _from_pairs(listed, unknown)) is not None:
+        return labels, "names, each with a yes or a no"
+    labels = _named(items)
+    names = pa.array(labels.space.names, TEXT)
+    unmatched = pc.not_equal(
+        pc.count_substring_regex(names, r"[\[({]"), pc.count_substring_regex(names, r"[\])}]")
+    )
+    cut = np.asarray(unmatched) & matches(names, r"\w") | matches(
+        names, r"""^'[^']*$|^"[^"]*$|^[^"]*\pL"$|^[\[{]['"]"""
+    )
+    if cut.any() and (items.separators or not column.is_list) and (not separator or cut.mean() > 0.25):
+        cause = f"gives the label {shown(names[cut.argmax()])}, whose brackets or quotes do not match"
+        row = labels.positives[:, int(cut.argmax())].nonzero()[0][0]
+        raise column.error(row, f"{cause}; correct it, or set `separator`")
+    if (
+        len(labels) > 3
+        and len(names) > 1
+        and labels.support.min() == len(set(listed.rows[: len(names) * len(labels)].tolist()))
+    ):
+        raise column.error(
+            listed.rows[0], "gives the labels that every row has, so it cannot be a list of labels"
         )
-        words = list(numbers)
-    if set(words) == {"0", "1"} and lengths.min() == lengths.max() > 1:  # each list is a row of flags
-        Y = np.array([int(word) for word in words], np.int8)[items].reshape(len(lengths), -1)[places]
-        return Y, [f"{name}_{number}" for number in range(Y.shape[1])]
-
-    owners = np.repeat(np.arange(len(lengths)), lengths)
-    counts = np.bincount(items, np.bincount(places)[owners], len(words))
-    labels = [label for label in spellings(words, counts.tolist()) if label not in ("", "?")]
-    if not labels:
-        raise InputError(f"{table.path}: the column {shown(name)} holds no labels")
-    check_size(table.path, len(table), labels=len(labels))
-    column_of = {folded(label): column for column, label in enumerate(labels)} | {"": -1, "?": -2}
-    columns = np.array([column_of[folded(word)] for word in words])[items]
-    Y = np.zeros((len(lengths), len(labels)), np.int8)
-    Y[owners[columns == -2]] = UNKNOWN
-    Y[owners[columns >= 0], columns[columns >= 0]] = 1
-    return (Y if len(Y) == len(places) else Y[places]), labels
+    return labels, f"{LISTS}, split at {items.separators}" if items.separators else LISTS
 
 
-def _split(
-    table: Table, name: str, texts: list[str], places: np.ndarray, separator: str | None
-) -> list[list[str]]:
-    if all(text[:1] + text[-1:] in ("[]", "{}", "()", "") or text == "?" for text in texts) and not separator:
-        return [[text] if text == "?" else _bracketed(text[1:-1]) for text in texts]
-    if separator:
-        return [_parts([text], str(separator)) for text in texts]
-    joined, lists = "".join(texts), [[text] for text in texts]
-    present = [mark for mark in _SEPARATORS if mark in joined] or [" "]
-    for mark in present:
-        if mark != present[0] or mark == " ":
-            # A lesser mark separates if its parts are labels elsewhere too. If none is, it belongs to a name.
-            whole = set(chain.from_iterable(lists))
-            alone = {folded(label) for label in whole if mark not in label}
-            known = {
-                label: [folded(part) in alone for part in _parts([label], mark)]
-                for label in whole
-                if mark in label
-            }
-            unclear = sorted(label for label, parts in known.items() if any(parts))
-            if mark == " " and not unclear and len(known) > len(set(_parts(known, mark))):
-                unclear = sorted(known)
-            if not unclear:
-                continue
-            if not all(map(all, known.values())):
-                row = (places == next(n for n, row in enumerate(lists) if unclear[0] in row)).argmax()
-                other = present[0] if present[0] != " " else ";"
-                cause = f"may be split at {mark!r} or not; set `separator` to {mark!r} or {other!r}"
-                error = UnclearSeparator(table.error(name, row, cause))
-                error.likeliest = present[0]
-                raise error
-        lists = [_parts(row, mark) for row in lists]
-    return lists
+def _named(items: Items) -> Labels:
+    """A label for each word, or for each class that the file names. A row with `?` has unknown ones."""
+    column, words = items.column, items.words.to_pylist()
+    names, places = spellings(words, np.bincount(items.codes, minlength=len(words)).tolist())
+    if column.class_names:
+        names = column.class_names
+        numbers = {str(number): number for number in range(len(names))} | {"-1": -2, "?": -2}
+        if odd := [code for code, word in enumerate(words) if word not in numbers]:
+            raise items.error(odd[0], f"is not among the file's {len(names):,} classes")
+        places = np.array([numbers[word] for word in words])
+    check_size(column.name, len(column), labels=len(names))
+    columns = places[items.codes]
+    labels = Labels.from_cells(
+        items.rows[columns >= 0], columns[columns >= 0], len(column), LabelSpace(names)
+    )
+    unsure = np.bincount(items.rows[columns == -2], minlength=len(column)) > 0
+    if not unsure.any():
+        return labels
+    check_size(f"the rows with unknown labels in {shown(column.name)}", unsure.sum(), len(names), dense=True)
+    whole_rows = sparse.csr_matrix(unsure[:, None], dtype=np.int32) @ sparse.csr_matrix(
+        np.ones((1, len(names)), np.int32)
+    )
+    return replace(
+        labels, unknown=(whole_rows - whole_rows.multiply(labels.positives)).tocsr().sorted_indices()
+    )
 
 
-def _parts(texts: Iterable[str], separator: str) -> list[str]:
-    return [stripped for text in texts for part in text.split(separator) if (stripped := part.strip())]
+def _from_places(items: Items, unknown: int | None) -> Labels | None:
+    """None unless each list is a row of flags. Unlike labels' numbers, flags repeat within a row."""
+    column, flags = items.column, flags_of(items.words)
+    is_fraction = matches(items.words, r"^0?\.\d*[1-9]")
+    if ((flags != WRONG) | is_fraction)[items.codes].mean() < 0.75:
+        return None
+    lengths = np.bincount(items.rows, minlength=len(column))
+    width = int(np.bincount(lengths, lengths > 1).argmax())
+    repeats = len(np.unique(items.rows[:9999].astype(np.int64) * len(flags) + items.codes[:9999])) < len(
+        items.rows[:9999]
+    )
+    is_known = np.bincount(items.rows, flags[items.codes] != UNSURE, len(column)) > 0
+    odd = is_known & (lengths != width)
+    if width < 2 or not (repeats or not odd.any()):
+        return None
+    if odd.any():
+        raise column.error(odd.argmax(), f"is not a list of {width:,} flags like the others")
+    cells = np.full((len(column), width), UNSURE, np.int8)
+    cells[is_known] = flags[items.codes[is_known[items.rows]]].reshape(-1, width)
+    counts = [np.count_nonzero(cells == value) for value in (-1, 0, 1)]
+    if unknown is None and 0 < counts[0] < min(counts[1:]):  # too rare to mean no
+        unknown = -1
+    names = [f"{column.name}_{number}" for number in range(width)]
+    return _from_flags(
+        cells, names, unknown, lambda row, _: column.error(row, f"holds what {_NO_FLAG}"), column
+    )
 
 
-def _bracketed(text: str) -> list[str]:
-    """The items of a list as Python, NumPy, JSON or SQL print it."""
-    if not re.search("[,'\"]", text) and text.replace(" ", "").isdecimal():
-        return text.split()
-    return [bare.strip() or unescape(single or double) for single, double, bare in _ITEM.findall(text)]
+def _from_pairs(items: Items, unknown: int | None) -> Labels | None:
+    """None unless the items are names with a verdict, such as `bug=1` or `bug-0`."""
+    column, pairs = items.column, pc.extract_regex(items.words, _PAIR)
+    if pairs.null_count:
+        return None
+    stems, values = pairs.flatten()
+    flags = flags_of(values)
+    is_verdict = (flags != WRONG) | matches(values, r"^0?\.\d+$")
+    several = len(items.rows) > 1.5 * len(np.unique(items.rows)) or matches(items.words, "=").all()
+    if is_verdict[items.codes].mean() < 0.9 or not several:
+        return None
+    names, places = spellings(stems.to_pylist(), np.bincount(items.codes).tolist())
+    check_size(column.name, len(column), len(names), dense=True)
+    cells = np.full((len(column), len(names)), BLANK, np.int8)
+    cells[items.rows, places[items.codes]] = flags[items.codes]
+    return _from_flags(
+        cells, names, unknown, lambda row, _: column.error(row, f"holds what {_NO_FLAG}"), column
+    )

@@ -1,73 +1,56 @@
-"""Opening a table in any format: delimited text, Excel, JSON Lines or Parquet."""
+"""Opening a table in any format."""
 
-from collections.abc import Sequence
+import re
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
-from mlcbench.data.files import plain_name, read_bytes
-from mlcbench.data.limits import check_size, check_unpacked
-from mlcbench.data.readers.table.cells import (
-    Table,
-    flattened,
-    normalised,
-    tidy,
-)
+from mlcbench.data.files import plain_name
+from mlcbench.data.limits import check_size
+from mlcbench.data.readers.labelled_lines import open_lines
+from mlcbench.data.readers.table.cells import Dialect, Frame, RawTable, Wanted, text_of
 from mlcbench.data.readers.table.delimited import read_delimited
-from mlcbench.data.readers.table.excel import read_workbook
-from mlcbench.data.readers.table.json_rows import read_json
-from mlcbench.errors import InputError
+from mlcbench.data.readers.table.records import read_frame, read_json, read_parquet
+
+_TOTAL = r"(?i)(grand |sub|overall )?(tota+le?s?|summ?[ea]?|gesamt|итого|合计|总计|合計)\W*"
 
 
-def open_table(
-    path: Path,
-    expected: Sequence[str] = (),
-    sheet: str | None = None,
-    header: int | bool | None = None,
-    delimiter: str | None = None,
-    encoding: str | None = None,
-) -> Table:
-    """`expected` names some of its columns, which helps to find the sheet, the delimiter and the header."""
-    if header is not None and (not isinstance(header, int) or (header < 1 and header is not False)):
-        raise InputError(f"{path}: `header` must be false or a line's number, counted from 1, not {header!r}")
-    suffix = plain_name(path).suffix.lower()
-    if suffix in (".xlsx", ".xlsm"):
-        table = read_workbook(path, expected, sheet, header)
+def open_table(source: Path | Frame, given: Dialect, wanted: Wanted) -> RawTable:
+    """`given` is what the user says of the file. `wanted` helps to find its sheet, delimiter and header."""
+    suffix = plain_name(source).suffix.lower() if isinstance(source, Path) else ""
+    if not isinstance(source, Path):
+        table = read_frame(source)
+    elif suffix in (".xlsx", ".xlsm"):
+        from mlcbench.data.readers.table.excel import read_workbook
+
+        table = read_workbook(source, given, wanted)
     elif suffix in (".jsonl", ".ndjson", ".json"):
-        table = read_json(path, encoding)
+        table = read_json(source, given)
     elif suffix == ".parquet":
-        table = _read_parquet(path)
+        table = read_parquet(source)
     else:
-        table = read_delimited(path, expected, header, delimiter, encoding)
-    check_size(path, len(table), len(table.columns), dense=True)
+        table = open_lines(source, given, wanted) or read_delimited(source, given, wanted)
+    check_size(table.where, len(table), len(table.columns), dense=True)
     return table
 
 
-def _read_parquet(path: Path) -> Table:
-    import pyarrow.parquet as pq
-
-    try:
-        file = pq.ParquetFile(pa.py_buffer(read_bytes(path)))
-        about = file.metadata
-        check_size(path, about.num_rows, about.num_columns, dense=True)
-        unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-        check_unpacked(path, max(unpacked, about.num_rows * about.num_columns), path.stat().st_size)
-        table = file.read(use_threads=False)
-        table.validate(full=True)
-        table = flattened(table)
-    except MemoryError:
-        raise
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise InputError(f"{path}: not a Parquet file, or a damaged one ({error})") from None
-    columns = []
-    for name, cells in zip(table.column_names, table.columns, strict=True):
-        try:
-            columns.append(normalised(cells))
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            raise InputError(
-                f"{path}: the column {name!r} has the type {cells.type}, which is not read"
-            ) from None
-    names = ["" if name == "__index_level_0__" else name for name in table.column_names]  # pandas' index
-    order = np.argsort(list(map(bool, names)), kind="stable")
-    return tidy(path, [names[n] for n in order], [columns[n] for n in order], lambda row: f"row {row + 1}")
+def refuse_totals(table: RawTable) -> None:
+    """A closing row of sums would pass for an example. It is called a total, or is nameless and adds up."""
+    columns = list(table.columns.values())
+    if len(columns) < 2 or len(table) < 2:
+        return
+    first = next((column for column in columns if text_of(column.cells[-1].as_py()).strip()), columns[0])
+    word = text_of(first.cells[-1].as_py()).strip()
+    is_total = (
+        re.fullmatch(_TOTAL, word) and pc.equal(first.cells[:-1], word).combine_chunks().true_count == 0
+    )
+    if not is_total and (first is not columns[0] or re.match(_TOTAL, word)):
+        numbers = [column.plain for column in columns if column.plain is not None]
+        sums = [
+            (pc.sum(cells[:-1]).as_py() or 0, pc.max(cells[:-1]).as_py() or 0, cells[-1].as_py())
+            for cells in numbers
+        ]
+        adds_up = all(last is None or abs(total - last) <= 1e-3 * abs(total) for total, _, last in sums)
+        is_total = adds_up and any(last and last > 1.5 * largest > 0 for _, largest, last in sums)
+    if is_total:
+        raise first.error(len(table) - 1, "looks like the start of a row of totals; delete that row")

@@ -1,152 +1,242 @@
-"""A user's own table: CSV, TSV, Excel, JSON Lines or Parquet."""
+"""The strict reader, which applies a schema to a table: the training data, or new rows for a saved model."""
 
-import re
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from mlcbench.data.dataset import Dataset
+from mlcbench.data.dataset import PARTS, Dataset
 from mlcbench.data.features import Features
-from mlcbench.data.readers.layout import Layout, Names, folded, listed, part_files, parts_of
-from mlcbench.data.readers.table.cells import TEXT, Cells, Table, distinct, is_list, spellings, strings
-from mlcbench.data.readers.table.features import Columns
-from mlcbench.data.readers.table.labels import read_labels
-from mlcbench.data.readers.table.opening import open_table
+from mlcbench.data.readers.layout import Names, listed
+from mlcbench.data.readers.table import values
+from mlcbench.data.readers.table.cells import (
+    TEXT,
+    Column,
+    Dialect,
+    Frame,
+    RawTable,
+    Wanted,
+    spellings,
+    strings,
+)
+from mlcbench.data.readers.table.header import BLANK
+from mlcbench.data.readers.table.long_form import examples
+from mlcbench.data.readers.table.opening import open_table, refuse_totals
+from mlcbench.data.readers.table.options import FileOptions, TableOptions
+from mlcbench.data.readers.table.schema import Schema, find_roles, infer_schema
 from mlcbench.errors import InputError
 
-ColumnNames = str | list[str] | None
 _NOT_NUMBERS = "; correct it, or list the column under `categorical` or `ignore`"
-_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|summe?:?|gesamt:?|合计|总计")
+_BLOCK_CELLS = 2**19
 
 
-def read_table(
-    files: dict[str, Path],
-    labels: int | ColumnNames = None,
-    text: ColumnNames = None,
-    id: str | None = None,
-    group: str | None = None,
-    features: ColumnNames = None,
-    categorical: ColumnNames = None,
-    ignore: ColumnNames = None,
-    separator: str | None = None,
-    unknown: int | None = None,
-    decimal: str | None = None,
-    date_format: str | None = None,
-    sheet: str | None = None,
-    header: int | bool | None = None,
-    delimiter: str | None = None,
-    encoding: str | None = None,
-) -> Dataset:
-    """docs/data.md explains the options. A column that none of them names is judged by its content."""
-    if labels is None or labels == []:
-        raise InputError(f"{files['path']}: set `labels` to its label columns; `mlcbench init` proposes them")
-    named = [text, id, group, features, categorical, None if isinstance(labels, int) else labels]
-    expected = [str(name) for names in named for name in listed(names)]
-    tables = [open_table(path, expected, sheet, header, delimiter, encoding) for path in part_files(files)]
-    names = Names(tables[0].columns, files["path"])
-    labels = names.counted(labels) if isinstance(labels, int) else labels
-    roles = names.roles(labels=labels, text=text, id=id, group=group, categorical=categorical, ignore=ignore)
-    taken = {name for role, columns in roles.items() if role != "categorical" for name in columns}
-    chosen = names.names if features is None else {*names.find(features, "feature"), *roles["categorical"]}
-    free = [name for name in names.names if name in chosen and name not in taken]
-    table = _joined(tables, {*free, *taken} - set(roles["ignore"]))
-    _refuse_totals(table)
-
-    wanted = set(roles["labels"])
-    Y, label_names = read_labels(table, [name for name in names.names if name in wanted], separator, unknown)
-    columns = Columns(table, decimal, date_format)
-    layout, identifiers = columns.infer(free, roles["categorical"])
-    layout.text = roles["text"] + layout.text
-    layout.id = next(iter(roles["id"] + identifiers), None)
-    given = {"decimal": decimal, "date_format": date_format, "header": False if header is False else None}
-    layout.options = {option: value for option, value in given.items() if value is not None}
-    X, feature_names = columns.read(layout, _NOT_NUMBERS)
-    groups = _groups(table, roles["group"][0]) if roles["group"] else None
-    ids = None if layout.id is None else table.words(layout.id)
-    parts = parts_of(files, list(map(len, tables)))
-    return Dataset(X, Y, label_names, feature_names, parts, groups, ids, layout=vars(layout))
+def read_table(files: Mapping[str, Path | Frame], options: TableOptions) -> Dataset:
+    """A user's own table, or its parts. A column that no option names is judged by its content."""
+    opened = {code: open_rows(files[role], options) for role, code in PARTS.items() if role in files}
+    tables = {code: table for code, (table, _) in opened.items()}
+    first, had_blank_rows = next(iter(opened.values()))
+    if first.dialect.lines:
+        options = options.model_copy(
+            update={"labels": options.labels or "labels", "text": options.text or "text"}
+        )
+    if options.labels in (None, []):
+        raise InputError(f"{first.where}: set `labels` to its label columns; `mlcbench init` proposes them")
+    table = _joined(tables, options) if len(tables) > 1 else first
+    del opened, tables
+    schema, labels = infer_schema(table, options)
+    schema.had_blank_rows = had_blank_rows
+    table = table if schema.key is None else table.take(examples(table, schema.key)[0])
+    groups = None if schema.group is None else read_groups(table.columns[schema.group])
+    times = None if schema.time is None else _read_times(table.columns[schema.time], schema)
+    X, names, ids = apply_schema(table, schema, _NOT_NUMBERS)
+    return Dataset(X, labels, None, names, table.parts, groups, ids, layout=schema.saved(), times=times)
 
 
-def read_features(
-    path: Path, ignore: ColumnNames = None, id: str | None = None, **options: Any
-) -> tuple[Features, list[str] | None, Layout]:
-    """A table without labels: its features, its rows' identifiers if it has any, and what it was read as.
+def open_rows(source: Path | Frame, options: TableOptions) -> tuple[RawTable, bool]:
+    """A table to learn from, without its blank rows, and whether it had any."""
+    labels = [] if isinstance(options.labels, int) else listed(options.labels)
+    words = [
+        name
+        for role in (options.text, options.id, options.group, options.categorical)
+        for name in listed(role)
+    ]
+    listing = labels if len(labels) == 1 and "*" not in labels[0] else []
+    wanted = Wanted([*words, *listed(options.features), *labels], words + listing, options.decimal)
+    whole = open_table(source, _dialect(options), wanted)
+    table = whole.without(lambda _: BLANK)
+    if not len(table):
+        raise InputError(f"{table.where}: it holds no rows of data")
+    refuse_totals(table)
+    return table, len(table) < len(whole)
 
-    Columns under `ignore` need not exist. `options` are `decimal`, `date_format` and those of `open_table`.
-    """
-    reading = {option: options.pop(option, None) for option in ("decimal", "date_format")}
-    table = open_table(path, **options)
-    names = Names(table.columns, path)
-    ids = names.find(id, "`id` column")
-    skipped = {*map(names.get, listed(ignore)), *ids}
-    columns = Columns(table, **reading)
-    layout, identifiers = columns.infer([name for name in table.columns if name not in skipped], [])
-    layout.id = next(iter(ids + identifiers), None)
-    X, _ = columns.read(layout, _NOT_NUMBERS)
-    return X, None if layout.id is None else table.words(layout.id), layout
+
+def open_like(source: Path | Frame, schema: Schema, options: FileOptions) -> RawTable:
+    """A table of new rows. The training file's dialect settles what this one leaves open."""
+    trained, given = schema.dialect, _dialect(options)
+    given = replace(given, header=False) if trained.header is False and given.header is None else given
+    words = [*schema.text, *schema.categories, *listed(schema.id), *listed(schema.key)]
+    wanted = Wanted([*words, *schema.features], words, options.decimal or schema.decimal, trained)
+    table = open_table(source, given, wanted)
+    unlabelled = [name for name in schema.columns if name not in schema.labels]
+    if given.header is False and len(table.columns) == len(unlabelled):
+        table.columns = dict(zip(unlabelled, table.columns.values(), strict=True))
+    return table
 
 
-def read_like(path: Path, layout: Layout, **options: Any) -> Dataset:
-    saved = {option: layout.options.get(option) for option in ("date_format", "header")}
-    options = saved | options
-    reading = {option: options.pop(option, None) for option in ("decimal", "date_format")}
-    table = open_table(path, [*layout.text, *layout.features], **options)
-    names = Names(table.columns, path)
-    id_ = names.get("id" if layout.id is None else layout.id)
-    if layout.width is not None:  # the training features had no names, so only their order can match them
-        layout = replace(layout, features=[name for name in table.columns if name != id_])
-        if len(layout.features) != layout.width:
+def read_like(source: Path | Frame, schema: Schema, options: FileOptions) -> Dataset:
+    """A row for each of the file's. Only one that has the labels too is tidied as the training file was."""
+    table = open_like(source, schema, options)
+    names = Names(table.columns, table.where)
+    is_labelled = all(names.get(name) is not None for name in schema.labels)
+    table = table.without(lambda _: BLANK) if is_labelled and schema.had_blank_rows else table
+    refuse_totals(table)
+    if is_labelled and schema.key is not None and (key := names.get(schema.key)) is not None:
+        table = table.take(examples(table, key)[0])
+    schema = replace(schema, id=names.get("id" if schema.id is None else schema.id))
+    if schema.width is not None:  # the training features had no names, so only their order can match them
+        schema.features = [name for name in table.columns if name != schema.id]
+        if len(schema.features) != schema.width:
             raise InputError(
-                f"{path}: {len(layout.features):,} columns, but training had {layout.width:,} features"
+                f"{table.where}: {len(schema.features):,} columns, but training had {schema.width:,} features"
             )
-    X, feature_names = Columns(table, **reading).read(layout)
-    ids = None if id_ is None else table.words(id_)
-    return Dataset(X, np.empty((len(table), 0), np.int8), [], feature_names, ids=ids)
+    rows = len(table)
+    _adapt(schema, table, options)
+    X, feature_names, ids = apply_schema(table, schema)
+    return Dataset(X, np.empty((rows, 0), np.int8), [], feature_names, ids=ids)
 
 
-def _joined(tables: list[Table], used: set[str]) -> Table:
-    """The parts' rows in one table, with their columns matched by name."""
-    first = tables[0]
-    names = [name for name in first.columns if name in used]
-    own = [Names(table.columns, table.path).require(names, first.path.name) for table in tables]
-    parts = [[table.columns[name] for name in spelt] for table, spelt in zip(tables, own, strict=True)]
-    starts = np.cumsum([0, *map(len, tables)])
+def _adapt(schema: Schema, table: RawTable, options: FileOptions) -> None:
+    """A file from another program may prove another decimal mark, or order of dates, than training had."""
+    columns, delimiter = _matched(table, schema), table.dialect.delimiter
+    numbers = [columns[name] for name in schema.numbers]
+    schema.decimal, _ = values.decimal_mark(numbers, delimiter, options.decimal, schema.decimal, schema.marks)
+    dated = [replace(columns[name], name=name) for name in schema.dates]
+    schema.date_formats = values.date_formats(dated, options.date_format, schema.date_formats)
+
+
+def apply_schema(
+    table: RawTable, schema: Schema, hint: str = ""
+) -> tuple[Features, list[str] | None, list[str] | None]:
+    """The features, their names and the rows' ids. `hint` ends the message for a cell that is no number.
+
+    This empties the `table`, and frees each block of it once copied, so that the data is not held twice.
+    """
+    columns, rows = _matched(table, schema), len(table)
+    texts = [columns[name].cells.chunks for name in schema.text]
+    ids = None if schema.id is None else table.columns[schema.id].cells.chunks
+    flags = set(schema.flags)
+    arrays = [_feature(columns[name], name, schema, name in flags, hint) for name in schema.features]
+    batches = pa.table(arrays, schema.features).to_batches(_BLOCK_CELLS // max(len(arrays), 1) + 1)
+    for holder in table.columns, columns, arrays:
+        holder.clear()
+    X, start = np.empty((rows, len(schema.features))), 0
+    for batch in _drained(batches):
+        X[start : (start := start + len(batch))] = batch.to_tensor(null_to_nan=True).to_numpy()
+    features, names = schema.assemble(X, list(map(_texts, texts)), table.where)
+    return features, names, None if ids is None else _texts(ids)
+
+
+def _feature(
+    column: Column, name: str, schema: Schema, is_flag: bool, hint: str
+) -> pa.ChunkedArray | np.ndarray:
+    if name in schema.categories:
+        return values.codes(column, schema.categories[name])
+    if name in schema.date_formats:
+        return values.dates(column, schema.date_formats[name])
+    return (
+        values.flags(column)
+        if is_flag
+        else values.numbers(column, schema.decimal, schema.units.get(name), hint)
+    )
+
+
+def _drained(blocks: list[pa.Array]) -> Iterator[pa.Array]:
+    blocks.reverse()
+    while blocks:
+        pa.default_memory_pool().release_unused()
+        if len(blocks[-1]):
+            yield blocks[-1]
+        blocks.pop()
+
+
+def _texts(chunks: list[pa.Array]) -> list[str]:
+    return list(chain.from_iterable(strings(chunk).to_pylist() for chunk in _drained(chunks)))
+
+
+def _matched(table: RawTable, schema: Schema) -> dict[str, Column]:
+    """The table's columns under the names that the schema has for them."""
+    columns, wanted = dict(table.columns), [*schema.features, *schema.text]
+    names = Names(columns, table.where)
+    for stem in (name.removesuffix("[0]") for name in wanted if name.endswith("[0]") and name not in columns):
+        places = columns[own].places if (own := names.get(stem)) is not None else []
+        columns |= {f"{stem}[{number}]": place for number, place in enumerate(places)}
+        if f"{stem}[{len(places) - 1}]" not in wanted and places:
+            raise InputError(f"{table.where}: the lists in {stem!r} are longer than in the training data")
+    own_names = Names(columns, table.where).require(wanted, "the training data")
+    repeated = {
+        column.name for name, column in table.columns.items() if column.name != name and not schema.columns
+    }
+    for name in own_names:
+        if columns[name].fault or name in repeated:
+            raise InputError(columns[name].fault or f"{table.where}: two columns are named {name!r}")
+    return {name: columns[own] for name, own in zip(wanted, own_names, strict=True)}
+
+
+def _dialect(options: FileOptions) -> Dialect:
+    return Dialect(options.encoding, options.delimiter, options.header, options.sheet)
+
+
+def _joined(tables: dict[int, RawTable], options: TableOptions) -> RawTable:
+    """The parts' rows in one table, with the columns that are in use matched by name."""
+    parts, sizes = list(tables.values()), list(map(len, tables.values()))
+    first, starts = parts[0], np.cumsum([0, *sizes])
+    used = {name for role, names in find_roles(first, options).items() if role != "ignore" for name in names}
+    own = [Names(part.columns, part.where).require(sorted(used), Path(first.where).name) for part in parts]
+    places = [next(iter(part.columns.values())).place for part in parts]
 
     def place(row: int) -> str:
         part = np.searchsorted(starts, row, "right") - 1
-        return tables[part].place(row - starts[part])
+        return places[part](row - starts[part])
 
-    columns = {name: _concatenated(cells) for name, *cells in zip(names, *parts, strict=True)}
-    return Table(first.path, columns, place, first.options)
-
-
-def _concatenated(parts: list[Cells]) -> Cells:
-    if len({cells.type for cells in parts}) > 1:
-        if all(map(is_list, parts)):
-            parts = [cells.cast(pa.large_list(TEXT)) for cells in parts]
-        else:
-            parts = [strings(cells, joined_by=";") for cells in parts]
-    return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
-
-
-def _refuse_totals(table: Table) -> None:
-    """A spreadsheet's closing row of sums would pass for an example."""
-    name, cells = next(iter(table.columns.items()))
-    last = cells[-1].as_py()
-    if (
-        isinstance(last, str)
-        and _TOTAL.fullmatch(last.strip())
-        and table.words(name).count(last.strip()) == 1
-    ):
-        raise table.error(name, len(table) - 1, "looks like the start of a row of totals; delete that row")
+    columns = {
+        name: replace(column, cells=pa.chunked_array([pa.nulls(starts[-1], TEXT)]))
+        for name, column in first.columns.items()
+        if name not in used
+    }
+    for name, *spelt in zip(sorted(used), *own, strict=True):
+        pieces = [part.columns[key] for part, key in zip(parts, spelt, strict=True)]
+        cells = [piece.cells for piece in pieces]
+        if len({it.type for it in cells}) > 1:
+            lists, typed = (
+                all(it.is_list for it in pieces),
+                not any(it.is_list or it.is_text for it in pieces),
+            )
+            common = pa.large_list(TEXT) if lists else pa.float64() if typed else None
+            cells = [it.cast(common, safe=False) if common else strings(it, joined_by=";") for it in cells]
+        joined = pa.chunked_array([chunk for it in cells for chunk in it.chunks], cells[0].type)
+        columns[name] = replace(
+            pieces[0], cells=joined, place=place, fault=max(it.fault or "" for it in pieces) or None
+        )
+    codes = np.repeat(np.array(list(tables), np.int8), sizes)
+    return RawTable(first.where, {name: columns[name] for name in first.columns}, first.dialect, codes)
 
 
-def _groups(table: Table, name: str) -> list[str]:
-    words, places = distinct(table.columns[name])
-    if "" in words:
-        raise table.error(name, (places == words.index("")).argmax(), "leaves this row without a group")
-    spelling = {folded(word): word for word in spellings(words, np.bincount(places).tolist())}
-    return np.array([spelling[folded(word)] for word in words], object)[places].tolist()
+def read_groups(column: Column) -> list[str]:
+    words, places = column.distinct
+    column.refuse(np.array([not word for word in words.to_pylist()]), "leaves this row without a group")
+    names, codes = spellings(words.to_pylist(), np.bincount(places).tolist())
+    return np.array([*names, "?", ""], object)[codes][places].tolist()
+
+
+def _read_times(column: Column, schema: Schema) -> np.ndarray:
+    form = schema.date_formats.get(column.name)
+    times = np.asarray(
+        values.dates(column, form) if form else values.numbers(column, schema.decimal, hint=" or a date"),
+        float,
+    )
+    if np.isnan(times).any():
+        raise column.error(np.isnan(times).argmax(), "leaves this row without a time")
+    return times

@@ -1,0 +1,217 @@
+"""Which of a table's columns are its labels, for `init`. Where the table does not tell, it asks."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from mlcbench.data.labels import Labels
+from mlcbench.data.leaks import LabelCopies
+from mlcbench.data.readers.layout import folded, named_like_identifier
+from mlcbench.data.readers.table.cells import Column, RawTable
+from mlcbench.data.readers.table.labels import BLANK, WRONG, flags_of, read_labels
+from mlcbench.data.readers.table.lists import UnclearSeparator
+from mlcbench.data.readers.table.numerals import MISSING, are_dates, matches
+from mlcbench.data.readers.table.options import TableOptions
+from mlcbench.errors import InputError
+
+_LABEL_NAME = re.compile(
+    r"(?i)(^|[\W_])(labels?|tags?|targets?|class(es)?|topics?|categor(y|ies)|genres?|subjects|intents?|findings"
+    r"|annotations?|choices|cats|y|标签)([\W_\d]|$)"
+)
+_LISTED = 12
+_LONGEST_LABEL = 60  # characters, on average
+_STRAY_SHARE = 0.1  # of the cells in a column of flags
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    columns: list[str]
+    form: str  # "flags", "lists", "tags" (over several columns) or "classes" (one a row)
+    labels: Labels | None = None  # of the first rows, if they can be read
+
+    @property
+    def is_named(self) -> bool:
+        return all(map(_LABEL_NAME.search, self.columns))
+
+
+def guess_labels(table: RawTable, free: list[str], options: TableOptions) -> list[str]:
+    """The label columns among the `free` ones: those named so, or else the only ones that could be."""
+    columns = {name: table.columns[name] for name in free if not _is_identifier(table.columns[name])}
+    flags = _flag_groups(columns)
+    taken = {name for group in flags for name in group}
+    tags = _tag_groups({name: column for name, column in columns.items() if name not in taken})
+    taken |= {name for group in tags for name in group}
+    candidates = [
+        *(
+            _Candidate(group, form, _labels_in([columns[name] for name in group], options))
+            for form, groups in (("flags", flags), ("tags", tags))
+            for group in groups
+        ),
+        *filter(
+            None, (_listing(name, column, options) for name, column in columns.items() if name not in taken)
+        ),
+    ]
+    several = [it for it in candidates if len(it.columns) > 1 or it.form == "lists"]
+    plural = [
+        it
+        for it in candidates
+        if it.is_named and it.form == "classes" and it.columns[0].lower().endswith("s")
+    ]
+    named = [it for it in candidates if it.is_named]
+    lone_flags = [it for it in candidates if it.form == "flags" and it not in several]
+    rivals = (
+        [it for it in several if it.is_named]
+        or (
+            several
+            and several
+            + [it for it in named if it not in several]
+            + (lone_flags if several[0].form == "flags" else [])
+        )
+        or plural
+        or [it for it in named if it.form == "classes"]
+        or named
+        or candidates
+    )
+    if not rivals:
+        raise InputError(
+            f"{table.where}: no column looks like labels. They are either columns of 0/1 or yes/no, "
+            f"or one column of lists such as 'a;b'; name them under `labels`. "
+            f"The file has {some(list(table.columns))}"
+        )
+    best = max(rivals, key=lambda it: _naming(it))
+    if not all(it is best or _is_copy(it, best) for it in rivals) or (
+        len(best.columns) == len(columns) and not options.text
+    ):
+        listing = "".join(f"\n  {some(it.columns)} ({it.form})" for it in rivals[:_LISTED])
+        raise InputError(
+            f"{table.where}: cannot tell the labels from the features. "
+            f"These columns could be labels:{listing}\n"
+            f"Name the right ones under `labels`, as in: "
+            f"mlcbench init FILE --labels {' '.join(map(_quoted, best.columns[:4]))}"
+        )
+    return best.columns
+
+
+def _is_identifier(column: Column) -> bool:
+    return (
+        named_like_identifier(column.name) and not column.is_list and not _LABEL_NAME.search(column.name[-9:])
+    )
+
+
+def _flag_groups(columns: dict[str, Column]) -> list[list[str]]:
+    """Neighbouring columns that spell their flags alike, and are all named as labels or all not."""
+    spelling = {name: _flag_spelling(column) for name, column in columns.items()}
+    named = [name for name in columns if spelling[name] and _LABEL_NAME.search(name)]
+    others = [name for name in columns if name not in named or len(named) < 2]
+    groups = [named] if len(named) > 1 else []
+    for is_flag, run in groupby(others, key=lambda name: bool(spelling[name])):
+        names = list(run) if is_flag else []
+        for _, group in groupby(names, key=spelling.__getitem__):
+            groups.append(list(group))
+    return [group for group in groups if len(group) > 1 or not _has_strays(columns[group[0]])]
+
+
+def _flag_spelling(column: Column) -> str | None:
+    """How a column of flags writes its yes. A few stray values pass, so that reading reports them."""
+    if column.is_list or column.class_names or len(column.head.distinct[0]) > 20:
+        return None
+    words, places = column.distinct
+    flags, counts = flags_of(words), np.bincount(places)
+    strays = counts[flags == WRONG].sum()
+    if not (flags <= 1).any() or strays > min(
+        _STRAY_SHARE * counts[flags != BLANK].sum(), 3 + len(column) / 1000
+    ):
+        return None
+    word = folded(words[int(np.where(flags <= 1, counts, 0).argmax())].as_py())
+    return "digits" if word[-1].isdigit() else "true" if word in ("true", "false") else "words"
+
+
+def _has_strays(column: Column) -> bool:
+    return WRONG in flags_of(column.distinct[0])
+
+
+def _tag_groups(columns: dict[str, Column]) -> list[list[str]]:
+    """Columns such as Tag1, Tag2, Tag3, and neighbours that each hold one name or nothing."""
+
+    def stem(name: str) -> str | bool | None:
+        words = columns[name].head.distinct[0]
+        filled = words.filter(~matches(words, MISSING))
+        if len(filled) == 1 < len(words) and columns[name].is_text:
+            return True
+        is_words = (
+            not columns[name].is_list and not matches(filled, rf"^[-+\d.,e]+$|.{{{_LONGEST_LABEL}}}").any()
+        )
+        return re.sub(r"[\W_\d]+$", "", name).lower() if is_words or _LABEL_NAME.search(name) else None
+
+    groups = [list(group) for key, group in groupby(columns, key=stem) if key]
+    return [group for group in groups if len(group) > 1 and _shares_names([columns[name] for name in group])]
+
+
+def _shares_names(columns: list[Column]) -> bool:
+    """Whether lists of several lengths are spread over them, or their names say that they are labels."""
+    is_ragged = any(matches(column.distinct[0], MISSING).any() for column in columns)
+    return (is_ragged or bool(_LABEL_NAME.search(columns[0].name))) and bool(
+        _labels_in(columns, TableOptions())
+    )
+
+
+def _labels_in(columns: list[Column], options: TableOptions) -> Labels | None:
+    heads, separator = [column.head for column in columns], options.separator
+    with suppress(InputError):
+        try:
+            return read_labels(heads, separator, -1)[0]
+        except UnclearSeparator as unclear:
+            return read_labels(heads, unclear.likeliest, -1)[0]
+    return None
+
+
+def _listing(name: str, column: Column, options: TableOptions) -> _Candidate | None:
+    """Cells that list names which recur, or that a column's name calls labels."""
+    is_named, words = bool(_LABEL_NAME.search(name)), column.head.distinct[0]
+    if column.class_names:
+        return _Candidate([name], "lists" if column.is_list else "classes")
+    if not (column.is_list or column.is_text or is_named) or are_dates(name, words[:50]):
+        return None
+    is_prose = not column.is_list and matches(words, r"^[^\[{]*(\pL+ ){3}\pL").mean() > 0.5
+    labels = _labels_in([column], options) if is_named or not is_prose else None
+    if labels is None:
+        return _Candidate([name], "lists") if is_named else None
+    positives, names = labels.positives, labels.space.names
+    is_numbers = all(re.fullmatch(r"[-+.\de]+", label) for label in names)
+    recur = positives.nnz >= (8 if is_numbers else 1.5) * len(names) or (column.is_list and not is_numbers)
+    is_short = sum(map(len, names)) < _LONGEST_LABEL * len(names)
+    if positives.getnnz(axis=1).max() > 1 and (
+        is_named or (recur and is_short and not column.numerals.fits[","].all())
+    ):
+        return _Candidate([name], "lists", labels)
+    is_measure = is_numbers and any("." in label for label in names)
+    return _Candidate([name], "classes", labels) if is_named and not is_measure else None
+
+
+def _naming(candidate: _Candidate) -> tuple[bool, bool, int]:
+    """Of two forms of the same labels, the better one names them in words."""
+    names = candidate.labels.space.names if candidate.labels else []
+    in_words = not all(re.fullmatch(rf"({re.escape(candidate.columns[0])}_)?\d+", name) for name in names)
+    return in_words, candidate.form != "classes", len(names)
+
+
+def _is_copy(candidate: _Candidate, best: _Candidate) -> bool:
+    if candidate.labels is None or best.labels is None:
+        return False
+    copies = LabelCopies(best.labels)
+    return bool(copies.confirmed({"": copies.match_labels("", candidate.labels)}, 1))
+
+
+def _quoted(name: str) -> str:
+    return name if re.fullmatch(r"[\w.-]+", name) else repr(name)
+
+
+def some(names: list[str]) -> str:
+    """The first few `names`, written so that they cannot break out of a line."""
+    safe = [
+        name if name and name.isprintable() and "," not in name else repr(name) for name in names[:_LISTED]
+    ]
+    return ", ".join(safe) + (f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else "")

@@ -1,0 +1,277 @@
+"""The items that a column's cells list: parted by a separator, or printed as a list or an object."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mlcbench.data.readers.fields import unescape
+from mlcbench.data.readers.layout import folded
+from mlcbench.data.readers.table.cells import TEXT, Column, distinct
+from mlcbench.data.readers.table.numerals import MISSING, matches
+from mlcbench.errors import InputError
+
+Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+
+SCALAR = r"(?i:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|true|false|nan|none|null)"
+_SEPARATORS = "\n|;；,，、"
+# NA, null and none are not among them, as each may be a label's name.
+_UNKNOWN = r"^(\?|#N/?[AV]|#[A-Z/0]+[!?]|(?i:nan|n/a|<na>)|\\N)$"
+_OPENING = r"(?:(?:\w+\.)+\w+|array|(?:frozen)?set|list|tuple|tensor|c)\(|[\[({]"
+_PRINTED = rf"(?s)^(({_OPENING})\s*['\"].*[\])}}]|\[.*\]|\{{.*\}}|[\w.]+\(([\[{{].*|0)?\))$"
+_TOKEN = re.compile(
+    rf"""[\s,]*+(?:(?P<quote>[ub]?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"))(?:\s*+(?P<key>:))?(?=[\s,\])}}:]|(?<=:))
+    |(?P<open>{_OPENING})|(?P<close>[\])}}])|(?:dtype|device)=[^,()]*+
+    |(?P<scalars>{SCALAR}(?:\s++{SCALAR})++)(?=\s*+[\])}}])
+    |(?P<bare>[^,'"\[\](){{}}](?:[^,\[\](){{}}]|\([^()]*+\))*+))""",
+    re.VERBOSE | re.DOTALL,
+)
+# The keys that may hold an object's labels, best first, and those that accept or reject them.
+_NAMING = (
+    "choices",
+    "labels",
+    "tags",
+    "label",
+    "tag",
+    "name",
+    "title",
+    "result",
+    "value",
+    "text",
+    "uri",
+    "id",
+)
+_JUDGING = ("answer", "value", "selected", "checked", "present", "score", "confidence", "probability")
+
+
+class UnclearSeparator(InputError):
+    """The cells could be split into labels in two ways. `likeliest` is the better guess."""
+
+    likeliest: str
+    is_likely: bool  # whether that guess is far better than the other
+
+
+@dataclass(frozen=True)
+class Items:
+    """Item i of the column lies in row `rows[i]`, and is `words[codes[i]]`. `?` stands for unknown labels."""
+
+    column: Column
+    rows: np.ndarray
+    codes: np.ndarray
+    words: pa.Array
+    separators: str = ""  # those at which the cells were split, for people to read
+
+    def expanded(self, lists: pa.Array) -> "Items":
+        """With each word replaced by its list of words. Empty ones go."""
+        words, codes = distinct(lists.flatten())
+        lists = pa.LargeListArray.from_arrays(lists.offsets.cast(pa.int64()), codes).take(self.codes)
+        rows = np.repeat(self.rows, np.asarray(pc.list_value_length(lists)))
+        return replace(self, rows=rows, codes=np.asarray(lists.flatten()), words=words).without(r"^$")
+
+    def without(self, pattern: str) -> "Items":
+        dropped = matches(self.words, pattern)
+        if not dropped.any():
+            return self
+        kept, renumbered = ~dropped[self.codes], np.cumsum(~dropped, dtype=np.int32) - 1
+        return replace(
+            self, rows=self.rows[kept], codes=renumbered[self.codes[kept]], words=self.words.filter(~dropped)
+        )
+
+    def split(self, mark: str) -> "Items":
+        split = self.expanded(pc.split_pattern(self.words, mark))
+        return replace(split, separators=f"{self.separators} {mark!r}".strip())
+
+    def error(self, word: int | np.integer, cause: str) -> InputError:
+        return self.column.error(self.rows[(self.codes == word).argmax()], cause)
+
+
+def list_items(column: Column, separator: str | None) -> Items:
+    """Each distinct cell is parsed once. Without a `separator`, the cells show theirs."""
+    rows = np.arange(len(column), dtype=np.int32)
+    if column.is_list:
+        lists = column.cells.combine_chunks()
+        words, codes = distinct(lists.flatten())
+        if not matches(words, r"(?s)^[\[({].*[\])}]$").any():
+            rows = np.repeat(rows, np.asarray(pc.list_value_length(lists).fill_null(0)))
+            words = pc.if_else(matches(words, "^$") & bool(lists.flatten().null_count), "?", words)
+            return Items(column, rows, codes, words).without("^$")
+        printed = pc.replace_substring_regex(
+            pc.binary_join(lists, pa.scalar(",", TEXT)), r"(?s)^.*$", r"[\0]"
+        )
+        column = replace(column, cells=pa.chunked_array([printed]))
+    words, codes = column.distinct
+    printed = matches(words, _PRINTED if not matches(words, r"^(\(.*\)|\??)$").all() else r"^\(")
+    is_printed = (
+        printed.any() and not separator and (printed.mean() > 0.5 or matches(words, r"^[\[({]+['\"]").any())
+    )
+    unknown = matches(words, MISSING.replace("(|", "(") if is_printed else _UNKNOWN)
+    words = pc.if_else(unknown | matches(words, f"^{column.missing_word or '[?]'}$"), "?", words)
+    items = Items(column, rows, codes, words).without(r"^[-–—]*$")
+    if is_printed:
+        return items.expanded(pa.array(list(_parsed(items)), pa.large_list(TEXT)))
+    return items.split(separator) if separator else _separated(items)
+
+
+def _parsed(items: Items) -> Iterator[list[str]]:
+    for code, text in enumerate(items.words.to_pylist()):
+        try:
+            if re.fullmatch(r"\w+\(0\)", text):  # R's empty vector
+                yield []
+            else:
+                yield _labels_in(_parse(text)) if re.match(_OPENING, text) else [text]
+        except (ValueError, RecursionError) as error:
+            raise items.error(code, str(error)) from None
+
+
+def _parse(text: str) -> Value:
+    """A list, set or object as JSON, Python, NumPy, R or SQL print it. Scalars stay text."""
+    stack: list[list[Value]] = [[]]
+    keys: list[list[str]] = [[]]
+    end = 0
+    while (token := _TOKEN.match(text, end)) and not (token["close"] and len(stack) == 1):
+        end, quote = token.end(), token["quote"]
+        if token["open"]:
+            stack.append([])
+            keys.append([])
+        elif token["close"]:
+            values, names = stack.pop(), keys.pop()
+            if names and len(names) != len(values):
+                raise ValueError("is an object with a key that has no value")
+            stack[-1].append(dict(zip(names, values, strict=True)) if names else values)
+        elif quote:
+            (keys if token["key"] else stack)[-1].append(unescape(quote.lstrip("ub")[1:-1]))  # type: ignore[arg-type]
+        elif re.search(r"(^|\s)\.\.\.(\s|$)", token["bare"] or ""):
+            raise ValueError("was printed with items left out")
+        else:
+            stack[-1] += (token["scalars"] or "").split() or (
+                [token["bare"].strip()] if token["bare"] else []
+            )
+    if end < len(text) or len(stack) > 1:
+        raise ValueError("is not a complete list; correct it, or set `separator` if these cells are no lists")
+    return stack[0][0] if len(stack[0]) == 1 else stack[0]
+
+
+def _labels_in(value: Value) -> list[str]:
+    """The names in a parsed cell. One that comes with a yes or a no is given as `name=verdict`."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, list):
+        parts = [_labels_in(item) for item in value]
+        if all(isinstance(item, list) and _is_pair(item) for item in value):
+            return ["=".join(part) for part in parts]
+        opinions = {frozenset(part) for item, part in zip(value, parts, strict=True) if _holds_objects(item)}
+        if len(opinions) > 1:
+            raise ValueError("holds several sets of labels that differ; keep one for each row")
+        return [name for part in parts for name in part]
+    fields = {key.lower(): item for key, item in value.items()}
+    naming = next(
+        (key for key in (*_NAMING, *fields) if key in fields and (key in _NAMING or len(fields) == 1)), None
+    )
+    if (
+        all(isinstance(item, str) and re.fullmatch(f"{SCALAR}|(?i:yes|no)", item) for item in value.values())
+        and "id" not in fields
+    ):
+        return [f"{key}={item}" for key, item in value.items()]
+    if naming is None:
+        raise ValueError(
+            f"is an object in which no key names a label, such as {' or '.join(map(repr, _NAMING[3:6]))}"
+        )
+    flags = [
+        key for key, item in fields.items() if len(fields) == 2 and str(item).lower() in ("true", "false")
+    ]
+    verdicts = [
+        fields[key] for key in (*_JUDGING, *flags) if key != naming and isinstance(fields.get(key), str)
+    ]
+    is_judged = (
+        verdicts
+        and isinstance(fields[naming], str)
+        and re.fullmatch(f"{SCALAR}|yes|no|accept|reject", str(verdicts[0]))
+    )
+    return [f"{fields[naming]}={verdicts[0]}"] if is_judged else _labels_in(fields[naming])
+
+
+def _is_pair(items: list[Value]) -> bool:
+    return [isinstance(item, str) and bool(re.fullmatch(SCALAR, item)) for item in items] == [False, True]
+
+
+def _holds_objects(value: Value) -> bool:
+    lists = [item for item in value.values() if isinstance(item, list)] if isinstance(value, dict) else []
+    return any(isinstance(item, dict) for items in lists for item in items)
+
+
+def _separated(items: Items) -> Items:
+    """The first usual separator that occurs splits. Any other does if that reveals labels known elsewhere."""
+    if matches(items.words, rf"^(\?|{SCALAR}(\s+{SCALAR})*)$").all() and matches(items.words, r"\s").any():
+        return items.expanded(pc.utf8_split_whitespace(items.words))
+    if matches(items.words, r"^(\?|[01]{3,})$").all() and matches(items.words, "^0").any():  # a row of flags
+        return items.expanded(pa.array(list(map(list, items.words.to_pylist())), pa.large_list(TEXT)))
+    present = [mark for mark in _SEPARATORS if pc.match_substring(items.words, mark).true_count]
+    if present:
+        items = _rejoined(items.split(present[0]), present[0])
+        for mark in present[1:]:
+            items = _split_if_known(items, [mark], present[0])
+        return items
+    sample = "\n".join(items.words[:1000].to_pylist())
+    marks = Counter(re.findall(r"(?<=[\w>)+#]) ?(?:[^\w\s()<>\[\]'\"?]+| and ) ?(?=[\w<])|\t", sample))
+    return _split_if_known(items, [*(mark for mark, _ in marks.most_common(5)), " "], None)
+
+
+def _split_if_known(items: Items, marks: list[str], primary: str | None) -> Items:
+    words = (
+        items.words.to_pylist() if any(pc.match_substring(items.words, it).true_count for it in marks) else []
+    )
+    options = []
+    for mark in marks:
+        joined = {
+            code: [folded(part) for part in word.split(mark) if part.strip()]
+            for code, word in enumerate(words)
+            if mark in word
+        }
+        joined = {code: parts for code, parts in joined.items() if len(parts) > 1}
+        alone = {folded(word) for word in words if mark not in word} if joined else set()
+        known = {code: [part in alone for part in parts] for code, parts in joined.items()}
+        new = len({part for parts in joined.values() for part in parts} - alone)
+        whole = [code for code in known if all(known[code])]
+        partly = [code for code in known if any(known[code])] if primary or mark == " " else []
+        recurring = list(joined) if len(joined) > new + 1 and not primary and mark not in "-_.:" else []
+        if suspects := whole or partly or recurring:
+            is_clear = mark not in "-_." and (len(whole) == len(joined) or (whole and recurring))
+            options.append((not is_clear, new - len(joined), mark, suspects[0]))
+    if not options:
+        return items
+    is_unclear, _, mark, suspect = min(options)
+    if not is_unclear:
+        return items.split(mark)
+    cause = f"may be split at {mark!r} or not; set `separator` to {mark!r} or {primary or ';'!r}"
+    error = UnclearSeparator(items.error(suspect, cause))
+    error.likeliest, error.is_likely = primary or mark, bool(primary) or mark == " "
+    raise error
+
+
+def _rejoined(items: Items, mark: str) -> Items:
+    """Mend names that hold the separator, as in `Bugs, crashes or freezes`: their parts go together."""
+    codes, counts = items.codes, np.bincount(items.codes, minlength=len(items.words))
+    if mark not in ",，" or not matches(items.words, r"[\s(]").any():
+        return items
+    follower, inner = np.full(len(counts), -1), np.flatnonzero(items.rows[1:] == items.rows[:-1])
+    follower[codes[inner]] = codes[inner + 1]
+    together = np.bincount(codes[inner], follower[codes[inner]] == codes[inner + 1], len(counts))
+    is_tied = (together == counts) & (counts[follower] == counts) & (follower >= 0)
+    words, absorbed = items.words.to_pylist(), set()
+    for head in np.flatnonzero(is_tied).tolist():  # codes count up in the order of first appearance
+        last = head
+        while is_tied[last] and head not in absorbed:
+            name, last = words[head], follower[last]
+            if name.count("(") <= name.count(")") and not (name[0].isupper() and words[last][0].islower()):
+                if counts[head] > 2 and " " in name + words[last] and len(words) < 100:
+                    cause = f"has {name!r} and {words[last]!r}, which always go together and may be one name"
+                    raise items.error(head, f"{cause}; set `separator` to {mark!r} if they are two")
+                break
+            words[head], words[last] = f"{name}{mark} {words[last]}", ""
+            absorbed.add(last)
+    return replace(items, words=pa.array(words, TEXT)).without("^$")

@@ -1,0 +1,90 @@
+"""Tables with a row for each example and label, whose rows must be gathered."""
+
+import re
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.data.labels import Labels
+from mlcbench.data.readers.table.cells import Column, RawTable
+from mlcbench.data.readers.table.labels import UNSURE, WRONG, flags_of, row_flags
+from mlcbench.data.readers.table.numerals import matches
+from mlcbench.errors import InputError
+
+_VERDICT_NAME = re.compile(r"(?i)answer|value|appl|present|accept|correct|relevant|verdict|flag|target|label")
+_NEARLY_ALL = 0.95
+
+
+def examples(table: RawTable, key: str) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each value of the column `key`, in order, and each row's place among those."""
+    words, places = table.columns[key].distinct
+    codes = np.where(matches(words, "^$")[places], -1 - np.arange(len(table)), places)  # blanks are not alike
+    codes = codes if table.parts is None else codes * 3 + table.parts
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.sort(first), np.argsort(np.argsort(first))[inverse]
+
+
+def find_key(
+    table: RawTable, labels: Column, keys: list[str], kinds: dict[str, str], insisted: bool
+) -> tuple[str, str | None] | None:
+    """The one of `keys` whose rows differ only in their label, and any column that accepts or rejects that.
+
+    `kinds` are those of the features. Unless the user has `insisted`, a label must not repeat under one key.
+    """
+    columns = table.columns
+    judging = [
+        name for name in kinds if kinds[name] in ("number", "flag", "category") and _is_verdict(columns[name])
+    ]
+    rejecting = [name for name in judging if "reject" in columns[name].distinct[0].to_pylist()]
+    for key in keys:
+        if len(columns[key].distinct[0]) == len(table) and not (insisted or rejecting):
+            continue
+        first, example = examples(table, key)
+        pairs = len(np.unique(example * len(labels.distinct[0]) + labels.distinct[1]))
+        least = (1 - _NEARLY_ALL) * len(table) if key in kinds else 0  # a few equal texts prove nothing
+        if not (insisted or rejecting or (pairs - len(first) > least and pairs >= _NEARLY_ALL * len(table))):
+            continue
+        varying = [
+            name
+            for name in kinds
+            if (columns[name].distinct[1] != columns[name].distinct[1][first][example]).any()
+        ]
+        is_grid = pairs == len(first) * len(labels.distinct[0])
+        verdicts = rejecting or [
+            name for name in varying if name in judging and (is_grid or _VERDICT_NAME.search(name))
+        ]
+        others = [name for name in varying if name not in verdicts[:1]]
+        if not others:
+            return key, next(iter(verdicts), None)
+        if insisted or ("text" in kinds.values() and all(kinds[name] != "text" for name in others)):
+            raise InputError(
+                f"{table.where}: it seems to have a row for each label of a {key!r}, "
+                f"but those rows differ in {', '.join(map(repr, others[:5]))}; "
+                "list such columns under `ignore`, or set `long` to false"
+            )
+    if insisted:
+        raise InputError(f"{table.where}: with `long`, set `id` to the column that tells the examples apart")
+    return None
+
+
+def _is_verdict(column: Column) -> bool:
+    words = column.head.distinct[0]
+    return len(words) < 10 and WRONG not in flags_of(words) and WRONG not in flags_of(column.distinct[0])
+
+
+def gathered(labels: Labels, example: np.ndarray, verdicts: Column | None) -> Labels:
+    """Each example's labels. Where rows say no as well as yes, a label without a row is unknown."""
+    flags = np.ones(len(labels), np.int8) if verdicts is None else row_flags(verdicts)
+
+    def of(rows: np.ndarray, cells: sparse.csr_matrix) -> sparse.csr_matrix:
+        owners = sparse.csr_matrix((rows.astype(np.int32), (example, np.arange(len(labels)))))
+        return ((owners @ cells) > 0).astype(np.int32).sorted_indices()
+
+    positives = of(flags == 1, labels.positives)
+    if verdicts is not None:
+        known = of(flags < UNSURE, labels.positives).toarray()
+        return Labels(positives, sparse.csr_matrix(1 - known), labels.space)
+    unknown = (
+        None if labels.unknown is None else (of(flags == 1, labels.unknown) > positives).astype(np.int32)
+    )
+    return Labels(positives, unknown, labels.space)

@@ -1,0 +1,296 @@
+"""A table's schema, and the one function that infers it. All guessing about columns happens here."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow.compute as pc
+
+from mlcbench.data.dataset import TRAIN
+from mlcbench.data.labels import Labels, LabelSpace
+from mlcbench.data.leaks import RUNNING_NUMBER, LabelCopies, Match, is_running_number, no_features
+from mlcbench.data.readers.fields import shown
+from mlcbench.data.readers.layout import ENOUGH_ROWS, Layout, Names, folded, listed, named_like_identifier
+from mlcbench.data.readers.table import values
+from mlcbench.data.readers.table.cells import SAMPLE_ROWS, Column, Dialect, RawTable, spellings
+from mlcbench.data.readers.table.labels import LISTS, PLACES, read_labels
+from mlcbench.data.readers.table.long_form import examples, find_key, gathered
+from mlcbench.data.readers.table.numerals import are_dates, matches
+from mlcbench.data.readers.table.options import TableOptions
+from mlcbench.errors import InputError
+
+MAX_CATEGORIES = 1000  # a column with more is read as text, which stays sparse
+IDENTIFIER, SHARED_IDENTIFIER = "is an identifier", "is an identifier that rows share"
+_UNUSABLE = _EMPTY, _OBJECTS, _UNREADABLE = "is empty", "holds objects", "is of a type that is not read"
+_WORDS = ("word", "word or two", "phrase")  # contents that are categories, or else text or identifiers
+_SENTENCE_WORDS = 4
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
+_TEXT_NAME = re.compile(
+    r"(?i)text|body|title|abstract|comment|review|description|message|summary|content|sentence"
+)
+# Names that mark an identifier only where the values never repeat.
+_KEY_NAME = re.compile(r"(?i)^(row|key|#)$|(id|hash|(^|[\W_])(no|nr|num|number|key|code)\.?)$")
+_INDEX_NAME = re.compile(r"(?i)^(|index|level_\d|unnamed: \d+|__index_level_\d+__)$")
+
+
+@dataclass(kw_only=True)
+class Schema(Layout):
+    """All that was decided about a table. Features that are no categories, flags or dates are numbers."""
+
+    dialect: Dialect = field(default_factory=Dialect)
+    columns: list[str] = field(default_factory=list)  # all of them, if only their order names them
+    labels: list[str] = field(default_factory=list)
+    label_form: str = ""
+    group: str | None = None
+    time: str | None = None
+    key: str | None = None  # the column whose rows are one example, if there is a row for each label
+    had_blank_rows: bool = False
+    decimal: str | None = None  # the mark for numbers that could have either
+    marks: list[str] = field(default_factory=list)  # those that the file's numbers proved
+    date_formats: dict[str, str] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, saved: dict[str, Any]) -> Self:
+        """From a data set's `layout`. One without a dialect keeps its few settings under `options`."""
+        schema = super().of(saved)
+        schema.dialect = Dialect(**saved.get("dialect", {"header": schema.options.get("header")}))
+        schema.decimal = schema.decimal or schema.options.get("decimal")
+        if form := schema.options.get("date_format") or schema.options.get("dates", "")[:8].replace("B", "b"):
+            schema.date_formats = dict.fromkeys(schema.dates, form)
+        return schema
+
+    def saved(self) -> dict[str, Any]:
+        return vars(self) | {"dialect": dict(vars(self.dialect))}
+
+    @property
+    def numbers(self) -> list[str]:
+        others = {*self.categories, *self.dates, *self.flags}
+        return [name for name in self.features if name not in others]
+
+
+def find_roles(table: RawTable, options: TableOptions) -> dict[str, list[str]]:
+    """The columns that each option names. Those that are `free` may be features, and those `kept` must be."""
+    names = Names(table.columns, table.where)
+    labels = names.counted(options.labels) if isinstance(options.labels, int) else options.labels
+    others = ("text", "id", "group", "time", "categorical", "ignore")
+    roles = names.roles(labels=labels, **{role: getattr(options, role) for role in others})
+    for role in "labels", "ignore":  # a name stands for all columns that have it
+        written = {table.columns[name].name for name in roles[role]}
+        roles[role] = [name for name, column in table.columns.items() if column.name in written]
+    taken = {name for role, columns in roles.items() if role != "categorical" for name in columns}
+    exact = [name for name in listed(options.features) if "*" not in name]
+    kept = names.find([*exact, *listed(options.keep)], "feature") + roles["categorical"]
+    chosen = {*(names.names if options.features is None else names.find(options.features, "feature")), *kept}
+    free = [name for name in names.names if name in chosen and name not in taken]
+    return roles | {"free": free, "kept": [name for name in kept if name not in taken]}
+
+
+def infer_schema(
+    table: RawTable, options: TableOptions, labels: Labels | None = None
+) -> tuple[Schema, Labels]:
+    """The schema that the `options` and the cells imply, and the labels, by which features were judged.
+
+    `labels` are given only if they come from another table.
+    """
+    roles, columns = find_roles(table, options), table.columns
+    _refuse_unreadable(table, roles)
+    schema = Schema(dialect=table.dialect, labels=roles["labels"], text=roles["text"])
+    schema.columns = list(columns) if table.dialect.header is False else []
+    schema.id, schema.group, schema.time = (next(iter(roles[role]), None) for role in ("id", "group", "time"))
+    kept, categorical, kinds = set(roles["kept"]), set(roles["categorical"]), {}
+    training_rows = len(table) if table.parts is None else int((table.parts == TRAIN).sum())
+    for name in roles["free"]:
+        content = "category" if name in categorical else _content(columns[name])
+        identity = None if name in kept else _identity(columns[name], content, training_rows)
+        if identity or content in _UNUSABLE:
+            schema.left_out[name] = identity or content
+        else:
+            kinds[name] = _kind_of_words(columns[name], content) if content in _WORDS else content
+    if labels is None:
+        holders = [columns[name] for name in schema.labels]
+        labels, schema.label_form = read_labels(holders, options.separator, options.unknown)
+        table, labels = _gather_rows(table, schema, kinds, labels, options.long)
+    if schema.id is None and schema.key is None:
+        unique = (
+            name
+            for why in (IDENTIFIER, RUNNING_NUMBER)
+            for name in schema.left_out
+            if schema.left_out[name] == why
+        )
+        schema.id = next(unique, None)
+    labels = _leave_out_copies(
+        table, schema, {name: kinds[name] for name in kinds if name not in kept}, labels
+    )
+    _describe_features(table, schema, kinds, options)
+    if not (schema.features or schema.text):
+        raise no_features(table.where, schema.left_out)
+    return schema, labels
+
+
+def _refuse_unreadable(table: RawTable, roles: dict[str, list[str]]) -> None:
+    for role in (role for role in roles if role != "ignore"):
+        for name in roles[role]:
+            column = table.columns[name]
+            if column.fault and (role != "free" or column.cells.null_count < len(table)):
+                raise InputError(column.fault)
+            if name != column.name and role != "labels":
+                raise InputError(
+                    f"{table.where}: two columns are named {shown(column.name)}; rename or `ignore` them"
+                )
+
+
+def _content(column: Column) -> str:
+    """What the first cells hold. Numbers with a few typing errors are numbers, so that those are reported."""
+    head = column.head if len(column.head.distinct[0]) > 2 else column
+    words, places = head.distinct
+    if len(words) == 1 and not words[0].as_py():
+        return _UNREADABLE if column.fault else _EMPTY
+    if column.is_list and matches(words, r"^\{'").any():
+        return _OBJECTS
+    if column.places or column.is_list:
+        return "vector" if column.places else "text"
+    is_padded = column.is_text and matches(words, r"^0\d+$").any()  # as only a code such as 007 is
+    if column.plain is not None and not is_padded:
+        return "number"
+    if are_dates(column.name, words[:SAMPLE_ROWS]):
+        return "date"
+    if values.is_flag(column):
+        return "flag"
+    numerals = head.numerals
+    numbers, filled = (
+        (numerals.fits["."] | numerals.fits[","])[places].sum(),
+        (~numerals.missing)[places].sum(),
+    )
+    has_one_unit = len(numerals.units) < 2 or not numerals.units[0].isalpha()
+    if not filled or (2 * numbers > filled and has_one_unit and not is_padded):
+        return "number"
+    length = _mean_words(words.take(places[: SAMPLE_ROWS * 5]).to_pylist())
+    if length >= _SENTENCE_WORDS or (length > 1 and _TEXT_NAME.search(column.name)):
+        return "text"
+    return _WORDS[0 if length <= 1 else 1 if length < 2 else 2]
+
+
+def _mean_words(texts: list[str]) -> float:
+    starts = [text[:200] for text in texts if text] or [""]
+    return float(np.mean([len(text.split()) + len(_UNSPACED.findall(text)) / 2 for text in starts]))
+
+
+def _kind_of_words(column: Column, content: str) -> str:
+    count, rows = len(column.distinct[0]), len(column)
+    is_prose = content == "phrase" and count > rows / 2 and rows >= ENOUGH_ROWS
+    return "text" if is_prose or count > MAX_CATEGORIES else "category"
+
+
+def _identity(column: Column, content: str, training_rows: int) -> str | None:
+    """How the column only tells rows apart, if it does."""
+    name, words = column.name, column.head.distinct[0]
+    if folded(name) == "id" and content not in _UNUSABLE:
+        return IDENTIFIER
+    is_number = content == "number"
+    if content not in ("number", "text", *_WORDS) or (is_number and matches(words, r"[.,]\d*[1-9]").any()):
+        return None
+    is_named = named_like_identifier(name) or bool(_INDEX_NAME.match(name))
+    may_be = len(column) >= ENOUGH_ROWS and (content == "word" or (is_number and _KEY_NAME.search(name)))
+    is_varied = len(words) > 0.9 * len(column.head)
+    if (is_named or may_be) and is_varied and pc.count_distinct(column.cells).as_py() == len(column):
+        return IDENTIFIER
+    is_flag = name and not _INDEX_NAME.match(name) and matches(words, "^[01]?$").all()
+    if is_named and content != "text" and not is_flag and folded(name) not in ("row", "key", "#"):
+        return SHARED_IDENTIFIER
+    if is_number and is_varied:
+        with suppress(InputError):
+            if is_running_number(np.asarray(values.numbers(column, None), float)[:training_rows]):
+                return RUNNING_NUMBER
+    return None
+
+
+def _gather_rows(
+    table: RawTable, schema: Schema, kinds: dict[str, str], labels: Labels, long: bool | None
+) -> tuple[RawTable, Labels]:
+    """If there is a row for each label of an example, keep the first, with all of those labels."""
+    one_each = schema.label_form.startswith(LISTS) and labels.positives.getnnz(axis=1).max() == 1
+    if not (one_each if long is None else long):
+        return table, labels
+    features, columns = dict.fromkeys(schema.text, "text") | kinds, table.columns
+    shared = [
+        name for name, why in schema.left_out.items() if why == SHARED_IDENTIFIER or folded(name) == "id"
+    ]
+    # Without an identifier, a text or a precise measure shows which rows are one example.
+    content = [name for name, kind in features.items() if kind in ("text", "vector")]
+    content += [name for name in kinds if matches(columns[name].head.distinct[0], r"^-?\d*\.\d{3}").any()]
+    keys = [*shared, *content[:1]] if schema.id is None else [schema.id]
+    keys = [key for key in keys if long or key != schema.group]
+    if (found := find_key(table, columns[schema.labels[0]], keys, features, bool(long))) is None:
+        return table, labels
+    schema.key, verdict = found
+    schema.id = None if schema.key in features else schema.key
+    schema.label_form = f"a row for each label of a {schema.key!r}"
+    if verdict:
+        schema.left_out[verdict] = "says whether a row's label applies"
+        del kinds[verdict]
+    first, example = examples(table, schema.key)
+    return table.take(first), gathered(labels, example, columns[verdict] if verdict else None)
+
+
+def _leave_out_copies(table: RawTable, schema: Schema, kinds: dict[str, str], labels: Labels) -> Labels:
+    """Labels that have only their places for names take the names of their copies."""
+    copies, head = LabelCopies(labels), LabelCopies(labels[:SAMPLE_ROWS])
+    found: dict[str, Match | None] = {}
+    for name, kind in kinds.items():
+        column = table.columns[name]
+        if kind == "flag":
+            codes = np.nan_to_num(values.flags(column), nan=-1).astype(np.int8)
+            found[name] = copies.match_values(name, codes, ["", ""])
+        elif kind in ("number", "category") and copies.may_repeat(len(column.head.distinct[0])):
+            words, places = column.distinct
+            if copies.may_repeat(len(words)):
+                names, codes = spellings(words.to_pylist(), np.ones(len(words)))
+                found[name] = copies.match_values(
+                    name, np.where(column.numerals.missing, -1, codes)[places], names
+                )
+        # The first rows rule out nearly every list.
+        is_list = kind in ("category", "text", "vector") and not found.get(name)
+        if is_list and _match_list(head, replace(column, cells=column.cells[:SAMPLE_ROWS]), kind):
+            found[name] = _match_list(copies, column, kind)
+    confirmed = copies.confirmed(found, len(kinds))
+    copy_of = {label: name for name, label in confirmed.items() if kinds[name] in ("number", "flag")}
+    if schema.label_form == PLACES and len(copy_of) == labels.shape[1]:
+        copies.labels = replace(labels, space=LabelSpace([copy_of[label] for label in sorted(copy_of)]))
+    schema.left_out |= {name: copies.reason(label) for name, label in confirmed.items()}
+    return copies.labels
+
+
+def _match_list(copies: LabelCopies, column: Column, kind: str) -> Match | None:
+    """Free text may well decide a label without repeating it, so there only the labels' own names count."""
+    with suppress(InputError):
+        own, form = read_labels([column], None, -1)
+        match = copies.match_labels(column.name, own)
+        is_prose = (
+            kind == "text" and form.startswith(LISTS) and _mean_words(own.space.names[:SAMPLE_ROWS]) >= 2
+        )
+        return None if is_prose and match and not match.by_name else match
+    return None
+
+
+def _describe_features(table: RawTable, schema: Schema, kinds: dict[str, str], options: TableOptions) -> None:
+    columns = {name: table.columns[name] for name in kinds if name not in schema.left_out}
+    for name, column in columns.items():
+        kind = kinds[name]
+        spread = [place.name for place in column.places] if kind == "vector" else [name]
+        (schema.text if kind == "text" else schema.features).extend(spread)
+        if kind == "category":
+            words, places = column.distinct
+            schema.categories[name] = spellings(words.to_pylist(), np.bincount(places).tolist())[0]
+        elif kind in ("date", "flag"):
+            (schema.dates if kind == "date" else schema.flags).append(name)
+        elif kind == "number" and column.plain is None and column.numerals.units:
+            schema.units[name] = column.numerals.units[0]
+    dated = [table.columns[name] for name in schema.dates]
+    if schema.time is not None and (options.date_format or _content(table.columns[schema.time]) != "number"):
+        dated.append(table.columns[schema.time])
+    schema.date_formats = values.date_formats(dated, options.date_format, {})
+    numbers = [column for name, column in columns.items() if kinds[name] == "number"]
+    schema.decimal, schema.marks = values.decimal_mark(numbers, table.dialect.delimiter, options.decimal)
