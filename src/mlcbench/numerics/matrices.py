@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-# A dense array or a CSR matrix. SciPy's sparse types carry no annotations.
+# A dense array or a CSR matrix. SciPy has no type stubs, so mypy cannot tell the two apart by `issparse`.
 Matrix: TypeAlias = Any
 
 

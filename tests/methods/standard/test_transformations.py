@@ -27,6 +27,14 @@ def test_the_prior_counts_known_labels_only():
     np.testing.assert_allclose(model.decision_function([[7.0]]), [[1 / 4, 2 / 3, 0]])
 
 
+def test_the_prior_is_the_floor_for_two_views_too():
+    X = {"image": np.eye(4), "text": np.eye(4, 2)}
+    model = make_method("prior").fit(X, [[1, 0], [1, 0], [1, 0], [0, 1]])
+    for view in X:
+        np.testing.assert_allclose(model.decision_function(X)[view], [[3 / 4, 1 / 4]] * 4)
+        np.testing.assert_array_equal(model.predict(X)[view], [[1, 0]] * 4)
+
+
 @pytest.mark.parametrize("base", [None, EXACT])
 def test_binary_relevance_is_one_versus_rest(problem, base):
     X, Y = problem

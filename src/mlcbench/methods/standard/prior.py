@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Features, count_rows
+from mlcbench.data.features import Features, Inputs, Kind
+from mlcbench.methods.base import Scores
 from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
 from mlcbench.preprocess.preparation import TextForm
@@ -13,16 +14,29 @@ from mlcbench.preprocess.preparation import TextForm
 
 @dataclass(kw_only=True, eq=False)
 class Prior(PresetMethod):
-    """score(x, l) = the share of positives among the known training values of label l, whatever x is."""
+    """score(x, l) = the share of positives among the known training values of label l, whatever x is.
+
+    Of two views, each gets these scores.
+    """
 
     scale: str = "none"
 
+    takes: ClassVar[tuple[Kind, ...]] = (*PresetMethod.takes, "views")
     text_as: ClassVar[TextForm] = "raw"
     masks_unknown: ClassVar[bool] = True
+    gives_probabilities: ClassVar[bool] = True
+    scores_views_alone: ClassVar[bool] = True
 
     def learn(self, data: Training) -> None:
         unknown = 0 if data.truth.unknown is None else data.truth.unknown.getnnz(axis=0)
         self.shares_ = data.truth.positives.getnnz(axis=0) / np.maximum(len(data.truth) - unknown, 1)
 
-    def scores(self, X: Features) -> np.ndarray:
-        return np.tile(self.shares_, (count_rows(X), 1))
+    def scores(self, X: Features) -> Scores:
+        inputs = Inputs.of(X)
+        scores = np.tile(self.shares_, (len(inputs), 1))
+        return dict.fromkeys(inputs.named, scores) if inputs.kind == "views" else scores
+
+    def decide(self, X: Features, scores: Scores) -> Scores:
+        if isinstance(scores, dict):
+            return {view: values >= self.cut for view, values in scores.items()}
+        return scores >= self.cut
