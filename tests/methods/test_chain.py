@@ -131,3 +131,16 @@ mlcbench.make_method("llsf").fit(["a b", "b c", "c"], [[1, 0], [1, 1], [0, 1]])
 unused = ("mlcbench.evaluate", "mlcbench.preprocess.vectors", "mlcbench.preprocess.pca", "sklearn", "torch")
 sys.exit(", ".join(name for name in sys.modules if name.startswith(unused)) or None)"""
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_one_view_alone_is_prepared_only_for_a_method_that_can_score_it():
+    X, Y = sample("views")
+    method = Counter()
+    method.takes = ("views",)
+    method.fit(X, Y)
+    with pytest.raises(mlcbench.InputError, match="fitted on image"):
+        method.transformed({"text": X["text"]})
+    method.scores_views_alone = True
+    assert np.array_equal(method.transformed({"text": X["text"]})["text"], method.transformed(X)["text"])
+    with pytest.raises(mlcbench.InputError, match="text: 12 features"):
+        method.transformed({"text": X["image"]})

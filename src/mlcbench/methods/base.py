@@ -68,6 +68,7 @@ class Method(Generic[F]):
     heavy: ClassVar[bool] = False  # each fold is worth a job of its own
     cut: ClassVar[float] = 0.5  # the score from which `decide` gives a label
     retrieval: ClassVar[str] = "distance"  # how the scores of two views are compared
+    scores_views_alone: ClassVar[bool] = False  # new rows may then have only some of the views
     search_space: ClassVar[dict[str, list[Any]]] = {}  # the values that a search tries, by parameter
     suggested: ClassVar[list[dict[str, Any]]] = []  # whole settings that a search tries after the defaults
     quick: ClassVar[dict[str, Any]] = {}  # parameters that shrink it for the contract suite
@@ -182,7 +183,9 @@ class Method(Generic[F]):
         if not self.__sklearn_is_fitted__():
             raise InputError(f"this {type(self).__name__} is not fitted yet; call fit first")
         features = as_features(X)
-        if (columns := Inputs.of(features).describe()) != self.columns_:
+        columns = Inputs.of(features).describe()
+        is_part = self.scores_views_alone and set(columns.split(", ")) <= set(self.columns_.split(", "))
+        if columns != self.columns_ and not is_part:
             raise InputError(f"X holds {columns}, but the model was fitted on {self.columns_}")
         return cast(F, self.preparation_.transform(features))
 

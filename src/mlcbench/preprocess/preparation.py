@@ -27,7 +27,7 @@ class Preparation:
         return self._applied(inputs, fitting=True)
 
     def transform(self, X: Features) -> Features:
-        """Any rows, prepared like the training rows."""
+        """Any rows, prepared like the training rows. They may lack some of the views."""
         return self._applied(Inputs.of(X), fitting=False)
 
     def artefacts(self) -> dict[str, dict[str, Any]]:
@@ -53,7 +53,8 @@ class Preparation:
     def _applied(self, inputs: Inputs, fitting: bool) -> Features:
         prepared: dict[str, Column] = {}
         for name, steps in self.steps_.items():
-            column = inputs.named[name]
+            if (column := inputs.named.get(name)) is None:
+                continue
             for step in steps:
                 column = step.fit_transform(column) if fitting else step.transform(column)
             prepared[name] = column
