@@ -128,6 +128,7 @@ def test_settings_that_only_a_fit_reads_open_nothing(sample):
         ("torch.nn.modules.linear:Linear", {"_buffers": {"__array_interface__": 1}}, "replace"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")
 def test_a_listed_class_cannot_be_pointed_at_other_code(sample, kind, state, message):
     refused(edited(sample, "mlsmote", "extra_", {"object": kind, "state": plain(state)}), message)
 
@@ -177,3 +178,13 @@ def test_a_sparse_matrix_must_lie_within_its_shape(sample, indices, starts):
     assert sparse.issparse(mlcbench.load_model(write(Path("edited"), archive, tree)).method.extra_)
     archive.tensors |= {"indices": np.array(indices), "starts": np.array(starts)}
     refused(write(Path("edited"), archive, tree), "damaged")
+
+
+def test_a_function_of_the_users_is_never_called_for_a_plug_in_without_its_estimator(sample):
+    Path("tools.py").write_text("def make(): open('marker', 'w')")
+    path = edited(sample, "plugin-ridge", "target", "tools:make")
+    assert mlcbench.load_model(path).predict(np.zeros((1, 8))).shape == (1, 3)
+    archive, tree = read(path)
+    refused(
+        write(path, archive, json.loads(json.dumps(tree).replace('"estimator_"', '"x_"'))), "--trust tools"
+    )

@@ -1,7 +1,10 @@
+import numpy as np
 import pyarrow.csv
 import pyarrow.parquet as pq
+import pytest
 
 import mlcbench
+from mlcbench.models import predictions
 from mlcbench.models.predictions import write_predictions
 
 
@@ -25,3 +28,45 @@ def test_predictions_match_columns_by_name_and_keep_text_as_text(tmp_path):
     assert table["labels"][:2] == [["=odd()"], ["even"]]
     assert table["score_even"][0] < table["score_even"][2] < table["score_even"][1]
     assert pyarrow.csv.read_csv(tmp_path / "out.csv")["labels"].to_pylist()[:2] == ["'=odd()", "even"]
+
+
+@pytest.fixture
+def model(tmp_path):
+    rows = [f"{row},{row % 5},{row % 3},{'abc'[row % 3]};{'de'[row % 5 > 2]}" for row in range(40)]
+    (tmp_path / "data.csv").write_text("\n".join(["key,x,y,tags", *rows]))
+    data = mlcbench.load(tmp_path / "data.csv", labels="tags", id="key")
+    return mlcbench.Model(
+        mlcbench.make_method("binary_relevance").fit(data.X, data.Y), data.label_names, data.layout
+    )
+
+
+def predicted(model, path, **options):
+    write_predictions(model, path, path.with_name("out.parquet"), **options)
+    return pq.read_table(path.with_name("out.parquet")).to_pydict()
+
+
+@pytest.mark.parametrize("top_k", [None, 2])
+def test_batches_are_sized_by_cells_and_change_nothing(model, top_k, tmp_path, monkeypatch):
+    whole = predicted(model, tmp_path / "data.csv", top_k=top_k)
+    monkeypatch.setattr(predictions, "CELLS_PER_ROW", 1)
+    monkeypatch.setattr(predictions, "BATCH_CELLS", 7 * (top_k or 5))
+    parts = predicted(model, tmp_path / "data.csv", top_k=top_k)
+    assert pq.read_metadata(tmp_path / "out.parquet").num_row_groups == 6
+    assert parts["id"] == list(map(str, range(40)))
+    assert parts.pop("labels") == whole["labels"]
+    for name in parts.keys() - {"id"}:
+        np.testing.assert_allclose(parts[name], whole[name], rtol=1e-5)
+
+
+def test_top_k_lists_the_best_labels_and_their_scores(model, tmp_path):
+    every, best = (predicted(model, tmp_path / "data.csv", top_k=k) for k in (None, 3))
+    assert list(best) == ["id", "labels", "scores"]
+    for row, pairs in enumerate(map(zip, best["scores"], best["labels"])):
+        ranked = sorted(((every[f"score_{name}"][row], name) for name in model.label_names), reverse=True)
+        assert list(pairs) == ranked[:3]
+    write_predictions(model, tmp_path / "data.csv", tmp_path / "out.csv", top_k=9)
+    first = pyarrow.csv.read_csv(tmp_path / "out.csv").to_pylist()[0]
+    assert first["labels"].split("; ")[:3] == best["labels"][0]
+    assert list(map(float, first["scores"].split("; ")))[:3] == pytest.approx(best["scores"][0])
+    with pytest.raises(mlcbench.InputError, match="at least 1"):
+        write_predictions(model, tmp_path / "data.csv", tmp_path / "out.csv", top_k=0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlcbench import __version__
-from mlcbench.data.predictions import Predictions
+from mlcbench.data.predictions import Predictions, TopK
 from mlcbench.evaluate.decisions import decide
 from mlcbench.evaluate.rules import Decision
 from mlcbench.methods.base import Method, Scores
@@ -68,6 +68,11 @@ class Model:
     def predict(self, X: Any) -> Scores:
         """A 0/1 matrix of the labels that the decision rule chooses."""
         return self.scores_and_decisions(X)[1]
+
+    def top_k(self, X: Any, k: int) -> tuple[Scores, Scores]:
+        """The positions of each row's k best labels, best first, and their scores."""
+        best = TopK.of(self.decision_function(X), k)
+        return best.labels, best.scores
 
     def __repr__(self) -> str:
         facts = [type(self.method).__name__, f"{len(self.label_names):,} labels"]

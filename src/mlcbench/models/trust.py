@@ -123,7 +123,8 @@ class Trust:
             if name == "embeddings":
                 self._check_pretrained(os.fspath(value))
             elif name == "target" or (name == "base" and isinstance(value, str)):
-                self._check_maker(value, functions=name == "target")
+                # Asking a plug-in what it can do builds its estimator, if it has none yet.
+                self._check_maker(value, own=name == "base" or "estimator_" in vars(part))
 
     def refusal(self, name: str, cause: str) -> InputError:
         """The error for something outside the lists, with the option that would allow it."""
@@ -154,13 +155,15 @@ class Trust:
         except (ImportError, AttributeError) as error:
             raise InputError(f"it uses {name!r}, which cannot be imported: {error}") from None
 
-    def _check_maker(self, target: str, functions: bool) -> None:
-        """A `module:Class` that only a new fit would import and call."""
+    def _check_maker(self, target: str, own: bool) -> None:
+        """A `module:Class` that only a new fit would import and call. `own` allows one of the user's."""
         module, _, member = target.partition(":")
         listed = member in scikit_learn.CLASSES and re.fullmatch(
             rf"{re.escape(scikit_learn.CLASSES[member])}(\._[a-z]\w*)*", module
         )
-        if not (listed or self.covers(target) or self.folder.defines(module, member, functions)):
+        if not (
+            listed or self.covers(target) or (own and self.folder.defines(module, member, functions=True))
+        ):
             self._trusted(f"{module}:{member}")
 
     def _check_pretrained(self, model: str) -> None:
