@@ -1,4 +1,4 @@
-"""Saves small models of synthetic data, with their outputs: `python -m tests.released.samples FOLDER`.
+"""Saves small models of synthetic data, with their outputs: `python tests/released/samples.py FOLDER`.
 
 Run it once for each new format, into tests/released/vN. It uses only names that the manual shows.
 """
@@ -173,6 +173,10 @@ def write_samples(folder, settings):
         model = fitted(folder / "data", name, kind, method, params)
         mlcbench.save_model(model, folder / "samples" / name)
         expected[f"{name}.{kind}"] = outputs(model, folder / "data", kind)
+    (folder / "README.md").write_text(
+        f"Models written by mlcbench {mlcbench.__version__} from the synthetic data in `data/`.\n"
+        "`expected.npz` holds their outputs for its first rows. Never regenerate them.\n"
+    )
     np.savez_compressed(folder / "expected.npz", **expected)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import mlcbench
 from mlcbench.data.store import read_notes, read_table
-from tests.released.samples import outputs
+from tests.released.samples import SETTINGS, every_method, outputs, write_samples
 
 HERE = Path(__file__).parent
 
@@ -29,12 +29,22 @@ def test_a_released_model_gives_the_scores_that_it_gave(path):
 @pytest.mark.parametrize(
     "path", sorted(HERE.glob("v*/samples/*")), ids=lambda path: f"{path.parts[-3]}-{path.name}"
 )
-def test_a_released_model_reads_a_file_and_labels_it_as_it_did(path):
-    assert_outputs_unchanged(path)
+def test_a_released_model_reads_a_file_and_labels_it_as_it_did(path, tmp_path):
+    assert_outputs_unchanged(path, path.parents[1])
+    mlcbench.save_model(mlcbench.load_model(path, code=HERE / "code"), tmp_path / path.name)
+    assert_outputs_unchanged(tmp_path / path.name, path.parents[1])
 
 
-def assert_outputs_unchanged(path):
-    folder = path.parents[1]
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+@pytest.mark.parametrize("name", every_method() | SETTINGS)
+def test_a_new_sample_holds_only_registered_classes_and_gives_its_outputs(name, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(HERE / "code")
+    write_samples(tmp_path / "new", {name: (every_method() | SETTINGS)[name]})
+    assert b"mlcbench." not in (tmp_path / "new/samples" / name).read_bytes()
+    assert_outputs_unchanged(tmp_path / "new/samples" / name, tmp_path / "new")
+
+
+def assert_outputs_unchanged(path, folder):
     with np.load(folder / "expected.npz") as expected:
         (key,) = (key for key in expected if key.startswith(f"{path.name}."))
         found = outputs(mlcbench.load_model(path, code=HERE / "code"), folder / "data", key.partition(".")[2])
