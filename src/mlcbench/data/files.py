@@ -1,4 +1,4 @@
-"""Opening plain, compressed and archived files, with a bound on what they unpack to."""
+"""Opening plain, compressed and archived files, with a bound on what they unpack to, and decoding text."""
 
 import bz2
 import codecs
@@ -13,12 +13,19 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING
 
 from mlcbench.data.limits import check_unpacked
 from mlcbench.errors import InputError
 
-UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+UNPACKERS: dict[str, Callable[..., IO[bytes] | io.BufferedIOBase]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
 # UTF-32 comes first, as one of its marks starts with one of UTF-16's.
 _MARKS = {
     **dict.fromkeys((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
@@ -119,7 +126,7 @@ def _is_utf8(raw: bytes) -> bool:
 
 @contextmanager
 def open_zip(path: Path, content: IO[bytes] | None = None) -> Iterator[zipfile.ZipFile]:
-    """A zip archive of bounded size. No member yields more than the size that it declares."""
+    """The zip archive at `path`, or in `content`. No member yields more than it declares."""
     with _explained(path), zipfile.ZipFile(content or path) as archive:
         members = archive.infolist()
         for member in members:
@@ -153,22 +160,23 @@ def _files_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [member for member in members if not (member.is_dir() or member.filename.startswith("__MACOSX/"))]
 
 
-def _checked(path: Path, stream: IO[bytes], packed: IO[bytes] | None = None) -> IO[bytes]:
+def _checked(path: Path, stream: IO[bytes] | io.BufferedIOBase, packed: IO[bytes] | None = None) -> IO[bytes]:
     return io.BufferedReader(_Bounded(path, stream, packed), _BLOCK)
 
 
 class _Bounded(io.RawIOBase):
     """Counts what a stream yields against how far its `packed` source has been read."""
 
-    def __init__(self, path: Path, stream: IO[bytes], packed: IO[bytes] | None) -> None:
+    def __init__(self, path: Path, stream: IO[bytes] | io.BufferedIOBase, packed: IO[bytes] | None) -> None:
         self.path, self.stream, self.packed, self.size = path, stream, packed, 0
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int:
-        block = self._next(min(len(buffer), _BLOCK))
-        buffer[: len(block)] = block
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        block = self._next(min(len(view), _BLOCK))
+        view[: len(block)] = block
         return len(block)
 
     def readall(self) -> bytes:

@@ -21,21 +21,14 @@ def read_wikipedia(files: dict[str, Path]) -> Dataset:
             "the format wikipedia serves the catalogue's data set of that name; ask for it by name"
         )
     names, file = read_text(files["categories"]).split(), MatlabFile(files["path"])
-    lists = [_documents(files[role], len(names)) for role in ("train_list", "test_list")]
+    training, test = (_documents(files[role], len(names)) for role in ("train_list", "test_list"))
+    ids, classes = zip(*training, *test, strict=True)
     for variables in VARIABLES.values():
-        for variable, documents in zip(variables, lists, strict=True):
-            if file.shapes.get(variable, (0,))[0] != len(documents):
-                raise InputError(
-                    f"{file.path}: {variable} must have {len(documents):,} rows; it holds {file.describe()}"
-                )
-    views = {
-        view: np.vstack([file[name] for name in pair], dtype=np.float64) for view, pair in VARIABLES.items()
-    }
-    ids, classes = zip(*lists[0], *lists[1], strict=True)
-    parts = np.repeat(np.array([TRAIN, TEST], np.int8), [len(documents) for documents in lists])
-    return Dataset(
-        Views(views), np.eye(len(names), dtype=np.int8)[list(classes)], names, parts=parts, ids=list(ids)
-    )
+        if [file[name].shape[0] for name in variables] != [len(training), len(test)]:
+            raise InputError(f"{file.path}: {file.describe()} do not have a row for each listed document")
+    views = {view: np.vstack([file[name] for name in pair], dtype=float) for view, pair in VARIABLES.items()}
+    parts = np.repeat(np.array([TRAIN, TEST], np.int8), [len(training), len(test)])
+    return Dataset(Views(views), np.eye(len(names))[list(classes)], names, parts=parts, ids=list(ids))
 
 
 def _documents(path: Path, classes: int) -> list[tuple[str, int]]:
