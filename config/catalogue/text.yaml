@@ -107,6 +107,8 @@ aapd:
       urls:
         - https://raw.githubusercontent.com/jiangxinyang227/NLP-Project/b11f67d8962f40e17990b4fc4551b0ea5496881c/multi_label_classifier/data/AAPD/label_test
         - https://raw.githubusercontent.com/rajcscw/nlp-gym/39d86066388d095c9453c9b7627d4af165ff3134/nlp_gym/data/AAPD/label_test
+    label_texts: &arxiv_categories  # arXiv's names for its categories, shipped with the package
+      name: arxiv_categories.tsv
 
 aapd_small:
   format: aapd
@@ -122,6 +124,7 @@ aapd_small:
     path_labels: *aapd_label_val
     test: *aapd_text_test
     test_labels: *aapd_label_test
+    label_texts: *arxiv_categories
 
 goemotions:
   format: goemotions

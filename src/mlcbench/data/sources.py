@@ -63,7 +63,7 @@ class Source:
         if "options" in inspect.signature(reader).parameters:
             data = reader(self.files, self.options)
         else:
-            data = reader(self.files, **_keywords(self.options))
+            data = reader(self.files, **{k: v for k, v in self.options if k not in Options.model_fields})
         for what, count in zip(("rows", "labels"), data.labels.shape, strict=True):
             if (expected := getattr(self.shape, what, None)) not in (None, count):
                 where = next(iter(self.files.values()), self.format)
@@ -110,22 +110,9 @@ def options_for(format_: str, given: Mapping[str, object]) -> Options:
     return validated(declared, dict(given))
 
 
-def _keywords(options: Options) -> dict[str, Any]:
-    given: dict[str, Any] = {
-        key: value for key, value in options.given().items() if key not in Options.model_fields
-    }
-    if "views" in given:
-        given["views"] = {view["name"]: view.get("variables", view["name"]) for view in given["views"]}
-    return given
-
-
 def resolve(spec: dict[str, Any], base: Path) -> Any:
     source = find_source(spec, base)
-    return replace(source, options=cast(Options, _keywords(source.options)))
-
-
-def check_options(format_: str, options: dict[str, Any]) -> None:
-    options_for(format_, options)
+    return replace(source, options=cast(Options, source.options.given()))
 
 
 def format_of(path: Path) -> str:
