@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from mlcbench.data.store import read_table
-from mlcbench.study.documents import read_yaml
+from mlcbench.validation import read_yaml
 
 if __name__ == "__main__":
     work = Path("results", read_yaml(Path(sys.argv[1]))["study"], "work")

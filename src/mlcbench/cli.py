@@ -1,14 +1,17 @@
 """The `mlcbench` command. Each subcommand imports only what it needs."""
 
 import argparse
+import io
 import os
 import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 from mlcbench import __version__
+from mlcbench.data.arguments import DATA_OPTIONS, FILE_OPTIONS, add_options
 from mlcbench.errors import Declined, InputError
-from mlcbench.paths import CONFIG, WORKFLOW, add_user_code
+from mlcbench.paths import CONFIG, SLICE, WORKFLOW, add_user_code
 
 # With any of these, the user or a profile has said how many cores to use.
 PARALLELISM = ("-c", "--cores", "-j", "--jobs", "--profile", "--executor", "--slurm")
@@ -32,18 +35,18 @@ def run(study: Path, options: list[str]) -> None:
     )
 
 
-def init(datafile: Path) -> None:
+def init(datafile: Path, **options: object) -> None:
     """Print a study for a data file, saying what each column was taken for."""
     from mlcbench.data.proposal import propose_study
 
-    print(propose_study(datafile), end="")
+    print(propose_study(datafile, **options), end="")
 
 
 def list_names() -> None:
     """List the methods, resamplers, data sets and metrics that a study may name."""
     import textwrap
 
-    from mlcbench.data.catalogue import catalogue
+    from mlcbench.data.catalogue import entries
     from mlcbench.evaluate.registry import METRICS
     from mlcbench.registry import METHODS, RESAMPLERS
 
@@ -51,23 +54,25 @@ def list_names() -> None:
     for name, target in METHODS.items():
         groups.setdefault(f"Methods, {target.split('.')[1].replace('_', ' ')}", []).append(name)
     groups["Resamplers"] = list(RESAMPLERS)
-    for name, entry in catalogue().items():
-        title = (
-            "Word vectors" if entry.get("kind") == "vectors" else f"Data sets, {entry.get('kind', 'tabular')}"
-        )
+    for name, entry in entries().items():
+        title = "Word vectors" if entry.kind == "vectors" else f"Data sets, {entry.kind}"
         groups.setdefault(title, []).append(name)
     groups["Metrics"] = list(METRICS)
     for title, names in groups.items():
         print(f"{title}:\n{textwrap.fill(' '.join(names), 100, initial_indent='  ', subsequent_indent='  ')}")
 
 
-def predict(model: Path, datafile: Path, output: Path, code: Path, trust: list[str]) -> None:
+def predict(
+    model: Path, datafile: Path, output: Path, code: Path | None, trust: list[str], **options: Any
+) -> None:
     """Label a new file with a saved model."""
     from mlcbench.models.file import load_model
     from mlcbench.models.predictions import write_predictions
 
-    rows = write_predictions(load_model(model, code, trust), datafile, output)
-    print(f"Wrote {rows:,} rows to {output}")
+    loaded = load_model(model, code, trust)
+    print(f"Wrote {write_predictions(loaded, datafile, output, **options):,} rows to {output}")
+    if loaded.notice:
+        print(loaded.notice)
 
 
 def check(method: str) -> None:
@@ -81,22 +86,25 @@ def check(method: str) -> None:
 def compare(results: Path, reference: Path, tolerances: Path) -> None:
     """Compare a study's results with reference results, and name each figure that moved."""
     from mlcbench.report.reproduction import compare as moved_figures
-    from mlcbench.study.documents import read_yaml
+    from mlcbench.validation import read_yaml
 
+    if (results / SLICE).is_dir():  # the latest run
+        results /= SLICE
     moved = moved_figures(results, reference, read_yaml(tolerances))
     print("\n".join(moved) or f"{results} reproduces {reference}")
     sys.exit(1 if moved else 0)
 
 
-def clean(study: Path) -> None:
-    """Delete the cached work that a study no longer uses."""
-    from mlcbench.study.cleaning import remove_unused
-    from mlcbench.study.settings import read_study
+def clean(study: Path, dry_run: bool) -> None:
+    """Delete the cached work that neither a study nor its results on disk use."""
+    from mlcbench.study.cleaning import clean as unused_work
 
-    print(f"Removed {remove_unused(read_study([study], {}))} unused job folders")
+    folders = unused_work(study, dry_run)
+    print(*folders, f"{'Would remove' if dry_run else 'Removed'} {len(folders)} unused job folders", sep="\n")
 
 
 def make_parser() -> argparse.ArgumentParser:
+    """The parser of every subcommand, each of which sets its `function`."""
     parser = argparse.ArgumentParser(
         prog="mlcbench", description="Compare multi-label classification methods."
     )
@@ -118,17 +126,27 @@ def make_parser() -> argparse.ArgumentParser:
             parsers[name].add_argument(path, type=Path)
     parsers["run"].add_argument("options", nargs=argparse.REMAINDER, help="such as --cores 2 or --dry-run")
     parsers["compare"].add_argument("--tolerances", type=Path, default=CONFIG / "tolerances.yaml")
+    parsers["clean"].add_argument("-n", "--dry-run", action="store_true", help="only list the folders")
     parsers["check"].add_argument("method")
     option = parsers["predict"].add_argument
     option("-o", "--output", type=Path, required=True, help="a .csv or .parquet file")
     option(
-        "--code", type=Path, default=Path(), help="the folder of your own method's file (default: this one)"
+        "--top-k", type=int, metavar="K", help="write only the K best labels of each row, and their scores"
     )
-    option("--trust", action="append", default=[], metavar="PACKAGE", help="allow this package's classes")
+    option("--view", help="the one view that the file holds, where its columns do not show that")
+    option("--code", type=Path, help="the folder of your own method's file (default: this one)")
+    trusts = "let the model run this package, or load this pretrained model"
+    option("--trust", action="append", default=[], metavar="NAME", help=trusts)
+    add_options(parsers["predict"], FILE_OPTIONS)
+    add_options(parsers["init"], DATA_OPTIONS)
     return parser
 
 
 def main() -> None:
+    """The `mlcbench` command."""
+    for stream in sys.stdout, sys.stderr:  # a study is UTF-8, whatever the locale
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     arguments = vars(make_parser().parse_args())
     try:
         arguments.pop("function")(**arguments)

@@ -1,6 +1,7 @@
 """The two errors that users see as a message, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -21,3 +22,12 @@ def unknown_name(what: str, name: object, valid: Iterable[str]) -> InputError:
     choices = list(by_folded.values())
     listed = ", ".join(choices[:40]) + (", ..." if len(choices) > 40 else "")
     return InputError(f"unknown {what} {name!r}; choose from: {listed}")
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Put `place`, such as a file's name or a key, before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

@@ -13,6 +13,7 @@ PACKAGE = Path(__file__).parent
 ROOT = PACKAGE / "_bundled" if (PACKAGE / "_bundled").is_dir() else PACKAGE.parents[1]
 CONFIG = ROOT / "config"
 WORKFLOW = ROOT / "workflow"
+SLICE = "slice"  # the folder of a slice's results, inside that of the whole study
 
 
 @contextmanager

@@ -1,8 +1,7 @@
 """The one validator of what users write in YAML or pass as options: pydantic, with short messages."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
 
@@ -11,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from pydantic_core import ErrorDetails
 
 from mlcbench.errors import InputError, unknown_name
+from mlcbench.errors import at as at
 
 T = TypeVar("T")
 
@@ -59,15 +59,6 @@ def validated(kind: type[T], value: object) -> T:
     raise InputError(f"{place}: {problem}" if place else problem)
 
 
-@contextmanager
-def at(place: object) -> Iterator[None]:
-    """Put `place`, such as a file's name or a key, before the message of any InputError."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 def _key_of(detail: ErrorDetails, value: Any) -> list[str | int]:
     """The error's place in the value, without the names that pydantic gives to a union's members."""
     key = []
@@ -112,8 +103,18 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
+class _Dumper(yaml.SafeDumper):
+    """Also writes the subclasses of dict that Snakemake reads into."""
+
+
+_Dumper.add_multi_representer(dict, _Dumper.represent_dict)
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), None)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
+
+
+def as_if_read(document: object) -> Any:
+    """A document that another YAML reader gave, with 1e-3 and dates as `read_yaml` takes them."""
+    return yaml.load(yaml.dump(document, Dumper=_Dumper, sort_keys=False), _Loader)
 
 
 def read_yaml(path: Path) -> Any:

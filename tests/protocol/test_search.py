@@ -2,9 +2,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mlcbench.evaluate.registry import metrics_named
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
-from mlcbench.protocol.search import out_of_fold_scores, search
+from mlcbench.protocol.recipe import Search
+from mlcbench.protocol.search import held_out_predictions, qualities
 
 rng = np.random.default_rng(0)
 Y = (rng.random((90, 3)) < [0.5, 0.5, 0.15]).astype(np.int8)
@@ -39,11 +41,14 @@ class Memory(Method):
 def test_the_best_candidate_wins_and_a_diverging_one_loses():
     candidates = [{}, {"sign": 0}, {"sign": 1}, {"sign": 2}]
     for metric in "average_precision", "ranking_loss":
-        best, tried = search(
-            lambda params: Echo(**params), Training(X, Y), candidates, {"folds": 3}, [metric], 0
+        search = Search(candidates, {"folds": 3}, metrics_named([metric]))
+        shared, apart = (
+            qualities(lambda params: Echo(**params), Training(X, Y), search, 0, isolate)
+            for isolate in (False, True)
         )
-        assert best == {"sign": 1}
-        assert tried["quality"][1] == -np.inf
+        assert shared.argmax() == 2
+        assert shared[1] == -np.inf
+        np.testing.assert_array_equal(shared, apart)
 
 
 def test_inner_folds_scale_and_resample_their_own_training_part():
@@ -57,7 +62,8 @@ def test_inner_folds_scale_and_resample_their_own_training_part():
             validated.append(len(X))
             return X
 
-    search(lambda params: Spy(resample="ml_ros"), Training(X, Y), [{}], {"folds": 3}, ["macro_auc"], 0)
+    search = Search([{}], {"folds": 3}, metrics_named(["macro_auc"]))
+    qualities(lambda params: Spy(resample="ml_ros"), Training(X, Y), search, 0)
     assert sum(validated) == len(Y)
     for (means, originals, added), held in zip(fitted, validated, strict=True):
         np.testing.assert_allclose(means, 0, atol=1e-12)
@@ -68,8 +74,9 @@ def test_inner_folds_scale_and_resample_their_own_training_part():
 def test_no_row_is_scored_by_a_model_that_saw_its_group():
     groups = np.arange(90) // 3
     features = np.column_stack([groups, X])
-    assert not out_of_fold_scores(Memory, Training(features, Y, groups=groups), 0).any()
-    assert out_of_fold_scores(Memory, Training(features, Y), 0).any()
+    for given, remembered in (groups, False), (None, True):
+        parts = held_out_predictions(Memory, Training(features, Y, groups=given), seed=0, fits=3)
+        assert any(part.scores.any() for part in parts) == remembered
 
 
 def test_a_hold_out_drops_added_rows_that_were_made_from_it():

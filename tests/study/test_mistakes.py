@@ -21,7 +21,7 @@ def plan(tmp_path, monkeypatch):
         (tmp_path / "study.yaml").write_text(
             study if isinstance(study, str) else yaml.safe_dump(GOOD | study)
         )
-        return make_plan(read_study([tmp_path / "study.yaml"], {}))
+        return make_plan(read_study([tmp_path / "study.yaml"]), tmp_path / "study.yaml")
 
     return planned
 
@@ -35,7 +35,7 @@ def method(name, **entry):
     [
         ("{study: s, dataset: [a], methods: [prior]}", ["'dataset'", "'datasets'"]),
         ("study: s\nmethods: [a]\nmethods: [b]", ["line 3", "twice"]),
-        ("study: s\n\tseed: 0", ["line 2"]),
+        ("study: s\n\tseed: 0", ["line 2", "tab"]),
         ("", ["mapping"]),
         ({"study": "../up"}, ["study:", "letters"]),
         ({"study": "reference"}, ["another name"]),
@@ -44,7 +44,7 @@ def method(name, **entry):
         ({"claims": ["bimodel"]}, ["claims:", "'bimodal'"]),
         ({"split": {"kind": "stratifed"}}, ["split.kind:", "'stratified'"]),
         ({"split": {"kind": "given", "folds": 3}}, ["'folds'", "given"]),
-        ({"decision": {"rule": "top_k"}}, ["decision:", "'k'"]),
+        ({"decision": {"rule": "top_k"}}, ["decision:", "needs k"]),
         ({"decision": {"rule": "tuned", "metric": "micro"}}, ["decision", "'micro_f1'"]),
         ({"datasets": ["medcal"]}, ["datasets[0]:", "'medical'"]),
         ({"datasets": [{"path": "absent.arff"}]}, ["datasets[0]:", "absent.arff"]),
@@ -98,8 +98,7 @@ def test_the_command_prints_the_mistake_without_a_traceback(tmp_path):
 
 
 def candidates(plan):
-    job = next(job for job in plan["jobs"].values() if job["step"] == "train")
-    return job["settings"]["search"]["candidates"]
+    return next(job.task for job in plan.jobs.values() if job.task.step == "train").search.candidates
 
 
 def test_a_search_starts_with_the_defaults_and_a_larger_budget_extends_it(plan):
@@ -117,4 +116,4 @@ def test_a_grid_reads_exponents_as_numbers_and_does_not_repeat_the_defaults(plan
 @pytest.mark.parametrize("study", sorted(CONFIG.glob("studies/*.yaml")), ids=lambda path: path.stem)
 def test_every_shipped_study_can_be_planned(study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "train" in {job["step"] for job in make_plan(read_study([study], {}))["jobs"].values()}
+    assert "train" in {job.task.step for job in make_plan(read_study([study]), study).jobs.values()}

@@ -103,23 +103,35 @@ def test_a_new_metric_or_decision_rule_retrains_nothing(space):
     space.study(methods=METHODS)
     package = space.folder / "src/mlcbench"
     (package / "evaluate/size.py").write_text(
-        "def size(Y, chosen):\n    return {'size': float(chosen.sum())}\n"
+        "from mlcbench.evaluate.base import Accumulator\n"
+        "class Size(Accumulator):\n"
+        "    def update(self, batch): self.size = batch.predicted.nnz\n"
+        "    def compute(self): return {'size': self.size}\n"
     )
-    edit(package / "evaluate/registry.py", "METRICS = {", 'METRICS = {\n    "size": "evaluate.size:size",')
+    edit(
+        package / "evaluate/registry.py",
+        "METRICS = {",
+        'METRICS = {\n    "size": Metric("evaluate.size:Size", "chosen labels"),',
+    )
     assert {job.split()[0] for job in jobs_in(space.run())} == {"evaluate", "figures"}
     assert "size" in {row["metric"] for row in space.table("metrics")}
 
 
-def test_a_deleted_result_is_made_again_and_clean_keeps_what_is_used(space):
-    before = space.table("metrics")
-    next(space.folder.glob("results/s/work/train/a.llsf.*/scores-r0f1.parquet")).unlink()
-    assert jobs_in(space.run()) == ["evaluate a.llsf", REPORT, "train a.llsf"]
-    assert space.table("metrics") == before
-    source = {"PYTHONPATH": str(space.folder / "src")}
-    assert "Removed 1 " in space.execute(
-        [*space.command()[:2], "mlcbench", "clean", "study.yaml"], env=source
-    )
-    assert space.pending() == []
+def test_a_metric_s_direction_reruns_the_searches_that_use_it(space):
+    space.study(methods=["prior", {"name": "llsf", "search": {"rho": [2]}}], decision={"rule": "own"})
+    space.run()
+    entry = '"average_precision": Metric(_RANKING, "all scores"'
+    edit(space.folder / "src/mlcbench/evaluate/registry.py", entry, f"{entry}, lower_is_better=True")
+    assert [job for job in space.pending() if job.startswith("train")] == ["train a.llsf"]
+
+
+def test_code_that_a_fit_never_loads_does_not_rerun_it(space):
+    space.study(methods=["llsf", "auto"], decision={"rule": "own"})
+    space.run()
+    for name in "preprocess/vectors.py", "evaluate/ranking.py", "evaluate/registry.py", "report/build.py":
+        with (space.folder / "src/mlcbench" / name).open("a") as file:
+            file.write("\nEDITED = True\n")
+    assert {job.split()[0] for job in space.pending()} == {"evaluate", "figures"}
 
 
 def test_one_core_and_two_give_the_same_metrics(finished, tmp_path):

@@ -14,6 +14,25 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 STAGES = "download|preprocess|resample|train|evaluate|figures"
+OWN_METHOD = """
+import importlib, os, subprocess
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+import pyarrow.parquet as pq
+
+class Own:
+    sign = 1
+
+    def __init__(self, where=None):
+        self.where = where
+
+    def fit(self, X, Y):
+        {fit}
+        return self
+
+    def decision_function(self, X):
+        return self.sign * X[:, ::2]
+"""
 
 
 def synthetic(rows=60, seed=0):
@@ -28,6 +47,11 @@ def write_arff(path, X, Y):
     lines += [f"@attribute x{j} numeric" for j in range(X.shape[1])]
     lines += ["@data", *(",".join(map(str, [*y, *x])) for x, y in zip(X, Y, strict=True))]
     path.write_text("\n".join(lines) + "\n")
+
+
+def own_method(*fit):
+    """The source of a class `Own`, whose `fit` runs these lines. They may set the sign of its scores."""
+    return OWN_METHOD.format(fit="\n        ".join(fit))
 
 
 @dataclass
@@ -92,5 +116,7 @@ class Workspace:
 
 
 def jobs_in(output):
-    found = re.findall(rf"^ *Job \d+: ((?:{STAGES}) .*?)(?:\.[0-9a-f]{{16}})?$", output, re.MULTILINE)
+    found = re.findall(
+        rf"^ *Job \d+: ((?:{STAGES}) .*?)(?:\.[0-9a-f]{{16}}(?:~\d+)?)?$", output, re.MULTILINE
+    )
     return sorted(found)

@@ -1,4 +1,5 @@
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -10,14 +11,20 @@ if SOURCES.is_dir():
 
 from mlcbench.study.launch import Launch
 
-launch = Launch.from_workflow(workflow)
-PYTHON = sys.executable
-# A job's folder is named after a hash of its settings, code and inputs (see docs/architecture.md).
-# It is therefore never out of date, and file times are ignored.
-WORK = f"results/{launch.study}/work"
+launch = Launch(workflow, config)
+schedule = launch.schedule
+# The planner decides which results still hold (see docs/architecture.md), and names an empty file under DONE
+# for each job. Snakemake runs the jobs whose files are absent, and file times are ignored.
+DONE = f"{launch.work}/done"
 LOGS = f"results/{launch.study}/logs"
-PLAN = str(launch.plan_file)
-EXECUTE = "{PYTHON:q} -P -m mlcbench.stages {PLAN:q} {output.receipt:q} {log:q}"
+FIGURES = {
+    "done": f"{DONE}/{schedule.figures}",
+    "report": f"{schedule.results}/report.html",
+    **{name: f"{schedule.results}/{name}.parquet" for name in ("metrics", "runs", "claims")},
+}
+# Spelt out, because the shell command of a module's rule cannot see the module's variables.
+STAGES = shlex.join([sys.executable, "-P", "-m", "mlcbench.stages", str(launch.orders)])
+EXECUTE = STAGES.replace("{", "{{").replace("}", "}}") + " {output.done:q} {log:q}"
 
 
 wildcard_constraints:
@@ -25,14 +32,18 @@ wildcard_constraints:
 
 
 def inputs_of(job):
+    paths = [f"{DONE}/{need}" for need in schedule.needs[job]]
     # Snakemake would not pass a forced rerun on through an ancient file.
-    forced = workflow.dag_settings is not None and workflow.dag_settings.forcerun
-    return job["needs"] if forced else [ancient(path) for path in job["needs"]]
+    return paths if launch.forced else [ancient(path) for path in paths]
 
 
 def needs(stage):
-    return lambda wildcards: inputs_of(launch.job(stage, wildcards.job))
+    return lambda wildcards: inputs_of(f"{stage}/{wildcards.job}")
 
 
-def planned(stage, key):
-    return lambda wildcards: launch.job(stage, wildcards.job)["resources"][key]
+def requested(stage, key):
+    return lambda wildcards: getattr(schedule.requests[f"{stage}/{wildcards.job}"], key)
+
+
+def group_of(stage):
+    return lambda wildcards: stage if requested(stage, "group")(wildcards) else None

@@ -1,9 +1,9 @@
 rule download:
     """Find a data set's raw files in a mirror folder, or fetch them. All studies share them."""
     output:
-        receipt="results/_data/{job}/receipt.json",
+        done=DONE + "/download/{job}",
     log:
-        "results/_data/{job}/download.log",
+        LOGS + "/download/{job}.log",
     localrule: True
     priority: 100
     message:

@@ -3,16 +3,16 @@ rule evaluate:
     input:
         needs("evaluate"),
     output:
-        receipt=WORK + "/evaluate/{job}/receipt.json",
+        done=DONE + "/evaluate/{job}",
     log:
         LOGS + "/evaluate/{job}.log",
     group:
-        planned("evaluate", "group")
-    priority: planned("evaluate", "priority")
-    threads: planned("evaluate", "threads")
+        group_of("evaluate")
+    priority: requested("evaluate", "priority")
+    threads: requested("evaluate", "threads")
     resources:
-        mem_mb=planned("evaluate", "mem_mb"),
-        runtime=planned("evaluate", "runtime"),
+        mem_mb=requested("evaluate", "mem_mb"),
+        runtime=requested("evaluate", "runtime"),
     message:
         "evaluate {wildcards.job}"
     shell:

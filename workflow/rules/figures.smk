@@ -1,18 +1,15 @@
 rule figures:
     """Gather every result, test significance, judge the claims and write the report."""
     input:
-        lambda wildcards: inputs_of(launch.figures),
+        lambda wildcards: inputs_of(schedule.figures),
     output:
-        f"results/{launch.study}/report.html",
-        f"results/{launch.study}/metrics.parquet",
-        f"results/{launch.study}/runs.parquet",
-        f"results/{launch.study}/claims.parquet",
-        receipt=launch.figures["receipt"],
+        # With `update`, the former results stay if this job fails.
+        **{name: path if name == "done" else update(path) for name, path in FIGURES.items()},
     log:
         LOGS + "/figures.log",
     resources:
-        mem_mb=launch.figures["resources"]["mem_mb"],
-        runtime=launch.figures["resources"]["runtime"],
+        mem_mb=schedule.requests[schedule.figures].mem_mb,
+        runtime=schedule.requests[schedule.figures].runtime,
     message:
         "figures and report"
     shell:

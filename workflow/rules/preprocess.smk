@@ -3,16 +3,16 @@ rule preprocess:
     input:
         needs("preprocess"),
     output:
-        receipt=WORK + "/preprocess/{job}/receipt.json",
+        done=DONE + "/preprocess/{job}",
     log:
         LOGS + "/preprocess/{job}.log",
     group:
-        planned("preprocess", "group")
-    priority: planned("preprocess", "priority")
-    threads: planned("preprocess", "threads")
+        group_of("preprocess")
+    priority: requested("preprocess", "priority")
+    threads: requested("preprocess", "threads")
     resources:
-        mem_mb=planned("preprocess", "mem_mb"),
-        runtime=planned("preprocess", "runtime"),
+        mem_mb=requested("preprocess", "mem_mb"),
+        runtime=requested("preprocess", "runtime"),
     message:
         "preprocess {wildcards.job}"
     shell:

@@ -3,16 +3,16 @@ rule resample:
     input:
         needs("resample"),
     output:
-        receipt=WORK + "/resample/{job}/receipt.json",
+        done=DONE + "/resample/{job}",
     log:
         LOGS + "/resample/{job}.log",
     group:
-        planned("resample", "group")
-    priority: planned("resample", "priority")
-    threads: planned("resample", "threads")
+        group_of("resample")
+    priority: requested("resample", "priority")
+    threads: requested("resample", "threads")
     resources:
-        mem_mb=planned("resample", "mem_mb"),
-        runtime=planned("resample", "runtime"),
+        mem_mb=requested("resample", "mem_mb"),
+        runtime=requested("resample", "runtime"),
     message:
         "resample {wildcards.job}"
     shell:

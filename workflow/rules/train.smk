@@ -3,17 +3,17 @@ rule train:
     input:
         needs("train"),
     output:
-        receipt=WORK + "/train/{job}/receipt.json",
+        done=DONE + "/train/{job}",
     log:
         LOGS + "/train/{job}.log",
     group:
-        planned("train", "group")
-    priority: planned("train", "priority")
-    threads: planned("train", "threads")
+        group_of("train")
+    priority: requested("train", "priority")
+    threads: requested("train", "threads")
     resources:
-        mem_mb=planned("train", "mem_mb"),
-        runtime=planned("train", "runtime"),
-        gpu=planned("train", "gpu"),
+        mem_mb=requested("train", "mem_mb"),
+        runtime=requested("train", "runtime"),
+        gpu=requested("train", "gpu"),
     message:
         "train {wildcards.job}"
     shell:

@@ -1,137 +1,79 @@
-"""A method as a study file gives it: building it, and checking it before any job starts."""
+"""A method as a study file gives it. The planner makes these, so this module loads no NumPy."""
 
-import json
-import math
-import random
-from dataclasses import asdict
-from itertools import chain
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
+from mlcbench.evaluate.metric import Metric
 
-from mlcbench.errors import InputError
-from mlcbench.methods.base import Method
-from mlcbench.methods.factory import find_class, make_method
-from mlcbench.methods.plugin import Plugin
+if TYPE_CHECKING:
+    from mlcbench.preprocess.splits import Split
 
+# A method's parameters by name. Their types are the method's own business, and it checks them.
 Params: TypeAlias = dict[str, Any]
 
-MAX_CANDIDATES = 10_000
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that it takes to build a method.
+
+    target: the class, as `module:Class`.
+    study_wide: the study's `pca`, `tokens` and `device`, where they apply to this method.
+    chain: the entry's `scale`, `pca`, `tokens` and `resample`.
+    own_packages: the top-level packages, other than mlcbench, whose classes the entry names.
+    paths: where the files are that parameters name, by those names.
+    """
+
+    target: str
+    study_wide: Params = field(default_factory=dict)
+    chain: Params = field(default_factory=dict)
+    params: Params = field(default_factory=dict)
+    own_packages: tuple[str, ...] = ()
+    paths: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
-def build(recipe: Params, seed: int = 0, chosen: Params | None = None) -> Method:
-    """The method with the study's settings, then the entry's, then those that a search chose."""
-    method = make_method(recipe["target"], random_state=seed)
-    for key, value in (*recipe["study_wide"].items(), *recipe["chain"].items()):
-        setattr(method, key, {**(method.tokens or {}), **value} if key == "tokens" else value)
-    return method.set_params(**_restored(recipe["params"])).set_params(**_restored(chosen or {}))
+@dataclass(frozen=True)
+class Search:
+    """The settings to try, defaults first; the inner split; and the metrics whose sum picks one."""
+
+    candidates: list[Params]
+    inner: "Split"
+    metrics: dict[str, Metric]
 
 
-def _restored(value: Any) -> Any:
-    """Undo `json_safe` of the study's settings."""
+@dataclass(frozen=True)
+class Description:
+    """What the planner needs to know of a method, which only the built method can say.
+
+    params: every parameter but the seed.
+    preparation: the arguments of its `Preparation`.
+    grid, candidates: its search space, and the settings to try from it.
+    resamplers: the names of all that the candidates use.
+    locations: the values of its parameters that are declared to name a file or folder.
+    hub_names: those of them that may instead name a published model.
+    """
+
+    recipe: Recipe
+    params: Params
+    preparation: Params
+    resample: Params | None
+    grid: dict[str, list[object]]
+    candidates: list[Params]
+    resamplers: list[str]
+    locations: list[str]
+    hub_names: list[str]
+    takes: tuple[str, ...]
+    retrieval: str
+    basis: str
+    source: str
+    masks_unknown: bool
+    heavy: bool
+
+
+def with_paths(value: Any, paths: Mapping[str, str]) -> Any:
+    """Nested settings, with each string that is a key of `paths` replaced."""
     if isinstance(value, dict):
-        return {key: _restored(item) for key, item in value.get("__pairs__", value.items())}
-    return [_restored(item) for item in value] if isinstance(value, list) else value
-
-
-def parameters_of(method: Method) -> Params:
-    """Every parameter but the seed, ready for JSON."""
-    params = method.get_params()
-    if isinstance(method, Plugin):
-        del params["target"]
-        params |= params.pop("arguments")
-    params.pop("random_state")
-    return json.loads(json.dumps(params, default=repr))
-
-
-def describe(recipe: Params, space: bool | Params, budget: int | None, seed: int) -> Params:
-    """What the plan needs to know of a method. Raises InputError for a mistake in its entry."""
-    plain = make_method(recipe["target"])
-    applies = {
-        "pca": plain.text_as != "tokens",
-        "tokens": plain.text_as == "tokens",
-        "device": hasattr(plain, "device"),
-    }
-    recipe = recipe | {
-        "study_wide": {key: value for key, value in recipe["study_wide"].items() if applies[key]}
-    }
-    method = build(recipe)
-    suggested = []
-    if space is True:
-        space = _not_fixed(method.search_space, recipe)
-        suggested = [_not_fixed(point, recipe) for point in method.suggested]
-    candidates = _candidates(recipe, suggested, space or {}, budget, seed)
-    built = [build(recipe, chosen=candidate) for candidate in candidates]
-    for candidate in built:
-        _check(candidate)
-    resamplers = [each.resample for each in built if each.resample]
-    return {
-        "recipe": recipe,
-        "params": parameters_of(method),
-        "preparation": asdict(method.preparation()),
-        "candidates": candidates,
-        "resamplers": list(
-            dict.fromkeys(each if isinstance(each, str) else each["method"] for each in resamplers)
-        ),
-        "resample": method.resample,
-        "takes": list(method.takes),
-        "retrieval": method.retrieval,
-        **{key: getattr(method, key) for key in ("basis", "source", "masks_unknown", "heavy")},
-    }
-
-
-def _not_fixed(values: Params, recipe: Params) -> Params:
-    """What the entry sets is not searched."""
-    fixed = recipe["params"].keys() | recipe["chain"].keys()
-    return {key: value for key, value in values.items() if fixed.isdisjoint({key, key.partition("__")[0]})}
-
-
-def _candidates(
-    recipe: Params, suggested: list[Params], space: Params, budget: int | None, seed: int
-) -> list[Params]:
-    """The defaults, the suggested settings, then the grid: as many distinct ones as the budget allows."""
-    size = math.prod(map(len, space.values()))
-    if min(size, budget or size) > MAX_CANDIDATES:
-        raise InputError(
-            f"search: {size:,} settings is past the limit of {MAX_CANDIDATES:,}; give a smaller budget"
-        )
-    # A larger budget tries the same points first.
-    draws = random.Random(seed)
-    order = (
-        range(size)
-        if budget is None or budget > size
-        else (draws.randrange(size) for _ in range(100 * budget))
-    )
-    found: dict[str, Params] = {}
-    for point in chain([{}], suggested, (_grid_point(space, index) for index in order)):
-        if len(found) == budget:
-            break
-        found.setdefault(_identity(build(recipe, chosen=point)), point)
-    return list(found.values())
-
-
-def _grid_point(space: Params, index: int) -> Params:
-    point = {}
-    for key, values in reversed(space.items()):
-        index, position = divmod(index, len(values))
-        point[key] = values[position].item() if isinstance(values[position], np.generic) else values[position]
-    return point
-
-
-def _identity(method: Method) -> str:
-    # Through float, so that 1 and 1.0 are one setting.
-    return json.dumps(json.loads(json.dumps(parameters_of(method)), parse_int=float), sort_keys=True)
-
-
-def _check(method: Method) -> None:
-    for key, value in method.get_params().items():
-        if key == "base" and isinstance(value, str) and ":" in value:
-            find_class(value)
-    method.check_settings()
-    if isinstance(method, Plugin):
-        try:
-            method.build()
-        except InputError:
-            raise
-        except Exception as error:
-            raise InputError(f"making {method.target} failed: {type(error).__name__}: {error}") from None
+        return {key: with_paths(item, paths) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_paths(item, paths) for item in value]
+    return paths.get(value, value) if isinstance(value, str) else value

@@ -6,88 +6,110 @@ training part, so no validated row has shaped the model and no synthetic row is 
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
-from mlcbench.data.features import take_rows
+from mlcbench.data.features import Features, take_rows
+from mlcbench.data.labels import Labels
+from mlcbench.data.predictions import Predictions
 from mlcbench.errors import Declined
-from mlcbench.evaluate.registry import LOWER_IS_BETTER
-from mlcbench.evaluate.scoring import score
+from mlcbench.evaluate.accumulation import evaluate
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
-from mlcbench.preprocess.splits import make_folds
+from mlcbench.preprocess.splits import Split, make_folds
+from mlcbench.protocol.isolation import isolated
+from mlcbench.protocol.predicting import predict
+from mlcbench.protocol.recipe import Params, Search
 from mlcbench.seeds import derive_seed
 
-THRESHOLD_FOLDS = {"folds": 3}
+Make: TypeAlias = Callable[[Params], Method]
+
+THRESHOLD_FOLDS: Split = {"folds": 3}
+DIVERGED = (FloatingPointError, np.linalg.LinAlgError)  # a setting that raises these simply loses
 
 
-def inner_folds(raw: Training, inner: dict[str, Any], seed: int) -> Iterator[tuple[Training, np.ndarray]]:
-    """Each inner training part, and the rows that it leaves out."""
-    split = {"kind": "stratified", "repeats": 1} | inner
-    for fold in make_folds(raw.labels, split, derive_seed(seed, "inner"), raw.groups):
-        yield replace(raw.subset(fold.train), checkpoints=None), fold.test
+@dataclass(frozen=True)
+class InnerFold:
+    """Raw rows to fit on, and those that they leave out: their positions, features and labels."""
+
+    part: Training
+    rows: np.ndarray
+    X: Features
+    truth: Labels
 
 
-def search(
-    make: Callable[[dict[str, Any]], Method],
-    raw: Training,
-    candidates: list[dict[str, Any]],
-    inner: dict[str, Any],
-    metrics: list[str],
-    seed: int,
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The candidate with the best sum of metrics over the inner folds, and every candidate's mean.
+def inner_folds(raw: Training, inner: Split, seed: int) -> Iterator[InnerFold]:
+    """The folds of the stratified split `inner` of these rows."""
+    for fold in make_folds(raw.truth, inner, derive_seed(seed, "inner"), raw.groups):
+        part = replace(raw.subset(fold.train), checkpoints=None)
+        yield InnerFold(part, fold.test, take_rows(raw.X, fold.test), raw.truth[fold.test])
 
-    The earlier candidate wins a tie, and the defaults come first.
+
+def qualities(make: Make, raw: Training, search: Search, seed: int, isolate: bool = False) -> np.ndarray:
+    """Each candidate's sum of the search's metrics, as a mean over the inner folds; larger is better.
+
+    With `isolate`, each fit has a process of its own, so that nothing that it learns reaches another.
     """
-    by_chain: dict[str, list[int]] = {}
-    for index, candidate in enumerate(candidates):
-        method = make(candidate)
-        by_chain.setdefault(json.dumps([asdict(method.preparation()), method.resample]), []).append(index)
-
-    qualities = []
-    for part, held in inner_folds(raw, inner, seed):
-        quality = np.full(len(candidates), -np.inf)
-        for indices in by_chain.values():
-            first = make(candidates[indices[0]])
-            data = first.prepare(part)
-            X = first.preparation_.transform(take_rows(raw.X, held))
-            waiting = list(indices)
-            while waiting:
-                try:
-                    for fitted in first.learn_each([make(candidates[index]) for index in waiting], data):
-                        quality[waiting[0]] = _quality(fitted, X, raw.labels[held], metrics)
-                        waiting.pop(0)
-                        vars(fitted).clear()  # a grid of fitted models need not fit in memory
-                except (FloatingPointError, np.linalg.LinAlgError):
-                    waiting.pop(0)  # a setting that diverges simply loses
+    by_fold = []
+    for fold in inner_folds(raw, search.inner, seed):
+        if isolate:
+            alone = (replace(search, candidates=[candidate]) for candidate in search.candidates)
+            quality = np.concatenate([isolated(partial(_qualities_in, fold, make, one)) for one in alone])
+        else:
+            quality = _qualities_in(fold, make, search)
         if not np.isnan(quality).any():
-            qualities.append(quality)
-    if not qualities:
-        raise Declined(
-            f"the search needs {' and '.join(metrics)}, which its output on this data does not give"
+            by_fold.append(quality)
+    if not by_fold:
+        needed = " and ".join(search.metrics)
+        raise Declined(f"the search needs {needed}, which its output on this data does not give")
+    return np.mean(by_fold, axis=0)
+
+
+def held_out_predictions(
+    make: Callable[[], Method], raw: Training, seed: int, fits: int, isolate: bool = False
+) -> Iterator[Predictions]:
+    """For each of the first `fits` inner folds, its rows' scores from a model that never saw them."""
+
+    def predictions(fold: InnerFold) -> Predictions:
+        method = make().fit_raw(fold.part)
+        return Predictions.stack(
+            [*predict(method, method.transformed(fold.X), fold.rows, fold.truth.shape[1])]
         )
-    means = np.mean(qualities, axis=0)
-    tried = {"candidate": [json.dumps(candidate) for candidate in candidates], "quality": means}
-    return candidates[int(np.argmax(means))], tried
+
+    for fold in islice(inner_folds(raw, THRESHOLD_FOLDS, seed), fits):
+        yield isolated(partial(predictions, fold)) if isolate else predictions(fold)
 
 
-def out_of_fold_scores(make: Callable[[], Method], raw: Training, seed: int) -> np.ndarray:
-    """Scores for every training row from a model that did not learn from it, to tune thresholds on."""
-    scores = np.empty(raw.labels.shape)
-    for part, held in inner_folds(raw, THRESHOLD_FOLDS, seed):
-        values = make().fit_raw(part).decision_function(take_rows(raw.X, held))
-        if isinstance(values, dict):
-            raise Declined("two-view methods take no decision rule")
-        scores[held] = values
-    return scores
+def _qualities_in(fold: InnerFold, make: Make, search: Search) -> np.ndarray:
+    """Candidates with the same preparation and resampler share them, and whatever `learn_each` shares."""
+    by_chain: dict[str, list[tuple[int, Method]]] = {}
+    for index, method in enumerate(map(make, search.candidates)):
+        chain = json.dumps([asdict(method.preparation()), method.resample])
+        by_chain.setdefault(chain, []).append((index, method))
+    quality = np.full(len(search.candidates), -np.inf)
+    for waiting in by_chain.values():
+        first = waiting[0][1]
+        data, learn_each = first.prepare(fold.part), first.learn_each
+        X = first.preparation_.transform(fold.X)
+        while waiting:
+            try:
+                for fitted in learn_each([method for _, method in waiting], data):
+                    quality[waiting[0][0]] = _quality(fitted, X, fold, search)
+                    waiting.pop(0)
+                    vars(fitted).clear()  # a grid of fitted models need not fit in memory
+            except DIVERGED:
+                waiting = [(index, make(search.candidates[index])) for index, _ in waiting[1:]]
+    return quality
 
 
-def _quality(method: Method, X: Any, Y: np.ndarray, metrics: list[str]) -> float:
-    scores, chosen = method.scores_and_decisions(X)
-    if isinstance(scores, np.ndarray) and not np.isfinite(scores).all():
+def _quality(method: Method, X: Features, fold: InnerFold, search: Search) -> float:
+    try:
+        batches = [*predict(method, X, fold.rows, fold.truth.shape[1])]
+    except FloatingPointError:
         return -np.inf
-    values = score(Y, scores, chosen, metrics=metrics, retrieval=method.retrieval)
-    return sum(values.get(name, np.nan) * (-1 if name in LOWER_IS_BETTER else 1) for name in metrics)
+    values = evaluate(fold.truth, lambda: batches, search.metrics, method.retrieval).values
+    return sum(metric.sign * values.get(name, np.nan) for name, metric in search.metrics.items())

@@ -53,8 +53,3 @@ class Results:
     artefact: Callable[[str, str, str, str], pa.Table | None]
     claims: Sequence[Paper]
     provenance: Provenance
-
-    def __post_init__(self) -> None:
-        from mlcbench.report.untyped import convert
-
-        convert(self)

@@ -1,10 +1,10 @@
 """Download: a catalogue entry's raw files, verified."""
 
 from pathlib import Path
-from typing import Any
 
-from mlcbench.data.download import fetch
+from mlcbench.data.download import fetch_entry
+from mlcbench.study.tasks import Download
 
 
-def run(job: dict[str, Any], folder: Path) -> None:
-    fetch(job["name"], job["entry"], folder)
+def run(task: Download, folder: Path) -> None:
+    fetch_entry(task.entry, folder)

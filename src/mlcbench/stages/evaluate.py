@@ -1,19 +1,23 @@
 """Evaluate: apply the decision rule and compare with the test labels, which no method has seen."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from mlcbench.data.features import Views
-from mlcbench.data.store import RowFile, read_notes, write_table
-from mlcbench.evaluate.decisions import choose
-from mlcbench.evaluate.label_sets import label_counts
+from mlcbench.data.predictions import Predictions
+from mlcbench.data.store import RowFile, write_table
+from mlcbench.errors import Declined
+from mlcbench.evaluate.accumulation import Evaluation, evaluate
+from mlcbench.evaluate.decisions import decide, tune
+from mlcbench.evaluate.left_out import left_out
 from mlcbench.evaluate.retrieval import precision_recall_curves
-from mlcbench.evaluate.scoring import left_out, score
-from mlcbench.stages.folds import Folds, fold_file, read_labels
-from mlcbench.stages.supervisor import RUN_SCHEMA, Record, read_run
+from mlcbench.evaluate.rules import Decision
+from mlcbench.stages.runs import RUN_SCHEMA, Run, read_run
+from mlcbench.stages.stored import Folds
+from mlcbench.study.tasks import Evaluate, FoldNumber
 
 FOLD = [("repeat", pa.int32()), ("fold", pa.int32())]
 SCHEMAS = {
@@ -25,64 +29,81 @@ SCHEMAS = {
 NO_SCORES = "Ranking metrics are unavailable, because the method has only predict and gives no scores"
 
 
-def run(job: dict[str, Any], folder: Path) -> None:
-    folds, labels = Folds(job), RowFile(Path(job["data"], "labels.parquet")).read()["Y"]
-    records: dict[str, list[Record]] = {name: [] for name in SCHEMAS}
-    counts, seen = np.zeros((3, labels.shape[1]), dtype=np.int64), set()
-    for repeat, fold in job["folds"]:
-        trained, record = _find(job["trained"], repeat, fold)
-        validated, validation = _find(job["validated"], repeat, fold) if job["validated"] else ("", None)
-        if (
-            record["status"] == "ok"
-            and validation
-            and validation["status"] != "ok"
-            and _has_scores(trained, repeat, fold)
-        ):
-            record |= {
-                "status": validation["status"],
-                "reason": f"tuning its threshold: {validation['reason']}",
-            }
-        records["runs"].append(record)
-        if record["status"] != "ok":
-            continue
+class NotTuned(Exception):
+    """A decision rule's validation fits have no result, for the reason in their `run`."""
 
-        rows = folds.rows(repeat, fold)
-        Y = labels[rows.test].toarray()[:, rows.columns]
-        output = RowFile(fold_file(trained, "scores", repeat, fold)).read()
-        scores, chosen, notes = output.get("scores"), None, {}
-        if isinstance(scores, Views):
-            scores = scores.named
-            curves = precision_recall_curves(Y, scores, job["retrieval"])
-            write_table(fold_file(folder, "artefact-precision_recall", repeat, fold), curves)
-        else:
-            chosen, notes = output["chosen"].toarray(), left_out(Y)
-            if scores is None:
-                notes = notes | {NO_SCORES: len(Y)}
-            else:
-                tuning = _tuning_rows(job, validated, len(rows.train), repeat, fold) if validated else None
-                chosen = choose(job["decision"], scores, chosen, tuning)
-            counts[:, rows.columns] += label_counts(Y, chosen)
-            seen.update(rows.columns.tolist())
-        number = {"repeat": repeat, "fold": fold}
-        metrics = score(Y, scores, chosen, retrieval=job["retrieval"])
-        records["metrics"] += [number | {"metric": name, "value": value} for name, value in metrics.items()]
-        records["notes"] += [number | {"note": note, "count": count} for note, count in notes.items()]
-
-    names = SCHEMAS["labels"].names
-    records["labels"] = [dict(zip(names, (label, *counts[:, label]), strict=True)) for label in sorted(seen)]
-    for name, schema in SCHEMAS.items():
-        write_table(folder / f"{name}.parquet", pa.Table.from_pylist(records[name], schema))
+    def __init__(self, run: Run) -> None:
+        self.status, self.reason = run.status, f"tuning its threshold: {run.reason}"
 
 
-def _find(folders: list[str], repeat: int, fold: int) -> tuple[str, Record]:
-    return next((folder, record) for folder in folders if (record := read_run(folder, repeat, fold)))
+def run(task: Evaluate, folder: Path) -> None:
+    folds = Folds(task)
+    rows: dict[str, list[dict[str, object]]] = {name: [] for name in SCHEMAS}
+    counts, seen = np.zeros((3, len(folds.data.labels.space.names)), np.int64), set[int]()
+    for fold in task.folds:
+        record = read_run(_folder_with(fold, task.trained), fold)
+        try:
+            if record.status == "ok":
+                evaluation, notes = _evaluate(task, folds, fold, folder)
+                number = fold._asdict()
+                rows["metrics"] += [number | {"metric": k, "value": v} for k, v in evaluation.values.items()]
+                rows["notes"] += [number | {"note": note, "count": count} for note, count in notes.items()]
+                if evaluation.label_counts is not None:
+                    counts[:, (columns := folds.rows(fold).columns)] += evaluation.label_counts
+                    seen.update(columns.tolist())
+        except NotTuned as stop:
+            record = replace(record, status=stop.status, reason=stop.reason)
+        except Declined as reason:
+            record = replace(record, status="declined", reason=str(reason))
+        rows["runs"].append(asdict(record))
+    tables = {name: pa.Table.from_pylist(rows[name], schema) for name, schema in SCHEMAS.items()}
+    labels = np.array(sorted(seen), np.int64)
+    tables["labels"] = pa.table([labels, *counts[:, labels]], schema=SCHEMAS["labels"])
+    for name, table in tables.items():
+        write_table(folder / f"{name}.parquet", table)
 
 
-def _has_scores(trained: str, repeat: int, fold: int) -> bool:
-    """False for two views and for a method with only predict, which no decision rule applies to."""
-    return {"scores", "chosen"} <= read_notes(fold_file(trained, "scores", repeat, fold))["layout"].keys()
+def settled(decision: Decision, folds: Folds, fold: FoldNumber, validated: str | None) -> Decision:
+    """The rule with the thresholds that it finds on the scores in the folder `validated`, if it needs any."""
+    if not validated:
+        return Decision("own") if decision.needs_validation else decision
+    if (validation := read_run(validated, fold)).status != "ok":
+        raise NotTuned(validation)
+    held_out = Predictions.from_blocks(RowFile(fold.file(validated, "scores")).read())
+    return tune(decision, folds.labels(fold)[held_out.ids], held_out)
 
 
-def _tuning_rows(job: dict[str, Any], validated: str, rows: int, repeat: int, fold: int) -> tuple[Any, Any]:
-    Y = read_labels(fold_file(job["split"], "labels", repeat, fold))[:rows]
-    return Y, RowFile(fold_file(validated, "scores", repeat, fold)).read()["scores"]
+def _evaluate(
+    task: Evaluate, folds: Folds, fold: FoldNumber, folder: Path
+) -> tuple[Evaluation, dict[str, int]]:
+    """The fold's metrics, and counts of what they leave out."""
+    rows, file = folds.rows(fold), RowFile(fold.file(_folder_with(fold, task.trained), "scores"))
+    labels, scores = (
+        folds.data.labels[rows.test, rows.columns],
+        Predictions.from_blocks(next(file.batches())).scores,
+    )
+    decision, notes = Decision("own"), {}
+    if isinstance(scores, dict):
+        whole = Predictions.from_blocks(file.read()).scores
+        assert isinstance(whole, dict)
+        curves = precision_recall_curves(labels.dense(), whole, task.retrieval)
+        write_table(fold.file(folder, "artefact-precision_recall"), curves)
+    elif scores is None:
+        notes = left_out(labels) | {NO_SCORES: len(labels)}
+    else:
+        validated = _folder_with(fold, task.validated) if task.validated else None
+        decision, notes = settled(task.decision, folds, fold, validated), left_out(labels)
+
+    def batches() -> Iterator[Predictions]:
+        return (decide(decision, Predictions.from_blocks(blocks)) for blocks in file.batches())
+
+    evaluation = evaluate(labels, batches, task.metrics, task.retrieval)
+    if scores is not None:
+        notes |= {
+            f"{name} is unavailable: {why}": len(labels) for name, why in evaluation.unavailable.items()
+        }
+    return evaluation, notes
+
+
+def _folder_with(fold: FoldNumber, folders: Sequence[str]) -> str:
+    return next(folder for folder in folders if fold.file(folder, "run").exists())

@@ -2,109 +2,100 @@
 
 import platform
 import shutil
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from mlcbench import __version__
-from mlcbench.data.store import read_notes, read_table, write_table
-from mlcbench.paths import atomic
+from mlcbench.cache.journal import JOURNAL, Journal
+from mlcbench.data.store import read_table, write_table
+from mlcbench.paths import SLICE
 from mlcbench.report.build import build_report
+from mlcbench.report.facts import DatasetFacts, Provenance
 from mlcbench.report.results import Results
 from mlcbench.stages.evaluate import SCHEMAS
-from mlcbench.stages.folds import fold_file
-from mlcbench.stages.supervisor import SETTLED, read_run
+from mlcbench.stages.saved_models import publish_models, retire_models
+from mlcbench.stages.stored import StoredData
+from mlcbench.study.publications import write_record
+from mlcbench.study.tasks import Cell, Figures, FoldNumber, Outcome
 
 KEYS = ("dataset", "variant", "method")
 LIBRARIES = ("snakemake", "numpy", "scipy", "scikit-learn", "torch", "pyarrow")
 
 
-def run(job: dict[str, Any], folder: Path) -> bool:
-    study = folder.parents[2]
-    for earlier in folder.parent.iterdir():
-        if earlier != folder:  # its receipt would vouch for files that are about to be replaced
-            shutil.rmtree(earlier)
-    results = gather(job)
-    for name in SCHEMAS:
-        write_table(study / f"{name}.parquet", getattr(results, name))
-    summary = build_report(results, study).summary
-    problems = publish_models(job["models"])
-    (folder / "summary.txt").write_text("\n".join([*problems, summary]))
-    statuses = {(read_run(model["folder"], 0, 0) or {})["status"] for model in job["models"]}
-    return not {*statuses, *results.runs["status"].to_pylist()} <= set(SETTLED)
+def run(task: Figures, folder: Path) -> Outcome:
+    place, results = task.publication.folder, gather(task)
+    report, record = build_report(results, place), write_record(task.publication, folder)
+    tables = [place / f"{name}.parquet" for name in SCHEMAS]
+    for path in tables:
+        write_table(path, getattr(results, path.stem))
+    models, messages = publish_models(task)
+    messages += retire_models(place, [*models.published])
+    (folder / "summary.txt").write_text("\n".join([*messages, report.summary]), "utf-8")
+    if not task.publication.is_slice:  # a slice beside the whole is always the later of the two
+        shutil.rmtree(place / SLICE, ignore_errors=True)
+        Journal(folder / JOURNAL).append(used={f"exists:{place / SLICE}": None})
+    failed = models.failed or not set(results.runs["status"].to_pylist()) <= {"ok", "declined"}
+    return Outcome(failed, [record, *tables, *report.files, *models.published])
 
 
-def gather(job: dict[str, Any]) -> Results:
-    datasets = {name: shown | _read_facts(data) for name, shown, data in job["datasets"]}
-    cells = {tuple(cell[key] for key in KEYS): cell for cell in job["cells"]}
+def gather(task: Figures) -> Results:
+    """Every cell's tables as one of each kind, and the rest that the report needs."""
+    datasets = {name: _as_read(facts, task.data.get(name)) for name, facts in task.datasets.items()}
+    label_names = {name: pa.array(facts.label_names, pa.string()) for name, facts in datasets.items()}
+    cells = {(cell.dataset, cell.variant, cell.method): cell for cell in task.cells}
     tables = {}
     for name, schema in SCHEMAS.items():
-        parts = [(key, read_table(Path(cell["evaluated"], f"{name}.parquet"))) for key, cell in cells.items()]
+        parts = [(key, read_table(Path(cell.evaluated, f"{name}.parquet"))) for key, cell in cells.items()]
         named = []
-        for key, table in parts or [(("", "", ""), schema.empty_table())]:
+        for key, table in parts or [((next(iter(datasets)), "", ""), schema.empty_table())]:
             columns = {name: pa.repeat(value, len(table)) for name, value in zip(KEYS, key, strict=True)}
             columns |= dict(zip(table.column_names, table.columns, strict=True))
             if name == "labels":
-                label_names = datasets.get(key[0], {}).get("label_names", [])
-                columns["label"] = pa.array(label_names, pa.string()).take(table["label"])
+                columns["label"] = label_names[key[0]].take(table["label"])
             named.append(pa.table(columns))
         tables[name] = pa.concat_tables(named).combine_chunks()
 
-    def artefact(name: str, *key: str) -> pa.Table | None:
-        return _read_artefact(name, cells[key]) if key in cells else None
+    def artefact(name: str, dataset: str, variant: str, method: str) -> pa.Table | None:
+        cell = cells.get((dataset, variant, method))
+        return cell and _read_artefact(name, cell)
 
     versions = {"mlcbench": __version__, "python": platform.python_version()}
     versions |= {library: metadata.version(library) for library in LIBRARIES}
-    provenance = {
-        "command": job["command"],
-        "versions": versions,
-        "platform": f"{platform.system()} {platform.machine()}",
-    }
     return Results(
-        study=job["study"],
+        study=task.study,
         datasets=datasets,
-        methods=dict(job["methods"]),
+        methods=task.methods,
         artefact=artefact,
-        claims=job["claims"],
-        provenance=provenance,
+        claims=task.claims,
+        provenance=Provenance(task.command, versions, f"{platform.system()} {platform.machine()}"),
         **tables,
     )
 
 
-def publish_models(models: list[dict[str, str]]) -> list[str]:
-    """Copy each model to models/<dataset>/<method>, and say which could not be made."""
-    problems = []
-    for model in models:
-        record = read_run(model["folder"], 0, 0) or {}
-        if record["status"] == "ok":
-            with atomic(Path(model["path"])) as scratch:
-                shutil.copyfile(Path(model["folder"], "model"), scratch)
-        else:
-            Path(model["path"]).unlink(missing_ok=True)
-            problems.append(
-                f"No model of {model['method']} on {model['dataset']} was saved: {record['reason']}"
-            )
-    return problems
+def _as_read(facts: DatasetFacts, folder: str | None) -> DatasetFacts:
+    if not folder:
+        return facts
+    data = StoredData(folder)
+    return replace(
+        facts,
+        profile=read_table(data.folder / "profile.parquet").to_pylist()[0],
+        label_names=data.labels.space.names,
+        feature_names=data.feature_names,
+        checksums=data.checksums,
+    )
 
 
-def _read_facts(data: str) -> dict[str, Any]:
-    if not data:
-        return {}
-    notes = read_notes(Path(data, "rows.parquet"))
-    facts = {key: notes[key] for key in ("label_names", "feature_names", "checksums")}
-    return facts | {"profile": read_table(Path(data, "profile.parquet")).to_pylist()[0]}
-
-
-def _read_artefact(name: str, cell: dict[str, Any]) -> pa.Table | None:
+def _read_artefact(name: str, cell: Cell) -> pa.Table | None:
     tables = []
-    for record in read_table(Path(cell["evaluated"], "runs.parquet")).to_pylist():
-        for folder in [*cell["trained"], cell["evaluated"]] if record["status"] == "ok" else []:
-            path = fold_file(folder, f"artefact-{name}", record["repeat"], record["fold"])
-            if path.exists():
+    for run in read_table(Path(cell.evaluated, "runs.parquet")).to_pylist():
+        fold = FoldNumber(run["repeat"], run["fold"])
+        for path in (fold.file(folder, f"artefact-{name}") for folder in (*cell.trained, cell.evaluated)):
+            if run["status"] == "ok" and path.exists():
                 table = read_table(path)
-                for column in ("repeat", "fold"):
-                    table = table.append_column(column, pa.repeat(record[column], len(table)))
+                for column, number in fold._asdict().items():
+                    table = table.append_column(column, pa.repeat(number, len(table)))
                 tables.append(table)
     return pa.concat_tables(tables, promote_options="permissive") if tables else None

@@ -1,40 +1,35 @@
-"""Train, for `save_models`: tune and fit on all rows, and save the model. No metric comes from it."""
+"""Train, for `save_models`: tune and fit on all rows, and save the method. No metric comes from it."""
 
-import json
 from functools import partial
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from mlcbench.data.features import take_rows
-from mlcbench.data.store import RowFile, read_notes, read_table
-from mlcbench.evaluate.decisions import settled
-from mlcbench.evaluate.registry import TUNED_RULES
-from mlcbench.methods.training import Training
 from mlcbench.models.file import save_model
 from mlcbench.models.model import Model
-from mlcbench.protocol.search import out_of_fold_scores
-from mlcbench.seeds import derive_seed
-from mlcbench.stages.fitting import method_for, scored, tune
-from mlcbench.stages.folds import column_of, read_labels
-from mlcbench.stages.supervisor import Record, supervise
+from mlcbench.protocol.building import build
+from mlcbench.protocol.predicting import predict
+from mlcbench.stages.fitting import new_run, tune
+from mlcbench.stages.runs import Run
+from mlcbench.stages.stored import Folds
+from mlcbench.stages.supervisor import supervise
+from mlcbench.study.tasks import FinalModel, FoldNumber, Outcome
+
+TRIAL_ROWS = 64
 
 
-def run(job: dict[str, Any], folder: Path) -> bool:
-    return supervise(lambda repeat, fold: fit_and_save(job, folder), job, folder)
+def run(task: FinalModel, folder: Path) -> Outcome:
+    return supervise(partial(fit_and_save, task, Folds(task), folder), task, folder)
 
 
-def fit_and_save(job: dict[str, Any], folder: Path) -> Record:
-    data, seed = Path(job["data"]), derive_seed(job["seed"], "model")
-    notes = read_notes(data / "rows.parquet")
-    X, Y = RowFile(data / "features.parquet").read()["X"], read_labels(data / "labels.parquet")
-    raw = Training(X, Y, notes["label_texts"], column_of(read_table(data / "rows.parquet"), "group"))
-    chosen = tune(job, raw, seed)[0] if job["search"] else {}
-    make = partial(method_for, job, seed, chosen)
-    method, decision = make().fit_raw(raw), job["decision"]
-    output = scored(method, method.transformed(take_rows(X, slice(64))), Y.shape[1])  # refuses NaN
-    if not {"scores", "chosen"} <= output.keys():
-        decision = {"rule": "own"}
-    elif decision["rule"] in TUNED_RULES:
-        decision = settled(decision, (Y, out_of_fold_scores(make, raw, seed)))
-    save_model(Model(method, notes["label_names"], notes["layout"], decision), folder / "model")
-    return {"chosen": json.dumps(chosen), "seed": method.random_state}
+def fit_and_save(task: FinalModel, folds: Folds, folder: Path, fold: FoldNumber) -> Run:
+    """Write the model, unless its scores for a few rows are not finite."""
+    record = new_run(fold)
+    chosen, _ = tune(task, folds, fold, record)
+    raw, names = folds.raw(fold), folds.data.labels.space.names
+    method = build(task.recipe, folds.seed(task.seed, fold), chosen).fit_raw(raw)
+    rows = np.arange(len(raw.truth))[:TRIAL_ROWS]
+    next(predict(method, method.transformed(take_rows(raw.X, rows)), rows, len(names)))
+    save_model(Model(method, names, folds.data.layout), fold.file(folder, "model", suffix=""))
+    return record

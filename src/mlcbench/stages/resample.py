@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,28 +9,30 @@ import pyarrow as pa
 from mlcbench.data.store import RowFile, read_table, write_rows, write_table
 from mlcbench.errors import Declined
 from mlcbench.resample.base import Resampling
-from mlcbench.stages.folds import Folds, fit_seed, fold_file, preparation_of
+from mlcbench.stages.stored import Folds
+from mlcbench.stages.transform import prepare
+from mlcbench.study.tasks import FoldNumber, Resample
 
 
-def run(job: dict[str, Any], folder: Path) -> None:
-    folds = Folds(job)
-    for repeat, fold in job["folds"]:
+def run(task: Resample, folder: Path) -> None:
+    folds = Folds(task)
+    for fold in task.folds:
         with suppress(Declined):  # the train job meets the same refusal, and records it
-            data = folds.prepared(repeat, fold, preparation_of(job)).data
-            seed = fit_seed(job, repeat, fold) if job["random_state"] is None else job["random_state"]
-            change = data.resampling(job["resample"], seed)
-            write_rows(fold_file(folder, "added", repeat, fold), [{"X": change.X, "Y": change.Y}])
+            data = (folds.transformed(fold, task.transformed) or prepare(task, folds, fold)).data
+            seed = folds.seed(task.seed, fold) if task.random_state is None else task.random_state
+            change = data.resampling(task.resample, seed)
+            write_rows(fold.file(folder, "added"), [{"X": change.X, "Y": change.Y}])
             origins = pa.array([rows.astype(np.int64) for rows in change.origins], pa.list_(pa.int64()))
-            write_table(fold_file(folder, "origins", repeat, fold), {"rows": origins})
-            write_table(fold_file(folder, "dropped", repeat, fold), {"row": change.dropped.astype(np.int64)})
+            write_table(fold.file(folder, "origins"), {"rows": origins})
+            write_table(fold.file(folder, "dropped"), {"row": change.dropped.astype(np.int64)})
 
 
-def read_resampling(folder: str | None, repeat: int, fold: int) -> Resampling | None:
-    if not folder or not fold_file(folder, "dropped", repeat, fold).exists():
+def read_resampling(folder: str | None, fold: FoldNumber) -> Resampling | None:
+    """What the resample job of that `folder` drew, if there is one and it did."""
+    if not folder or not fold.file(folder, "dropped").exists():
         return None
-    added = RowFile(fold_file(folder, "added", repeat, fold)).read()
-    origins = [
-        rows.values.to_numpy() for rows in read_table(fold_file(folder, "origins", repeat, fold))["rows"]
-    ]
-    dropped = read_table(fold_file(folder, "dropped", repeat, fold))["row"].to_numpy()
-    return Resampling(dropped, added["X"], added["Y"], origins)
+    added = RowFile(fold.file(folder, "added")).read()
+    origins = [rows.values.to_numpy() for rows in read_table(fold.file(folder, "origins"))["rows"]]
+    return Resampling(
+        read_table(fold.file(folder, "dropped"))["row"].to_numpy(), added["X"], added["Y"], origins
+    )

@@ -3,72 +3,102 @@
 import json
 import shutil
 from collections.abc import Iterator
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from mlcbench.data.features import take_rows
-from mlcbench.data.store import Blocks, write_rows, write_table
-from mlcbench.protocol.recipe import build, parameters_of
-from mlcbench.stages.fitting import Clock, method_for, scored, tune
-from mlcbench.stages.folds import Folds, fit_seed, fold_file
+import numpy as np
+
+from mlcbench.data.features import count_rows, take_rows
+from mlcbench.data.predictions import Predictions
+from mlcbench.data.store import write_rows, write_table
+from mlcbench.methods.base import Chain, Method
+from mlcbench.methods.training import Training
+from mlcbench.protocol.building import build, parameters_of
+from mlcbench.protocol.predicting import predict
+from mlcbench.resample.factory import ResamplerSetting, as_mapping
+from mlcbench.stages.fitting import new_run, timed, tune
 from mlcbench.stages.resample import read_resampling
-from mlcbench.stages.supervisor import Record, supervise
+from mlcbench.stages.runs import Run
+from mlcbench.stages.stored import Folds
+from mlcbench.stages.supervisor import supervise
+from mlcbench.study.tasks import FoldNumber, Outcome, Train
 
 EXAMPLE_ROWS = 64
 
 
-def run(job: dict[str, Any], folder: Path) -> bool:
-    return supervise(partial(fit, job, Folds(job), folder), job, folder)
+class FoldChain(Chain):
+    """Takes what earlier jobs stored, where a search chose the settings that they worked with."""
+
+    def __init__(
+        self, task: Train, folds: Folds, fold: FoldNumber, chosen: Method, run: Run, folder: Path
+    ) -> None:
+        self.folds, self.fold, self.run = folds, fold, run
+        self.checkpoints = fold.file(folder, ".checkpoints", suffix="")
+        same_features = asdict(chosen.preparation()) == task.preparation
+        same_rows = same_features and chosen.resample and as_mapping(chosen.resample) == task.resample
+        self.stored = folds.transformed(fold, task.transformed) if same_features else None
+        self.change = read_resampling(task.resampled, fold) if same_rows else None
+
+    def raw(self) -> Training:
+        """The rows to start from. If they are stored prepared, only their form is needed."""
+        if not self.stored:
+            return self.folds.raw(self.fold)
+        return Training(self.folds.data.features.read(np.arange(0))["X"], self.stored.data.truth[:0])
+
+    def prepare(self, method: Method, raw: Training) -> Training:
+        self.prepared = self.stored or self.folds.prepare(self.fold, raw, method.preparation_)
+        return self.prepared.data
+
+    def resample(self, method: Method, data: Training, resampler: ResamplerSetting) -> Training:
+        change = self.change or data.resampling(resampler, method.random_state)
+        self.run.rows_added, self.run.rows_dropped = len(change.Y), len(change.dropped)
+        return data.resampled(change)
+
+    def learn(self, method: Method, data: Training) -> None:
+        self.checkpoints.mkdir(exist_ok=True)
+        data.checkpoints = self.checkpoints
+        with timed(self.run, "fit"):
+            method.learn(data)
 
 
-def fit(job: dict[str, Any], folds: Folds, folder: Path, repeat: int, fold: int) -> Record:
-    seed, rows = fit_seed(job, repeat, fold), folds.rows(repeat, fold)
-    default = method_for(job, seed)
-    default.check_kind(folds.features.notes["kind"])
-    clock = Clock()
-    chosen: dict[str, Any] = {}
-    artefacts = {}
-    if job["search"]:
-        raw = folds.raw(repeat, fold)
-        with clock("search"):
-            chosen, artefacts["search"] = tune(job, raw, seed)
-    method = method_for(job, seed, chosen)
+def run(task: Train, folder: Path) -> Outcome:
+    return supervise(partial(fit, task, Folds(task), folder), task, folder)
 
-    # The earlier stages worked with the default settings; a search may have chosen others.
-    same_features = vars(method.preparation()) == vars(default.preparation())
-    prepared = folds.prepared(repeat, fold, method.preparation(), stored=same_features)
-    data, change = prepared.data, None
-    if method.resample:
-        if same_features and method.resample == default.resample:
-            change = read_resampling(job["resampled"], repeat, fold)
-        change = change or data.resampling(method.resample, method.random_state)
-        data = data.resampled(change)
-    data.checkpoints = folder / f".checkpoints-r{repeat}f{fold}"
-    data.checkpoints.mkdir(exist_ok=True)
-    with clock("fit"):
-        method.learn(data)
 
-    def batches() -> Iterator[Blocks]:
-        for number, X in enumerate(prepared.test):
-            with clock("predict"):
-                blocks = scored(method, X, len(rows.columns))
-            if number == 0:
-                artefacts.update(prepared.artefacts | method.artefacts(take_rows(X, slice(EXAMPLE_ROWS))))
-            yield blocks
+def fit(task: Train, folds: Folds, folder: Path, fold: FoldNumber) -> Run:
+    """Write one fold's scores and artefacts."""
+    rows, record = folds.rows(fold), replace(new_run(fold), rows_added=0, rows_dropped=0)
+    chosen, artefacts = tune(task, folds, fold, record)
+    as_written = build(replace(task.recipe, paths={}), chosen=chosen)
+    chain = FoldChain(task, folds, fold, as_written, record, folder)
+    method = build(task.recipe, folds.seed(task.seed, fold), chosen).fit_raw(chain.raw(), chain)
 
-    write_rows(fold_file(folder, "scores", repeat, fold), batches())
+    def batches() -> Iterator[Predictions]:
+        done = 0
+        for X in chain.prepared.test:
+            if not done:
+                artefacts.update(
+                    chain.prepared.artefacts | method.artefacts(take_rows(X, slice(EXAMPLE_ROWS)))
+                )
+            waiting = predict(method, X, rows.test[done : (done := done + count_rows(X))], len(rows.columns))
+            while True:
+                with timed(record, "predict"):
+                    batch = next(waiting, None)
+                if batch is None:
+                    break
+                yield batch
+
+    write_rows(fold.file(folder, "scores"), (batch.blocks() for batch in batches()))
     for name, table in artefacts.items():
-        write_table(fold_file(folder, f"artefact-{name}", repeat, fold), table)
-    shutil.rmtree(data.checkpoints)
-    return clock.seconds | {
-        "parameters": json.dumps(parameters_of(build(job["recipe"], chosen=chosen))),
-        "chosen": json.dumps(chosen),
-        "seed": method.random_state,
-        "device": getattr(method, "device", "cpu"),
-        "train_rows": len(rows.train),
-        "test_rows": len(rows.test),
-        "rows_added": len(change.Y) if change else 0,
-        "rows_dropped": len(change.dropped) if change else 0,
-        "hidden_share": rows.hidden_share,
-    }
+        write_table(fold.file(folder, f"artefact-{name}"), table)
+    shutil.rmtree(chain.checkpoints)
+    return replace(
+        record,
+        parameters=json.dumps(parameters_of(as_written)),
+        seed=method.random_state,
+        device=getattr(method, "device", "cpu"),
+        train_rows=len(rows.train),
+        test_rows=len(rows.test),
+        hidden_share=rows.hidden_share,
+    )

@@ -1,30 +1,35 @@
-"""Train, for tuned decision rules: out-of-fold scores of the training rows, with the chosen parameters."""
+"""Train, for decision rules that are tuned: scores of held-out training rows, with the chosen parameters."""
 
 import json
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from mlcbench.data.predictions import Predictions
 from mlcbench.data.store import write_rows
 from mlcbench.errors import Declined
-from mlcbench.protocol.search import out_of_fold_scores
-from mlcbench.stages.fitting import Clock, method_for
-from mlcbench.stages.folds import Folds, fit_seed, fold_file
-from mlcbench.stages.supervisor import Record, read_run, supervise
+from mlcbench.protocol.building import build
+from mlcbench.protocol.search import held_out_predictions
+from mlcbench.stages.fitting import new_run, timed
+from mlcbench.stages.runs import Run, read_run
+from mlcbench.stages.stored import Folds
+from mlcbench.stages.supervisor import supervise
+from mlcbench.study.tasks import FoldNumber, Outcome, Validate
 
 
-def run(job: dict[str, Any], folder: Path) -> bool:
-    return supervise(partial(validate, job, Folds(job), folder), job, folder)
+def run(task: Validate, folder: Path) -> Outcome:
+    return supervise(partial(validate, task, Folds(task), folder), task, folder)
 
 
-def validate(job: dict[str, Any], folds: Folds, folder: Path, repeat: int, fold: int) -> Record:
-    trained = read_run(job["trained"], repeat, fold)
-    if not trained or trained["status"] != "ok":
+def validate(task: Validate, folds: Folds, folder: Path, fold: FoldNumber) -> Run:
+    """Write the scores, whose ids are positions among the fold's training rows."""
+    trained = read_run(task.trained, fold)
+    if trained.status != "ok":
         raise Declined("there is no fit to tune a threshold for")
-    seed = fit_seed(job, repeat, fold)
-    make = partial(method_for, job, seed, json.loads(trained["chosen"]))
-    raw, clock = folds.raw(repeat, fold), Clock()
-    with clock("fit"):
-        scores = out_of_fold_scores(make, raw, seed)
-    write_rows(fold_file(folder, "scores", repeat, fold), [{"scores": scores}])
-    return clock.seconds
+    candidates = task.search.candidates if task.search else [{}]
+    chosen = next(candidate for candidate in candidates if json.dumps(candidate) == trained.chosen)
+    raw, seed, record = folds.raw(fold), folds.seed(task.seed, fold), new_run(fold)
+    make = partial(build, task.recipe, seed, chosen)
+    with timed(record, "fit"):
+        parts = held_out_predictions(make, raw, seed, task.fits, isolate=bool(task.recipe.own_packages))
+        write_rows(fold.file(folder, "scores"), map(Predictions.blocks, parts))
+    return record

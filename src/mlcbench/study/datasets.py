@@ -1,102 +1,98 @@
 """The download and preprocess jobs of a study's data sets."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mlcbench.data.catalogue import catalogue, find_local
-from mlcbench.data.readers.registry import READERS
-from mlcbench.data.sources import resolve
+from mlcbench.data.catalogue import Entry, dataset_entry
+from mlcbench.data.sources import find_source
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.registry import target_of
+from mlcbench.report.facts import DatasetFacts, SplitFacts
 from mlcbench.seeds import derive_seed
-from mlcbench.study.jobs import Jobs
-from mlcbench.study.settings import Settings, complete_split, expand_variants, fold_numbers
+from mlcbench.study import tasks
+from mlcbench.study.jobs import Jobs, Request
+from mlcbench.study.settings import DatasetEntry, Split, Study
+from mlcbench.study.tasks import Folder, FoldNumber
+from mlcbench.validation import validated
 
-# The keys of a data set's entry that are not the business of its reader.
-STUDY_KEYS = ("name", "catalogue", "split", "variants", "optional", "ranked", "credit", "note", "nature")
+LARGE = Request(mem_mb=8000)
 
 
-@dataclass
+@dataclass(frozen=True)
 class PlannedData:
+    """A data set in Parquet, and the folds of each variant by its key."""
+
     name: str
-    shown: Settings  # what the report says about it
-    has_text: bool = False
-    folder: str = ""  # the data in Parquet
-    splits: dict[str, str] = field(default_factory=dict)  # each variant's folds
-    folds: list[list[int]] = field(default_factory=list)
-    seed: int = 0
+    has_text: bool
+    folder: Folder
+    splits: dict[str, Folder]
+    folds: list[FoldNumber]
+    seed: int
 
 
-def plan_dataset(entry: Settings, study: Settings, jobs: Jobs) -> PlannedData:
-    name = entry["name"]
-    options = {key: value for key, value in entry.items() if key not in STUDY_KEYS}
-    own_files = "path" in options or "views" in options
-    listed_as = entry.get("catalogue") or name
-    listed = {} if own_files else _listed(listed_as, options)
-    split = complete_split(entry.get("split") or study["split"] or listed.get("split") or {})
-    variants = expand_variants(entry.get("variants", {}))
-    defaults = {"credit": "", "note": "", "nature": "real", "ranked": True}
-    shown = {key: entry.get(key, listed.get(key, default)) for key, default in defaults.items()}
-    data = PlannedData(name, shown | {"split": split, "variants": variants})
-
-    if own_files:
-        source = resolve(options, Path(study["folder"]))
-        files = {role: str(path) for role, path in source.files.items()}
-        content = {role: [path.name, jobs.fingerprints.file(path)] for role, path in source.files.items()}
-        reading: Settings = {"format": source.format, "options": source.options, "content": content}
-        data.has_text, download = bool(source.options.get("text")), None
-    else:
-        absent = [file["name"] for file in listed.get("files", {}).values() if not find_local(file)]
-        if entry.get("optional") and absent:
-            place = f"resources/{listed_as}/ or in a folder of MLCBENCH_DATA"
-            data.shown["not_run"] = f"Put {', '.join(absent)} in {place}. {data.shown['note']}".strip()
-            return data
-        download, files = plan_download(listed_as, jobs)
-        reading = {key: listed.get(key) or {} for key in ("format", "options", "shape")}
-        data.has_text = listed.get("kind") == "text"
-
-    reader = target_of(READERS, "format", reading["format"])
-    data.folder = jobs.add(
-        "preprocess",
-        "read",
-        [name, "read"],
-        reading | {"name": name},
-        inputs={"download": download},
-        code=[reader],
-        context={"files": files},
-        resources={"mem_mb": 8000},
+def plan_dataset(
+    entry: DatasetEntry, study: Study, study_folder: Path, jobs: Jobs
+) -> tuple[DatasetFacts, PlannedData | None]:
+    """What the report says of a data set, and its jobs; none for an optional set whose files are absent."""
+    options = entry.model_extra or {}
+    listed = None if "path" in options or "views" in options else _listed(entry)
+    about = listed or Entry(name=entry.name)
+    split = (entry.split or study.split or validated(Split, about.split)).completed()
+    variants = entry.variants.by_key()
+    facts = DatasetFacts(
+        split=validated(SplitFacts, split),
+        variants=variants,
+        ranked=entry.ranked,
+        nature=entry.nature or about.nature,
+        credit=about.credit if entry.credit is None else entry.credit,
+        note=about.note if entry.note is None else entry.note,
     )
-    data.folds = fold_numbers(split)[: study["only"].get("folds")]
-    data.seed = derive_seed(study["seed"], name)
-    for key, variant in variants.items():
-        settings = {"name": name, "split": split, "variant": variant, "seed": data.seed}
-        data.splits[key] = jobs.add(
-            "preprocess", "split", [name, key, "split"], settings, inputs={"data": data.folder}
+    if listed:
+        absent = [file.name for file in listed.files.values() if not listed.find_local(file)]
+        if entry.optional and absent:
+            advice = f"Put {', '.join(absent)} in resources/{listed.name}/ or in a folder of MLCBENCH_DATA."
+            return replace(facts, not_run=f"{advice} {facts.note}".strip()), None
+        downloads, paths = plan_download(listed, jobs)
+        source, files = listed.source(paths), []
+    else:
+        source, downloads = find_source(options, study_folder), []
+        files = [jobs.declare(path) for path in source.files.values()]
+
+    read = tasks.Read(source=source, reader=source.reader, needs=downloads, files=files)
+    data, seed = jobs.add(read, [entry.name, "read"], LARGE), derive_seed(study.seed, entry.name)
+    splits = {
+        key: jobs.add(
+            tasks.Split(name=entry.name, data=data, split=split, variant=variant, seed=seed),
+            [entry.name, key, "split"],
         )
-    return data
+        for key, variant in variants.items()
+    }
+    has_text = about.kind == "text" or bool(getattr(source.options, "text", None))
+    folds = fold_numbers(facts.split)[: study.only.folds]
+    return facts, PlannedData(entry.name, has_text, data, splits, folds, seed)
 
 
-def plan_download(name: str, jobs: Jobs) -> tuple[str | None, dict[str, str]]:
-    """The job's folder, and where each of the entry's files will be."""
-    entry = catalogue()[name]
-    if not entry.get("files"):
-        return None, {}
-    content = {}
-    for file in entry["files"].values():
-        # Without a published checksum, a file that the user supplies counts by its own.
-        local = None if file.get("sha256") else find_local(file)
-        content[file["name"]] = jobs.fingerprints.file(local) if local else file.get("sha256")
-    context = {"name": name, "entry": entry}
-    folder = jobs.add("download", "download", [name], {"content": content}, context=context)
-    return folder, {role: f"{folder}/{file['name']}" for role, file in entry["files"].items()}
+def fold_numbers(split: SplitFacts) -> list[FoldNumber]:
+    """Every fold of every repeat."""
+    return [FoldNumber(repeat, fold) for repeat in range(split.repeats) for fold in range(split.folds or 1)]
 
 
-def _listed(name: str, options: Settings) -> Settings:
-    for key in options:
-        raise InputError(
-            f"{unknown_name('key', key, [*STUDY_KEYS, 'path'])} (a file of your own needs 'path')"
-        )
-    datasets = {key: entry for key, entry in catalogue().items() if "format" in entry}
-    if name not in datasets:
-        raise unknown_name("data set", name, datasets)
-    return datasets[name]
+def plan_download(entry: Entry, jobs: Jobs) -> tuple[list[Folder], dict[str, Path]]:
+    """The job that gets an entry's files, if it has any, and where each will be, by role."""
+    if not entry.files:
+        return [], {}
+    # Without a published checksum, a file that the user supplies counts by its own.
+    supplied = (entry.find_local(file) for file in entry.files.values() if not file.sha256)
+    task = tasks.Download(
+        entry=entry,
+        checksums={file.name: file.sha256 for file in entry.files.values()},
+        files=[jobs.declare(path) for path in supplied if path],
+    )
+    folder = jobs.add(task, [entry.name])
+    return [folder], {role: Path(folder, file.name) for role, file in entry.files.items()}
+
+
+def _listed(entry: DatasetEntry) -> Entry:
+    for key in entry.model_extra or {}:
+        mistake = unknown_name("key", key, [*DatasetEntry.model_fields, "path"])
+        raise InputError(f"{mistake} (a file of your own needs 'path')")
+    return dataset_entry(entry.catalogue or entry.name)

@@ -1,84 +1,105 @@
-"""Jobs, each in a folder that is named after everything that its result depends on."""
+"""The jobs of a study: each one's folder, and whether what the folder holds is still right."""
 
-import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
 
-from mlcbench.study.fingerprint import Fingerprints, digest
+from pydantic import BaseModel
 
-Job: TypeAlias = dict[str, Any]
+from mlcbench.cache.fingerprints import Fingerprints, digest
+from mlcbench.cache.receipts import DependencyLists, Receipt, input_digests, read_receipt
+from mlcbench.errors import InputError
+from mlcbench.study.tasks import Declared, Folder, Task
 
-RECEIPT = "receipt.json"
 DOWNLOADS = "results/_data"
-RESOURCES = {"threads": 1, "mem_mb": 4000, "runtime": 120, "gpu": 0, "priority": 50}
 
 
-class Jobs:
-    """The jobs of one study, by folder."""
+@dataclass(frozen=True)
+class Request:
+    """What a job asks of Snakemake. `runtime` is in minutes; jobs of one `group` may share a submission."""
 
-    def __init__(self, study: str, fingerprints: Fingerprints) -> None:
-        self.work = f"results/{study}/work"
-        self.fingerprints = fingerprints
-        self.by_folder: dict[str, Job] = {}
-        self.spent: list[str] = []
+    threads: int = 1
+    mem_mb: int = 4000
+    runtime: int = 120
+    gpu: int = 0
+    priority: int = 50
+    group: bool = True
 
-    def add(
-        self,
-        stage: str,
-        step: str,
-        label: Iterable[str],
-        settings: dict[str, Any],
-        *,
-        inputs: dict[str, Any] | None = None,
-        code: Iterable[str] = (),
-        context: dict[str, Any] | None = None,
-        resources: dict[str, Any] | None = None,
-    ) -> str:
-        """Plan a call of `run` in stages/<step>.py, and give the folder that it will write.
 
-        `inputs` names other jobs' folders, singly or in lists. `code` lists the modules that the step
-        loads by name. `context` is what the job needs that cannot change its result, such as paths.
-        """
-        inputs = inputs or {}
-        modules = sorted({f"mlcbench.stages.{step}", *code})
-        # The raw files are the same whichever code fetched them.
-        fingerprint = None if stage == "download" else self.fingerprints.code(modules)
-        parent = DOWNLOADS if stage == "download" else f"{self.work}/{stage}"
-        prefix = ".".join(re.sub(r"[^\w=+.-]+", "_", part, flags=re.ASCII)[:40] for part in label if part)
-        key = digest([step, settings, inputs, fingerprint])
-        while (folder := f"{parent}/{prefix.lstrip('.-')}.{key[:16]}") not in self.by_folder:
-            if stage == "figures" or not _is_spent(folder):
-                break
-            self.spent.append(folder)
-            key = digest(key)
-        sources = [
-            one for value in inputs.values() for one in (value if isinstance(value, list) else [value])
-        ]
-        job = {
-            "step": step,
-            "settings": settings | inputs | (context or {}),
-            "needs": [f"{source}/{RECEIPT}" for source in dict.fromkeys(sources) if source],
-            "receipt": f"{folder}/{RECEIPT}",
-            "modules": modules,
-            "fingerprint": fingerprint,
-            "resources": RESOURCES | {"group": stage} | (resources or {}),
-        }
-        self.by_folder.setdefault(folder, job)
+@dataclass(frozen=True)
+class Job:
+    """A planned task.
+
+    name: the folder's name, and from the second time that it is made, a number. Snakemake runs a job until
+        `work/done/<stage>/<name>` exists, so a new name has it run again, and planning deletes nothing.
+    receipt: None if the job is to run.
+    """
+
+    task: Task
+    name: str
+    needs: list[Folder]
+    request: Request
+    receipt: Receipt | None
+
+
+class Jobs(dict[Folder, Job]):
+    """The jobs of one study by their folders, each after those that it needs."""
+
+    def __init__(self, work: Path, fingerprints: Fingerprints) -> None:
+        self.work, self.fingerprints = work, fingerprints
+        self.lists = DependencyLists(work / "used", fingerprints)
+        self._times_made: dict[str, int] = {}
+        for token in work.glob("done/*/*"):
+            name, _, number = token.name.partition("~")
+            with suppress(ValueError):
+                self._times_made[name] = max(int(number or 1), self._times_made.get(name, 0))
+
+    def add(self, task: Task, label: Iterable[str], request: Request = Request()) -> Folder:
+        """Plan a task, unless an equal one is planned, and give its folder. `label` begins that name."""
+        found: dict[Folder, None] = {}
+        key = digest(repr(_identity(task, found)))[:16]
+        words = (re.sub(r"[^\w=+.-]+", "_", part, flags=re.ASCII)[:40] for part in label if part)
+        name = f"{'.'.join(words).lstrip('.-')}.{key}"
+        folder = Folder(f"{DOWNLOADS if task.stage == 'download' else self.work / task.stage}/{name}")
+        if folder not in self:
+            receipt = self._valid_receipt(Path(folder), found)
+            number = self._times_made.get(name, 0) + (receipt is None)
+            self[folder] = Job(task, f"{name}~{number}" if number > 1 else name, [*found], request, receipt)
         return folder
 
+    def declare(self, path: Path) -> Declared:
+        """A file or folder of the user's, with its hash."""
+        content = self.fingerprints.tree(str(path))
+        if content is None:
+            raise InputError(f"{path}: {'it cannot be read' if os.path.exists(path) else 'no such file'}")
+        return Declared(str(path), content)
 
-def read_receipt(folder: str | Path) -> dict[str, Any] | None:
-    try:
-        with open(f"{folder}/{RECEIPT}", "rb") as stream:
-            return json.load(stream)
-    except FileNotFoundError:
-        return None
+    def _valid_receipt(self, folder: Path, needs: Iterable[Folder]) -> Receipt | None:
+        earlier = [self[need].receipt for need in needs]
+        receipt = read_receipt(folder) if all(earlier) else None
+        holds = receipt and self.lists.still_holds(folder, receipt, input_digests(filter(None, earlier)))
+        return receipt if holds else None
 
 
-def _is_spent(folder: str) -> bool:
-    """A job that recorded a failure, or has lost a file, is tried again in a new folder."""
-    receipt = read_receipt(folder)
-    return receipt is not None and (receipt["failed"] or not set(os.listdir(folder)) >= set(receipt["files"]))
+def _identity(value: object, folders: dict[Folder, None]) -> object:
+    """Plain data that tells two tasks apart. It gathers the `folders` that it meets."""
+    match value:
+        case Folder():
+            folders[value] = None
+        case str() | int() | float() | None:
+            pass
+        case Path():
+            return value.name  # a file counts by its content, wherever it lies
+        case BaseModel():
+            return _identity(dict(value), folders)
+        case Mapping():  # in order, which matters for views and may for a parameter
+            return {key: _identity(item, folders) for key, item in value.items()}
+        case list() | tuple():
+            return [_identity(item, folders) for item in value]
+        case _ if is_dataclass(value):
+            compared = {field.name: getattr(value, field.name) for field in fields(value) if field.compare}
+            return type(value).__name__, _identity(compared, folders)
+    return value

@@ -4,103 +4,147 @@ import atexit
 import json
 import logging
 import os
+import pickle
 import shlex
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn
 
-from mlcbench.errors import InputError
+from mlcbench.cache.receipts import read_receipt
+from mlcbench.errors import InputError, at
 from mlcbench.paths import atomic, lock
-from mlcbench.study.jobs import DOWNLOADS, Job, read_receipt
-from mlcbench.study.plan import make_plan
-from mlcbench.study.settings import DEMO, Settings, read_study
+from mlcbench.study.jobs import Job, Request
+from mlcbench.study.plan import Plan, make_plan
+from mlcbench.study.settings import DEMO, Study, read_study
+from mlcbench.study.tasks import Order, Orders
+from mlcbench.validation import as_if_read, validated
+
+LISTINGS = {"--dag", "--rulegraph", "--filegraph", "--d3dag"}  # their standard output must stay as it is
 
 
-@dataclass
+@dataclass(frozen=True)
+class Schedule:
+    """What Snakemake must know of a plan. Jobs go by `<stage>/<name>`; `results` is where the report goes."""
+
+    needs: dict[str, list[str]]
+    requests: dict[str, Request]
+    figures: str
+    results: str
+
+
 class Launch:
-    study: str
-    plan: Settings
+    """Plans the study that `workflow` was given: by --configfile, as a module's `config`, or the demo."""
 
-    @classmethod
-    def from_workflow(cls, workflow: Any) -> Self:
-        """Plan the study that --configfile names, or the demo. A study inherits nothing from the demo."""
+    def __init__(self, workflow: Any, config: Mapping[str, object]) -> None:
+        is_module = not workflow.modifier.is_main_snakefile()
+        dag = workflow.dag_settings
+        self.forced = bool(dag and (dag.forcerun or dag.forceall or dag.forcetargets))
+        self.started = False
         try:
-            study = read_study(
-                workflow.overwrite_configfiles or [DEMO], workflow.config_settings.config or {}
-            )
-            launch = cls(study["study"], {})
-            # A cluster job follows the plan that submitted it, whatever has been edited since.
-            planned_here = workflow.is_main_process
-            launch.plan = make_plan(study) if planned_here else json.loads(launch.plan_file.read_bytes())
+            study, self.file = _study_of_module(workflow, config) if is_module else _study_of(workflow)
+            self.study, self.work = study.study, Path("results", study.study, "work")
+            self.orders = self.work / "orders.pickle"
+            if not workflow.is_main_process:
+                # A cluster job follows the plan that submitted it, whatever has been edited since.
+                self.schedule = validated(Schedule, json.loads((self.work / "plan.json").read_bytes()))
+                self.started = True
+                return
+            command = os.environ.get("MLCBENCH_COMMAND") or shlex.join(["snakemake", *sys.argv[1:]])
+            self.plan = make_plan(study, self.file, command)
         except InputError as error:
             _stop(f"error: {error}")
-        if planned_here:
-            if launch.lacks_a_model():
-                Path(launch.figures["receipt"]).unlink(missing_ok=True)
-            atexit.register(launch.show_summary)
-            logging.getLogger("snakemake.logging").addFilter(_is_news)
-        return launch
-
-    @property
-    def plan_file(self) -> Path:
-        return Path("results", self.study, "work", "plan.json")
-
-    @property
-    def figures(self) -> Job:
-        return self.plan["jobs"][self.plan["figures"]]
-
-    def lacks_a_model(self) -> bool:
-        """Whether a model that was made is gone from models/."""
-        models = self.figures["settings"]["models"]
-        return any(
-            Path(model["folder"], "model").exists() and not Path(model["path"]).exists() for model in models
-        )
-
-    def job(self, stage: str, name: str) -> Job:
-        parent = DOWNLOADS if stage == "download" else f"results/{self.study}/work/{stage}"
-        return self.plan["jobs"][f"{parent}/{name}"]
+        self.schedule = _schedule_of(self.plan)
+        atexit.register(self._end, Path.cwd())
+        logging.getLogger("snakemake.logging").addFilter(_is_news)
+        if is_module and not workflow.output_settings.dryrun:  # a module's `onstart` is never called
+            self.begin()
 
     def begin(self) -> None:
-        if "command" in self.plan:
+        """Take the study's lock, and write down what each job is to do."""
+        if self.started:
             return
-        self.plan["command"] = os.environ.get("MLCBENCH_COMMAND") or shlex.join(["snakemake", *sys.argv[1:]])
+        jobs = self.plan.jobs
+        by_job = {
+            _key(job): pickle.dumps(
+                Order(job.task, Path(folder), job.needs, self.forced and bool(job.receipt))
+            )
+            for folder, job in jobs.items()
+        }
+        search_path, environment = jobs.fingerprints.search_path, dict(jobs.fingerprints.environment)
+        orders = Orders(by_job, self.work, str(self.file.absolute().parent), search_path, environment)
         try:
-            if not lock(self.plan_file.parent, wait=False):
+            if not lock(self.work, wait=False):
                 _stop(f"error: the study {self.study} is already running in this folder")
-            with atomic(self.plan_file) as scratch:
-                scratch.write_text(json.dumps(self.plan))
+            for folder in jobs:
+                Path(folder, ".error").unlink(missing_ok=True)
+            with atomic(self.orders) as scratch:
+                scratch.write_bytes(pickle.dumps(orders))
+            with atomic(self.work / "plan.json") as scratch:
+                scratch.write_text(json.dumps(asdict(self.schedule)))
         except OSError as error:
             _stop(f"error: cannot write to results/{self.study}: {error.strerror}")
+        self.started = True
 
-    def succeeded(self) -> None:
-        """Failed fits are results, so the report is built; but the exit status must show them."""
-        receipt = read_receipt(self.plan["figures"])
-        if receipt and receipt["failed"]:
-            self.show_summary()
-            _stop("error: some fits failed. The report names them, and the next run tries them again.")
-
-    def failed(self) -> None:
-        messages = []
-        for folder in self.plan["jobs"]:
+    def _end(self, working_folder: Path) -> None:
+        """Say how it went. Failed fits are results, so there is a report; but the exit status shows them."""
+        os.chdir(working_folder)  # Snakemake has left that of --directory by now
+        errors = []
+        for folder in self.plan.jobs if self.started else ():
             with suppress(OSError):
-                messages.append(Path(folder, "error.txt").read_text())
-        _stop(
-            "\n".join(dict.fromkeys(messages)) or "error: a job stopped; its message and log are named above"
-        )
+                errors.append(Path(folder, ".error").read_text())
+        if errors:
+            _stop("\n".join(dict.fromkeys(errors)))
+        receipt = read_receipt(Path(self.plan.figures))
+        if (
+            receipt
+            and (self.work / "done" / self.schedule.figures).exists()
+            and LISTINGS.isdisjoint(sys.argv)
+        ):
+            summary = Path(self.plan.figures, "summary.txt").read_text().strip()
+            print(
+                f"\n{summary}\n\nReport: {Path(self.schedule.results, 'report.html').absolute()}", flush=True
+            )
+            if receipt.failed:
+                _stop("error: some fits failed. The report names them, and the next run tries them again.")
 
-    def show_summary(self) -> None:
-        summary = Path(self.plan["figures"], "summary.txt")
-        # Listings such as --dag write to standard output and must stay as they are.
-        if summary.exists() and {"--dag", "--rulegraph", "--filegraph", "--d3dag"}.isdisjoint(sys.argv):
-            report = Path("results", self.study, "report.html").absolute()
-            print(f"\n{summary.read_text().strip()}\n\nReport: {report}", flush=True)
+
+def _study_of(workflow: Any) -> tuple[Study, Path]:
+    """Read afresh, as Snakemake would merge one file's mappings into another's."""
+    files = workflow.overwrite_configfiles or [DEMO]
+    return read_study(files, workflow.config_settings.config), files[0]
+
+
+def _study_of_module(workflow: Any, config: Mapping[str, object]) -> tuple[Study, Path]:
+    """Its paths are relative to the first config file, or without one to the importing Snakefile."""
+    if workflow.modifier.path_modifier.prefix:
+        raise InputError("mlcbench writes to results/<study>, so its module takes no `prefix`")
+    file = Path(next(iter(workflow.configfiles), workflow.main_snakefile))
+    with at(file.name):
+        return validated(Study, as_if_read(config)), file
+
+
+def _schedule_of(plan: Plan) -> Schedule:
+    jobs = plan.jobs
+    return Schedule(
+        needs={_key(job): [_key(jobs[need]) for need in job.needs] for job in jobs.values()},
+        requests={_key(job): job.request for job in jobs.values()},
+        figures=_key(jobs[plan.figures]),
+        results=str(plan.publication.folder),
+    )
+
+
+def _key(job: Job) -> str:
+    return f"{job.task.stage}/{job.name}"
 
 
 def _is_news(record: logging.LogRecord) -> bool:
     """Leave out the scheduler's chatter, and its stack for a job that has already said what went wrong."""
-    return not str(record.msg).startswith(("Select jobs", "Execute ", "RuleException:\nCalledProcessError"))
+    return not str(record.msg).startswith(
+        ("Select jobs", "Execute ", "Cannot restore", "RuleException:\nCalledProcessError")
+    )
 
 
 def _stop(message: str) -> NoReturn:

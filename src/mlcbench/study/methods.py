@@ -1,240 +1,209 @@
-"""A study's method entries: what each one is, and the jobs that train and evaluate it."""
+"""The jobs that train and evaluate one of a study's methods."""
 
 import math
 import os
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from mlcbench.data.catalogue import catalogue
-from mlcbench.errors import InputError, unknown_name
-from mlcbench.evaluate.registry import METRICS, TUNED_RULES
-from mlcbench.registry import METHODS, RESAMPLERS, import_target, target_of
-from mlcbench.seeds import derive_seed
-from mlcbench.study.datasets import PlannedData, plan_download
-from mlcbench.study.fingerprint import digest
-from mlcbench.study.jobs import Jobs
-from mlcbench.study.settings import Settings
+from mlcbench.data.catalogue import entries
+from mlcbench.evaluate.registry import METRICS, metrics_named
+from mlcbench.protocol.recipe import Description, Search
+from mlcbench.registry import RESAMPLERS, target_of
+from mlcbench.report.facts import MethodFacts
+from mlcbench.study import tasks
+from mlcbench.study.datasets import LARGE, PlannedData, plan_download
+from mlcbench.study.descriptions import texts_in
+from mlcbench.study.jobs import Jobs, Request
+from mlcbench.study.settings import MethodEntry, Study, Tuning
+from mlcbench.study.tasks import ALL_ROWS, Cell, Declared, Folder, FoldNumber, SavedModel
 
-DESCRIBE = "mlcbench.protocol.recipe:describe"
-TUNING = "mlcbench.protocol.search"
-HEAVY = {"mem_mb": 8000, "runtime": 1440, "group": None, "priority": 20}
-TARGET = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
+AnyFit = TypeVar("AnyFit", bound=tasks.Fit)
+
+LIGHT = Request(runtime=720, priority=10)
+HEAVY = Request(mem_mb=8000, runtime=1440, priority=20, group=False)
+SPARE_MINUTES = 5
+SEARCH_FOLDS = 3
 
 
 @dataclass
-class PlannedMethod:
-    entry: Settings
-    study: Settings
-    recipe: Settings  # all that a job needs to build the method
-    facts: Settings  # what the built method says of itself
-    code: list[str]
-    search: Settings | None
-    files: Settings  # by the name that the study gives them: each file's path, content and download
+class Locations:
+    """The files that parameters name: the path for each name, and what a job that uses them depends on."""
 
-    def setting(self, key: str) -> Any:
-        return self.entry.get(key, self.study[key])
+    paths: dict[str, str] = field(default_factory=dict)
+    files: list[Declared] = field(default_factory=list)
+    downloads: list[Folder] = field(default_factory=list)
+
+
+class MethodPlanner:
+    """Adds the jobs of one method's entry to `jobs`. Paths in it are relative to `study_folder`."""
+
+    def __init__(
+        self, entry: MethodEntry, description: Description, study: Study, study_folder: Path, jobs: Jobs
+    ) -> None:
+        self.entry, self.description, self.study = entry, description, study
+        self.study_folder, self.jobs = study_folder, jobs
+        self.method = entry.method or entry.name
+        self.decision = study.setting(entry, "decision").decision
+        self.time_limit = study.setting(entry, "time_limit").time_limit
+        self.retrieval = entry.retrieval or description.retrieval
+        self.resamplers = [target_of(RESAMPLERS, "resampler", name) for name in description.resamplers]
+        self.search = self._search(study.search or Tuning()) if len(description.candidates) > 1 else None
+        self.locations = self._locate(description.locations)
+        self.named = self._possible_paths()
 
     @property
-    def scoring(self) -> Settings:
-        retrieval = self.entry.get("retrieval", self.facts["retrieval"])
-        return {"decision": self.setting("decision"), "retrieval": retrieval}
-
-    @property
-    def shown(self) -> Settings:
-        return self.scoring | {
-            **{key: self.facts[key] for key in ("params", "basis", "source", "masks_unknown")},
-            "method": self.recipe["method"],
-            "candidates": len(self.search["candidates"]) if self.search else 1,
-            "ranked": self.entry.get("ranked", True),
-        }
-
-
-def describe_method(entry: Settings, study: Settings, jobs: Jobs) -> PlannedMethod:
-    name = entry.get("method") or entry["name"]
-    search = study["search"] or {}
-    recipe = {
-        "method": name,
-        "target": name if ":" in name else target_of(METHODS, "method", name),
-        "study_wide": {key: study[key] for key in ("pca", "tokens", "device") if key in study},
-        "chain": {key: entry[key] for key in ("scale", "pca", "tokens", "resample") if key in entry},
-        "params": entry.get("params", {}),
-    }
-    asked = {
-        "recipe": recipe,
-        "space": entry.get("search", study["search"] is not None),
-        "budget": search.get("budget"),
-        "seed": derive_seed(study["seed"], "search"),
-    }
-    if metric := (entry.get("decision") or study["decision"]).get("metric"):
-        from mlcbench.evaluate.decisions import TUNABLE
-
-        if metric not in TUNABLE:
-            raise InputError(f"decision.metric: {unknown_name('metric', metric, TUNABLE)}")
-    texts = _texts({key: entry.get(key) for key in ("params", "search")})
-    named = [recipe["target"], *(text for _, text in texts if TARGET.fullmatch(text))]
-    resamplers = [f"mlcbench.{target}" for target in RESAMPLERS.values()]
-    # Describing imports the method, which for a network takes seconds: do it once for each version.
-    version = jobs.fingerprints.code([DESCRIBE, *named, *resamplers])
-    facts = jobs.fingerprints.remembered(
-        f"method {study['folder']} {digest(asked)}", version, lambda: import_target(DESCRIBE)(**asked)
-    )
-
-    code = named + [target_of(RESAMPLERS, "resampler", name) for name in facts["resamplers"]]
-    planned_search = None
-    if len(facts["candidates"]) > 1:
-        metrics = search.get("metric") or ["map" if facts["takes"] == ["views"] else "average_precision"]
-        inner = (
-            {"test_share": search["test_share"]}
-            if "test_share" in search
-            else {"folds": search.get("folds", 3)}
+    def facts(self) -> MethodFacts:
+        """What the report says of it."""
+        return MethodFacts(
+            method=self.method,
+            params=self.description.params,
+            basis=self.description.basis,
+            source=self.description.source,
+            masks_unknown=self.description.masks_unknown,
+            decision=self.decision,
+            retrieval=self.retrieval,
+            candidates=len(self.description.candidates),
+            grid=self.description.grid if self.search else {},
+            ranked=self.entry.ranked,
         )
-        planned_search = {"candidates": facts["candidates"], "inner": inner, "metrics": metrics}
-        code += [TUNING, *(target_of(METRICS, "metric", metric) for metric in metrics)]
-    files = {
-        text: _plan_file(text, Path(study["folder"]), jobs)
-        for key, text in _texts([facts["params"], facts["candidates"]])
-        if _names_a_file(key, text, Path(study["folder"]))
-    }
-    return PlannedMethod(entry, study, facts["recipe"], facts, code, planned_search, files)
 
-
-def plan_runs(method: PlannedMethod, data: PlannedData, variant: str, jobs: Jobs) -> Settings:
-    """Plan one cell of the study, and give the folders that the report reads for it."""
-    label = [data.name, variant, method.recipe["method"]]
-    inputs = {"data": data.folder, "split": data.splits[variant]}
-    shared = _plan_shared_steps(method, data, label[:2], inputs, jobs)
-    trained, validated = [], []
-    for folds in [[fold] for fold in data.folds] if method.facts["heavy"] else [data.folds]:
-        numbered = [*label, "r{}f{}".format(*folds[0]) if len(folds) < len(data.folds) else ""]
-        settings = {"folds": folds, "search": method.search}
-        trained.append(_add_fit(method, data, "train", numbered, settings, inputs | shared, jobs))
-        if method.scoring["decision"]["rule"] in TUNED_RULES:
-            chosen = inputs | {"trained": trained[-1]}
-            validated.append(
-                _add_fit(method, data, "validate", [*numbered, "validate"], {"folds": folds}, chosen, jobs)
+    def plan_cell(self, data: PlannedData, variant: str) -> Cell:
+        """Train and evaluate on one variant. A heavy method gets a job for each fold."""
+        label, split = [data.name, variant, self.method], data.splits[variant]
+        transformed, resampled = self._plan_shared_steps(data, variant)
+        earlier = {"preparation": self.description.preparation, "resample": self.description.resample}
+        trained, validated = [], []
+        for folds in [[fold] for fold in data.folds] if self.description.heavy else [data.folds]:
+            numbered = [*label, str(folds[0]) if len(folds) < len(data.folds) else ""]
+            fit = self._fit(
+                tasks.Train, data, split, folds, transformed=transformed, resampled=resampled, **earlier
             )
-    evaluated = jobs.add(
-        "evaluate",
-        "evaluate",
-        label,
-        method.scoring | {"folds": data.folds, "metrics": METRICS},
-        inputs=inputs | {"trained": trained, "validated": validated},
-        code=[f"mlcbench.{target}" for target in set(METRICS.values())],
-    )
-    return {"trained": trained, "evaluated": evaluated}
-
-
-def plan_model(method: PlannedMethod, data: PlannedData, jobs: Jobs) -> str:
-    settings = {"folds": [[0, 0]], "search": method.search, "decision": method.scoring["decision"]}
-    label = [data.name, method.recipe["method"], "model"]
-    return _add_fit(method, data, "final_model", label, settings, {"data": data.folder}, jobs)
-
-
-def _add_fit(
-    method: PlannedMethod,
-    data: PlannedData,
-    step: str,
-    label: list[str],
-    settings: Settings,
-    inputs: Settings,
-    jobs: Jobs,
-) -> str:
-    resources = (HEAVY if method.facts["heavy"] else {"runtime": 720, "priority": 10}).copy()
-    if limit := method.setting("time_limit"):
-        resources["runtime"] = math.ceil(limit * len(settings["folds"]) / 60) + 5
-    if method.facts["params"].get("device") == "cuda":
-        resources |= {"gpu": 1, "group": None}
-    return jobs.add(
-        "train",
-        step,
-        label,
-        settings
-        | {"recipe": method.recipe, "seed": data.seed, "file_contents": _file_facts(method, "content")},
-        inputs=inputs | {"downloads": list(_file_facts(method, "download").values())},
-        code=method.code,
-        context={"time_limit": limit, "files": _file_facts(method, "path"), "own_code": _own_code(method)},
-        resources=resources | method.study["resources"] | method.entry.get("resources", {}),
-    )
-
-
-def _plan_shared_steps(
-    method: PlannedMethod, data: PlannedData, label: list[str], inputs: Settings, jobs: Jobs
-) -> Settings:
-    """Costly transforms and resampling are jobs of their own, which methods with equal settings share."""
-    preparation, resampler = method.facts["preparation"], method.facts["resample"]
-    vectors = method.files.get((preparation["tokens"] or {}).get("vectors", ""), {})
-    if vectors:
-        preparation = preparation | {"tokens": preparation["tokens"] | {"vectors": None}}
-    settings = {"preparation": preparation, "folds": data.folds, "vectors_content": vectors.get("content")}
-    context = {"vectors": vectors.get("path")}
-    inputs = inputs | {"download": vectors.get("download")}
-    steps: Settings = {"transformed": None, "resampled": None}
-    if preparation["pca"] or (data.has_text and preparation["text_as"] != "raw"):
-        form = "pca" if preparation["pca"] else preparation["text_as"]
-        steps["transformed"] = jobs.add(
-            "preprocess",
-            "transform",
-            [*label, form],
-            settings,
-            inputs=inputs,
-            context=context,
-            resources={"mem_mb": 8000},
+            trained.append(self._add(fit, numbered))
+            validated.append(self._plan_validation(data, fit, trained[-1], numbered))
+        evaluate = tasks.Evaluate(
+            data=data.folder,
+            split=split,
+            folds=data.folds,
+            trained=trained,
+            validated=[folder for folder in validated if folder],
+            decision=self.decision,
+            retrieval=self.retrieval,
+            metrics=METRICS,
         )
-    if resampler:
-        fixed_seed = method.recipe["params"].get("random_state")
-        steps["resampled"] = jobs.add(
-            "resample",
-            "resample",
-            [*label, method.facts["resamplers"][0]],
-            settings | {"resample": resampler, "seed": data.seed, "random_state": fixed_seed},
-            inputs=inputs | {"transformed": steps["transformed"]},
-            code=[target_of(RESAMPLERS, "resampler", method.facts["resamplers"][0])],
-            context=context,
+        return Cell(data.name, variant, self.entry.name, trained, self.jobs.add(evaluate, label))
+
+    def plan_model(self, data: PlannedData) -> SavedModel:
+        """Fit on all rows. The decision rule joins the model only when it is published."""
+        label, fit = [data.name, self.method, "model"], self._fit(tasks.FinalModel, data, None, [ALL_ROWS])
+        fitted = self._add(fit, label)
+        validated = self._plan_validation(data, fit, fitted, label)
+        return SavedModel(data.name, self.entry.name, fitted, validated, self.decision)
+
+    def _search(self, tuning: Tuning) -> Search:
+        names = tuning.metric or ["map" if self.description.takes == ("views",) else "average_precision"]
+        share, folds = tuning.test_share, tuning.folds or SEARCH_FOLDS
+        return Search(
+            self.description.candidates,
+            {"test_share": share} if share else {"folds": folds},
+            metrics_named(names),
         )
-    return steps
 
+    def _plan_validation(
+        self, data: PlannedData, fit: tasks.Fit, trained: Folder, label: list[str]
+    ) -> Folder | None:
+        if not self.decision.needs_validation or self.description.takes == ("views",):
+            return None
+        task = self._fit(tasks.Validate, data, fit.split, fit.folds, trained=trained, fits=3)
+        return self._add(task, [*label, "validate"])
 
-def _names_a_file(key: str, text: str, folder: Path) -> bool:
-    """Such a parameter is relative to the study, and editing the file reruns the method."""
-    if key == "vectors":
-        return text != "learned"
-    if key == "embeddings":
-        return os.path.isdir(folder / Path(text).expanduser())
-    return "." in text and os.path.isfile(folder / text)
+    def _fit(
+        self,
+        kind: type[AnyFit],
+        data: PlannedData,
+        split: Folder | None,
+        folds: Sequence[FoldNumber],
+        **own_fields: Any,
+    ) -> AnyFit:
+        return kind(
+            data=data.folder,
+            split=split,
+            folds=folds,
+            recipe=replace(self.description.recipe, paths=self.locations.paths),
+            resamplers=self.resamplers,
+            search=self.search,
+            seed=data.seed,
+            time_limit=self.time_limit,
+            named=self.named,
+            files=self.locations.files,
+            needs=self.locations.downloads,
+            **own_fields,
+        )
 
+    def _add(self, fit: tasks.Fit, label: list[str]) -> Folder:
+        request = HEAVY if self.description.heavy else LIGHT
+        if self.time_limit:
+            minutes = math.ceil(self.time_limit * len(fit.folds) / 60)
+            request = replace(request, runtime=minutes + SPARE_MINUTES)
+        if str(self.description.params.get("device")).startswith("cuda"):
+            request = replace(request, gpu=1, group=False)
+        for asked in self.study.resources, self.entry.resources:
+            request = replace(request, **asked.model_dump(exclude_none=True))
+        return self.jobs.add(fit, label, request)
 
-def _plan_file(name: str, folder: Path, jobs: Jobs) -> Settings:
-    """Word vectors or a pretrained model: a catalogue entry, or a path relative to the study."""
-    if name in catalogue():
-        download, files = plan_download(name, jobs)
-        return {"path": files["path"], "content": None, "download": download}
-    path = folder / Path(name).expanduser()
-    members = sorted(member for member in path.rglob("*") if member.is_file()) if path.is_dir() else [path]
-    return {
-        "path": str(path),
-        "content": digest(list(map(jobs.fingerprints.file, members))),
-        "download": None,
-    }
+    def _plan_shared_steps(self, data: PlannedData, variant: str) -> tuple[Folder | None, Folder | None]:
+        """Costly transforms and resampling are jobs of their own, which methods with equal settings share."""
+        preparation, transformed, resampled = self.description.preparation, None, None
+        used = self._locate(name for name in self.description.locations if name in texts_in(preparation))
+        transform = tasks.Transform(
+            data=data.folder,
+            split=data.splits[variant],
+            folds=data.folds,
+            preparation=preparation,
+            paths=used.paths,
+            files=used.files,
+            needs=used.downloads,
+        )
+        if preparation["pca"] or (data.has_text and preparation["text_as"] != "raw"):
+            form = "pca" if preparation["pca"] else preparation["text_as"]
+            transformed = self.jobs.add(transform, [data.name, variant, form], LARGE)
+        if self.description.resample:
+            resample = tasks.Resample(
+                **vars(transform),
+                transformed=transformed,
+                resample=self.description.resample,
+                resampler=self.resamplers[0],
+                seed=data.seed,
+                random_state=self.entry.params.get("random_state"),
+            )
+            resampled = self.jobs.add(resample, [data.name, variant, self.description.resamplers[0]])
+        return transformed, resampled
 
+    def _locate(self, names: Iterable[str]) -> Locations:
+        """Each name is a catalogue entry or a path; or, if neither exists, perhaps a model on a hub."""
+        found = Locations()
+        for name in names:
+            path = self.study_folder / os.path.expanduser(name)
+            if name in entries():
+                downloads, paths = plan_download(entries()[name], self.jobs)
+                found.downloads += downloads
+                found.paths[name] = str(paths["path"])
+            elif os.path.exists(path) or name not in self.description.hub_names:
+                found.files.append(self.jobs.declare(path))
+                found.paths[name] = str(path)
+        return found
 
-def _file_facts(method: PlannedMethod, key: str) -> Settings:
-    return {name: file[key] for name, file in method.files.items()}
-
-
-def _own_code(method: PlannedMethod) -> bool:
-    return not all(target.startswith("mlcbench.") for target in method.code)
-
-
-def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
-    """Every string in nested settings, with the key that it stands under."""
-    if isinstance(value, str):
-        yield key.rpartition("__")[2], value
-    elif isinstance(value, dict):
-        for name, item in value.items():
-            yield from _texts(item, str(name))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item, key)
+    def _possible_paths(self) -> list[str]:
+        """Where the strings lead that a user's class is given. It need not declare which are paths."""
+        if not self.description.recipe.own_packages:
+            return []
+        possible = []
+        for text in dict.fromkeys(texts_in([self.description.params, self.description.candidates])):
+            if text.strip("./") and text.isprintable() and text not in self.locations.paths:
+                path = os.path.join(self.study_folder, os.path.expanduser(text))
+                possible.append(path)
+                # It stays as written where that already leads there, as it may be a word like `linear`.
+                if os.path.exists(path) and os.path.realpath(path) != os.path.realpath(text):
+                    self.locations.paths[text] = path
+        return possible

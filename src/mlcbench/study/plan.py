@@ -1,91 +1,133 @@
 """Every job of a study. Any mistake in the study is found here, before a job starts."""
 
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TypeVar
 
-from mlcbench.errors import InputError, unknown_name
-from mlcbench.paths import CONFIG, PACKAGE, add_user_code, file_name
-from mlcbench.study.datasets import PlannedData, plan_dataset
-from mlcbench.study.fingerprint import Fingerprints
+from mlcbench.cache.fingerprints import Fingerprints, digest
+from mlcbench.errors import InputError, at, unknown_name
+from mlcbench.report.claims.file import read_claims
+from mlcbench.report.facts import DatasetFacts, SearchFacts, Share, Slice, StudyFacts
+from mlcbench.study import tasks
+from mlcbench.study.datasets import PlannedData, fold_numbers, plan_dataset
+from mlcbench.study.descriptions import describe_all, question_for
 from mlcbench.study.jobs import Jobs
-from mlcbench.study.methods import describe_method, plan_model, plan_runs
-from mlcbench.study.settings import Settings, at, expand_variants
+from mlcbench.study.methods import MethodPlanner
+from mlcbench.study.publications import destination
+from mlcbench.study.settings import DatasetEntry, MethodEntry, Study
 
-SHOWN = ("study", "title", "description", "seed", "rank_by", "metrics", "search", "decision")
+Entry = TypeVar("Entry", DatasetEntry, MethodEntry)
 
 
-def make_plan(study: Settings) -> Settings:
-    add_user_code(study["folder"])
-    fingerprints = Fingerprints()
-    jobs = Jobs(study["study"], fingerprints)
-    datasets: dict[str, PlannedData] = {}
+@dataclass(frozen=True)
+class Plan:
+    """A study's jobs, the last of which writes its results."""
+
+    jobs: Jobs
+    figures: tasks.Folder
+    publication: tasks.Publication
+
+
+def make_plan(study: Study, file: Path, command: str = "") -> Plan:
+    """Plan the `study` that was read from `file`. The report shows `command` as what made it."""
+    folder, results = file.absolute().parent, Path("results", study.study)
+    environment = {name: digest(f"{name}={value}") for name, value in os.environ.items()}
+    jobs = Jobs(results / "work", Fingerprints([str(folder), *map(os.path.abspath, sys.path)], environment))
+
+    facts: dict[str, DatasetFacts] = {}
+    planned: dict[str, PlannedData] = {}
+    for place, dataset in _selected(study.datasets, study.only.datasets, file, "datasets").items():
+        with at(place):
+            facts[dataset.name], data = plan_dataset(dataset, study, folder, jobs)
+        planned |= {dataset.name: data} if data else {}
+
+    entries, questions = _selected(study.methods, study.only.methods, file, "methods"), {}
+    for place, entry in entries.items():
+        with at(place):
+            questions[place] = question_for(entry, study)
+    descriptions = describe_all(questions, folder, jobs.work, jobs.fingerprints)
     methods, cells, models = {}, [], []
-    for index, entry in _selected(study, "datasets"):
-        with at(f"{study['file']}: datasets[{index}]"):
-            datasets[entry["name"]] = plan_dataset(entry, study, jobs)
-    for index, entry in _selected(study, "methods"):
-        with at(f"{study['file']}: methods[{index}]"):
-            method = describe_method(entry, study, jobs)
-            methods[entry["name"]] = method.shown
-            for data, variants in _chosen(entry, study, datasets):
-                names = {"dataset": data.name, "method": entry["name"]}
-                cells += [names | {"variant": key} | plan_runs(method, data, key, jobs) for key in variants]
-                if study["save_models"] and variants:
-                    path = (
-                        f"results/{study['study']}/models/{file_name(data.name)}/{file_name(entry['name'])}"
-                    )
-                    models.append(names | {"folder": plan_model(method, data, jobs), "path": path})
+    for place, entry in entries.items():
+        with at(place):
+            method = MethodPlanner(entry, descriptions[place], study, folder, jobs)
+            methods[entry.name] = method.facts
+            for name, variants in _variants_by_dataset(entry, study).items():
+                if name in planned and variants:
+                    cells += [method.plan_cell(planned[name], variant) for variant in variants]
+                    models += [method.plan_model(planned[name])] if study.save_models else []
 
-    report_files = [*(PACKAGE / "report").rglob("*"), *(CONFIG / "published").glob("*")]
-    report_files = sorted(path for path in report_files if path.is_file() and path.suffix != ".pyc")
-    sources = [path.relative_to(PACKAGE.parent) for path in report_files if path.suffix == ".py"]
-    figures = jobs.add(
-        "figures",
-        "figures",
-        ["report"],
-        {
-            "study": {key: study[key] for key in SHOWN},
-            # Lists, because their order shows in the report.
-            "datasets": [[name, data.shown, data.folder] for name, data in datasets.items()],
-            "methods": list(methods.items()),
-            "cells": cells,
-            "models": models,
-            "claims": study["claims"],
-            "assets": [fingerprints.file(path) for path in report_files if path.suffix != ".py"],
-        },
-        inputs={
-            "results": [cell["evaluated"] for cell in cells] + [model["folder"] for model in models],
-            "data": [data.folder for data in datasets.values()],
-        },
-        code=[".".join(path.with_suffix("").parts) for path in sources],
+    with at(f"{file.name}: claims"):
+        claims = [read_claims(name, folder) for name in study.claims]
+    part = _slice_of(study, facts)
+    search = SearchFacts(study.search.budget, study.search.metric) if study.search else None
+    place_of_results = destination(results, file, bool(part))
+    publication = tasks.Publication(place_of_results, os.path.relpath(file), bool(part), [*jobs])
+    figures = tasks.Figures(
+        study=StudyFacts(
+            study.study,
+            study.title,
+            study.description,
+            study.seed,
+            study.rank_by,
+            study.metrics,
+            search,
+            part,
+        ),
+        datasets=facts,
+        data={name: data.folder for name, data in planned.items()},
+        methods=methods,
+        cells=cells,
+        models=models,
+        claims=claims,
+        publication=publication,
+        command=command,
     )
-    fingerprints.save()
-    return {"jobs": jobs.by_folder, "figures": figures, "spent": jobs.spent, "user_code": study["folder"]}
+    plan = Plan(jobs, jobs.add(figures, ["report"]), publication)
+    jobs.fingerprints.save()
+    return plan
 
 
-def _selected(study: Settings, key: str) -> list[tuple[int, Settings]]:
-    """The entries that `only` leaves, with their places in the study."""
-    names = [entry["name"] for entry in study[key]]
-    wanted = study["only"].get(key, names)
-    for name in sorted(set(wanted) - set(names)):
-        raise InputError(f"{study['file']}: only.{key}: {unknown_name('name', name, names)}")
-    return [(index, entry) for index, entry in enumerate(study[key]) if entry["name"] in wanted]
+def _selected(entries: Sequence[Entry], only: list[str] | None, file: Path, key: str) -> dict[str, Entry]:
+    """The entries that `only` leaves, by their places in the study."""
+    names = [entry.name for entry in entries]
+    for name in sorted(set(only or ()) - set(names)):
+        raise InputError(f"{file.name}: only.{key}: {unknown_name('name', name, names)}")
+    places = {f"{file.name}: {key}[{index}]": entry for index, entry in enumerate(entries)}
+    return {place: entry for place, entry in places.items() if entry.name in (only or names)}
 
 
-def _chosen(
-    entry: Settings, study: Settings, datasets: dict[str, PlannedData]
-) -> list[tuple[PlannedData, list[str]]]:
+def _variants_by_dataset(entry: MethodEntry, study: Study) -> dict[str, list[str]]:
     """The data sets and variants that a method runs on."""
-    variants = {each["name"]: expand_variants(each.get("variants", {})) for each in study["datasets"]}
-    names = entry.get("datasets", list(variants))
-    for name in sorted(set(names) - set(variants)):
+    variants = {dataset.name: list(dataset.variants.by_key()) for dataset in study.datasets}
+    for name in sorted(set(entry.datasets or ()) - set(variants)):
         raise InputError(f"datasets: {unknown_name('data set', name, variants)}")
-    own, only = entry.get("variants", ["*"]), study["only"].get("variants", ["*"])
     known = [key for keys in variants.values() for key in keys]
-    for pattern in own + only:
-        if not any(fnmatchcase(key, pattern) for key in known):
+    for pattern in entry.variants + (study.only.variants or []):
+        if not _matching(known, [pattern]):
             raise InputError(f"variants: {unknown_name('variant', pattern, known)}")
+    return {
+        name: _matching(_matching(keys, entry.variants), study.only.variants or ["*"])
+        for name, keys in variants.items()
+        if entry.datasets is None or name in entry.datasets
+    }
 
-    def wanted(key: str) -> bool:
-        return all(any(fnmatchcase(key, pattern) for pattern in patterns) for patterns in (own, only))
 
-    return [(data, list(filter(wanted, data.splits))) for name, data in datasets.items() if name in names]
+def _matching(keys: list[str], patterns: list[str]) -> list[str]:
+    return [key for key in keys if any(fnmatchcase(key, pattern) for pattern in patterns)]
+
+
+def _slice_of(study: Study, datasets: dict[str, DatasetFacts]) -> Slice | None:
+    """None if `only` leaves everything."""
+    variants = list({key: None for facts in datasets.values() for key in facts.variants})
+    folds = max(len(fold_numbers(facts.split)) for facts in datasets.values())
+    part = Slice(
+        datasets=Share(len(datasets), len(study.datasets)),
+        methods=Share(len(set(study.only.methods or ())) or len(study.methods), len(study.methods)),
+        variants=Share(len(_matching(variants, study.only.variants or ["*"])), len(variants)),
+        folds=Share(min(study.only.folds or folds, folds), folds),
+    )
+    return part if any(share.kept < share.whole for share in vars(part).values()) else None

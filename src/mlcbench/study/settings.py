@@ -1,172 +1,250 @@
-"""A study file with its defaults filled in and its shorthand expanded."""
+"""A study file, checked, with its defaults filled in. docs/studies.md explains each key."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
 
-from mlcbench.errors import InputError, unknown_name
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from mlcbench.errors import InputError, at, unknown_name
 from mlcbench.evaluate.registry import METRICS
+from mlcbench.evaluate.rules import Decision
 from mlcbench.paths import CONFIG
-from mlcbench.study.documents import check, read_yaml
+from mlcbench.protocol.recipe import Params
+from mlcbench.report.facts import Nature
+from mlcbench.study.tasks import Variant
+from mlcbench.validation import Count, Settings, read_yaml, validated
 
-Settings: TypeAlias = dict[str, Any]
+if TYPE_CHECKING:
+    from mlcbench.preprocess.splits import Split as SplitKeys
 
 DEMO = CONFIG / "config.yaml"
-DEFAULTS: Settings = {
-    "title": "",
-    "description": "",
-    "seed": 0,
-    "claims": [],
-    "rank_by": None,
-    "metrics": [],
-    "split": None,
-    "search": None,
-    "decision": {"rule": "own"},
-    "device": "cpu",
-    "time_limit": None,
-    "resources": {},
-    "save_models": False,
-    "only": {},
-}
 SPLIT_KEYS = {"given": {"train_rows"}, "per_class": {"train", "test"}}
 
 
-@contextmanager
-def at(place: object) -> Iterator[None]:
-    """Say where in the study a mistake is."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+def _metric(name: str) -> str:
+    if name not in METRICS:
+        raise unknown_name("metric", name, METRICS)
+    return name
 
 
-def read_mapping(file: Path) -> Settings:
+Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=80)]
+Names: TypeAlias = Annotated[list[str], Field(min_length=1)]
+MetricName: TypeAlias = Annotated[str, AfterValidator(_metric)]
+TestShare: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
+Seconds: TypeAlias = Annotated[float, Field(gt=0)]
+Variance: TypeAlias = Annotated[float, Field(gt=0, le=1)]
+Rule: TypeAlias = Annotated[Decision, BeforeValidator(Decision.of)]
+
+
+class _Division(Settings):
+    folds: Annotated[int, Field(ge=2, le=1000)] | None = None
+    test_share: TestShare | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.folds and self.test_share:
+            raise InputError("give 'folds' or 'test_share', not both")
+        return self
+
+
+class Split(_Division):
+    """How rows are divided into training and test rows."""
+
+    kind: Literal["stratified", "random", "interleaved", "given", "per_class"] = "stratified"
+    repeats: Annotated[int, Field(ge=1, le=1000)] = 1
+    train_rows: Count | None = None
+    train: Count | None = None
+    test: Count | None = None
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        allowed = {"kind", "repeats", *SPLIT_KEYS.get(self.kind, {"folds", "test_share"})}
+        for key in sorted(self.model_fields_set - allowed):
+            raise InputError(f"{key!r} does not apply to a {self.kind} split")
+        if self.kind == "per_class" and not (self.train and self.test):
+            raise InputError("a per_class split needs 'train' and 'test', the rows of each class")
+        return self
+
+    def completed(self) -> "SplitKeys":
+        """Its keys, with five folds where it gives no number."""
+        keys: Any = self.model_dump(exclude_none=True)
+        return keys if self.kind in SPLIT_KEYS or self.test_share else {"folds": 5} | keys
+
+
+class Tuning(_Division):
+    """The study's `search`."""
+
+    budget: Count | None = None
+    metric: Annotated[list[MetricName], BeforeValidator(lambda one: [one] if type(one) is str else one)] = (
+        Field(default=[])
+    )
+
+
+class Resources(Settings):
+    """What a train job asks of a cluster; `runtime` is in minutes."""
+
+    threads: Count | None = None
+    mem_mb: Count | None = None
+    runtime: Count | None = None
+
+
+class Only(Settings):
+    """The slice of a study to run."""
+
+    datasets: Names | None = None
+    methods: Names | None = None
+    variants: Names | None = None
+    folds: Count | None = None
+
+
+class ClassPairs(Settings):
+    """Every pair of these classes."""
+
+    pairs: Annotated[list[str], Field(min_length=2)]
+
+
+class Variants(Settings):
+    """Changed forms of a data set. `0` and `all` stand for the whole of it."""
+
+    missing: list[Annotated[float, Field(ge=0, lt=1)]] = Field(default=[])
+    labels: list[Count | Literal["all"]] = Field(default=[])
+    classes: list[Annotated[list[str], Field(min_length=2)] | ClassPairs | Literal["all"]] = Field(default=[])
+
+    def by_key(self) -> dict[str, Variant]:
+        """Each variant's settings. The whole data set has the key ""."""
+        expanded: dict[str, Variant] = {}
+        for kind, values in self:
+            for value in values:
+                if value in (0, "all"):
+                    expanded[""] = {}
+                elif kind != "classes":
+                    expanded[f"{kind}={value:g}"] = {kind: value}
+                else:
+                    for classes in combinations(value.pairs, 2) if isinstance(value, ClassPairs) else [value]:
+                        expanded[f"classes={'+'.join(classes)}"] = {kind: list(classes)}
+        return expanded or {"": {}}
+
+
+class _Entry(Settings):
+    name: Name
+    ranked: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named(cls, given: object) -> object:
+        entry = {"name": given} if isinstance(given, str) else given
+        if isinstance(entry, Mapping) and "name" not in entry:
+            implied = entry.get("method") or entry.get("catalogue") or Path(str(entry.get("path", ""))).stem
+            return {"name": implied, **entry} if implied else entry
+        return entry
+
+
+class DatasetEntry(_Entry):
+    """A data set of the study. Its other keys are its reader's options, which the reader declares."""
+
+    model_config = ConfigDict(extra="allow")
+
+    catalogue: str | None = None
+    split: Split | None = None
+    variants: Variants = Field(default_factory=Variants)
+    optional: bool = False
+    credit: str | None = None
+    note: str | None = None
+    nature: Nature | None = None
+
+
+class _ForEachMethod(Settings):
+    """What the study sets for every method, and a method's entry may replace."""
+
+    decision: Rule = Decision()
+    pca: Variance | None = None
+    tokens: Params = Field(default={})
+    time_limit: Seconds | None = None
+    resources: Resources = Field(default_factory=Resources)
+
+
+class MethodEntry(_Entry, _ForEachMethod):
+    """A method of the study."""
+
+    method: str | None = None
+    params: Params = Field(default={})
+    search: dict[str, Annotated[list[Any], Field(min_length=1)]] | bool | None = None
+    resample: str | Params | None = None
+    scale: str | None = None
+    retrieval: Literal["distance", "shared_class", "cosine"] | None = None
+    datasets: list[str] | None = None
+    variants: list[str] = Field(default=["*"])
+
+
+class Study(_ForEachMethod):
+    """A whole study."""
+
+    study: str
+    datasets: Annotated[list[DatasetEntry], Field(min_length=1)]
+    methods: Annotated[list[MethodEntry], Field(min_length=1)]
+    title: str = ""
+    description: str = ""
+    seed: Annotated[int, Field(ge=0, strict=True)] = 0
+    claims: list[str] = Field(default=[])
+    rank_by: MetricName | None = None
+    metrics: list[MetricName] = Field(default=[])
+    split: Split | None = None
+    search: Tuning | None = None
+    device: Literal["cpu", "cuda"] = "cpu"
+    save_models: bool = False
+    only: Only = Field(default_factory=Only)
+
+    @field_validator("study")
+    @classmethod
+    def _is_a_folder_name(cls, name: str) -> str:
+        if not re.fullmatch(r"[^\W_][\w.-]{0,99}", name):
+            raise InputError(f"{name!r} must be letters, digits, '_', '-' and '.', from a letter or digit on")
+        if name.casefold() == "reference":
+            raise InputError("results/reference holds the published results; choose another name")
+        return name
+
+    @field_validator("datasets", "methods")
+    @classmethod
+    def _distinct(cls, entries: list[_Entry]) -> list[_Entry]:
+        for name, count in Counter(entry.name for entry in entries).items():
+            if count > 1:
+                raise InputError(f"{name!r} is listed {count} times; give each entry its own name")
+        return entries
+
+    def setting(self, entry: MethodEntry, key: Literal["decision", "time_limit"]) -> _ForEachMethod:
+        """The entry if it sets this key, else the study."""
+        return entry if key in entry.model_fields_set else self
+
+
+def read_mapping(file: Path) -> dict[str, object]:
+    """A study file's keys, unchecked."""
     document = read_yaml(file)
     if not isinstance(document, dict):
         raise InputError(f"{file}: a study is a mapping with the keys study, datasets and methods")
     return document
 
 
-def read_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Settings:
-    """Later files and the overrides replace top-level keys. Paths are relative to the first file."""
-    given: Settings = {}
-    for file in files:
-        given |= read_mapping(file)
-    given |= {
-        key: _typed(value) if isinstance(value, dict | list) else value for key, value in overrides.items()
-    }
+def read_study(files: Sequence[Path], overrides: Mapping[str, object] | None = None) -> Study:
+    """Later files, and then `overrides` from Snakemake's --config, replace top-level keys."""
+    given = {key: value for file in files for key, value in read_mapping(file).items()}
+    for key, value in (overrides or {}).items():
+        given[key] = _with_numbers(value) if isinstance(value, dict | list) else value
     with at(files[0].name):
-        check(given, "study")
-        study: Settings = (
-            DEFAULTS | given | {"file": files[0].name, "folder": str(files[0].absolute().parent)}
-        )
-        if study["study"].casefold() == "reference":
-            raise InputError("study: results/reference holds the published results; choose another name")
-        study["datasets"] = _named_entries(study, "datasets")
-        study["methods"] = _named_entries(study, "methods")
-        for entry in study["methods"]:
-            for key in entry.keys() & {"params", "search"}:
-                if isinstance(entry[key], dict):
-                    entry[key] = {str(name): json_safe(value) for name, value in entry[key].items()}
-        study["claims"] = [_read_claims(name, Path(study["folder"])) for name in study["claims"]]
-        _check_metrics(study)
-    return study
+        return validated(Study, given)
 
 
-def complete_split(split: Settings) -> Settings:
-    split = {"kind": "stratified", "repeats": 1} | split
-    kind = str(split["kind"])
-    for key in sorted(split.keys() - {"kind", "repeats"} - SPLIT_KEYS.get(kind, {"folds", "test_share"})):
-        raise InputError(f"split: {key!r} does not apply to a {kind} split")
-    if kind == "per_class" and not split.keys() >= SPLIT_KEYS[kind]:
-        raise InputError("split: a per_class split needs 'train' and 'test', the rows of each class")
-    if "folds" in split and "test_share" in split:
-        raise InputError("split: give 'folds' or 'test_share', not both")
-    return split if kind in SPLIT_KEYS or "test_share" in split else {"folds": 5} | split
-
-
-def fold_numbers(split: Settings) -> list[list[int]]:
-    return [[repeat, fold] for repeat in range(split["repeats"]) for fold in range(split.get("folds", 1))]
-
-
-def expand_variants(variants: Settings) -> dict[str, Settings]:
-    """Each variant's key and settings. The whole data set has the key ""."""
-    expanded: dict[str, Settings] = {}
-    for kind, values in variants.items():
-        for value in values:
-            if value in (0, "all"):
-                expanded[""] = {}
-            elif kind != "classes":
-                expanded[f"{kind}={value:g}"] = {kind: value}
-            else:
-                for classes in combinations(value["pairs"], 2) if isinstance(value, dict) else [value]:
-                    expanded[f"classes={'+'.join(classes)}"] = {kind: list(classes)}
-    return expanded or {"": {}}
-
-
-def json_safe(value: Any) -> Any:
-    """A mapping such as `class_weight: {0: 1, 1: 5}` as pairs, since JSON would turn its keys into text."""
-    if isinstance(value, dict):
-        pairs = [[key, json_safe(item)] for key, item in value.items()]
-        return dict(pairs) if all(isinstance(key, str) for key in value) else {"__pairs__": pairs}
-    return [json_safe(item) for item in value] if isinstance(value, list) else value
-
-
-def _typed(value: Any) -> Any:
+def _with_numbers(value: object) -> object:
     """Snakemake's --config leaves the numbers inside a mapping or a list as text."""
     if isinstance(value, dict):
-        return {key: _typed(item) for key, item in value.items()}
+        return {key: _with_numbers(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_typed(item) for item in value]
-    with suppress(TypeError, ValueError):
-        return json.loads(value)
+        return [_with_numbers(item) for item in value]
+    with suppress(ValueError):
+        return json.loads(value) if isinstance(value, str) else value
     return value
-
-
-def _named_entries(study: Settings, key: str) -> list[Settings]:
-    entries = [{"name": entry} if isinstance(entry, str) else dict(entry) for entry in study[key]]
-    for index, entry in enumerate(entries):
-        implied = entry.get("method") or entry.get("catalogue") or Path(entry.get("path", "")).stem
-        if not entry.setdefault("name", implied):
-            raise InputError(f"{key}[{index}]: the entry needs a name")
-    for name, count in Counter(entry["name"] for entry in entries).items():
-        if count > 1:
-            raise InputError(f"{key}: {name!r} is listed {count} times; give each entry its own name")
-    return entries
-
-
-def _read_claims(name: str, folder: Path) -> Settings:
-    shipped = {path.stem: path for path in sorted((CONFIG / "claims").glob("*.yaml"))}
-    with at("claims"):
-        if name not in shipped and not (folder / name).is_file():
-            raise unknown_name("claims file", name, shipped)
-        claims = read_yaml(shipped.get(name, folder / name))
-        with at(name):
-            check(claims, "claims")
-            for claim in claims["claims"]:
-                for measure in claim.get("metrics", []):
-                    for metric in [measure] if isinstance(measure, str) else measure:
-                        if metric not in METRICS:
-                            raise InputError(f"{claim['id']}: {unknown_name('metric', metric, METRICS)}")
-    return claims
-
-
-def _check_metrics(study: Settings) -> None:
-    if search := study["search"]:
-        if "folds" in search and "test_share" in search:
-            raise InputError("search: give 'folds' or 'test_share', not both")
-        if isinstance(search.get("metric"), str):
-            search["metric"] = [search["metric"]]
-    named = {
-        "rank_by": [study["rank_by"]] if study["rank_by"] else [],
-        "metrics": study["metrics"],
-        "search.metric": (search or {}).get("metric", []),
-    }
-    for key, metrics in named.items():
-        for metric in metrics:
-            if metric not in METRICS:
-                raise InputError(f"{key}: {unknown_name('metric', metric, METRICS)}")

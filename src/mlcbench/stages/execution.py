@@ -1,0 +1,153 @@
+"""Around every job: keep what still holds in its folder, watch what it uses, and write its receipt."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from mlcbench.cache.fingerprints import Fingerprints
+from mlcbench.cache.journal import JOURNAL, Account, Journal
+from mlcbench.cache.receipts import (
+    RECEIPT,
+    DependencyLists,
+    Receipt,
+    damaged,
+    described,
+    fold_of,
+    input_digests,
+    read_receipt,
+)
+from mlcbench.cache.recorder import Recorder
+from mlcbench.errors import InputError
+from mlcbench.paths import add_user_code, lock
+from mlcbench.protocol.isolation import between_steps
+from mlcbench.registry import import_target
+from mlcbench.study import tasks
+from mlcbench.study.tasks import Order, Orders, Outcome
+
+# Tables of names. A task holds the entries that it uses, so a new entry reruns no other.
+TABLES = ("registry.py", "evaluate/registry.py", "data/readers/registry.py")
+# Dependencies of these kinds were certainly read, and no other job has reason to write them.
+CERTAIN = ("module", "code", "file", "declared")
+
+
+def execute(order: Order, orders: Orders) -> None:
+    """Do what is left of the order's task."""
+    task, folder = order.task, order.folder
+    lock(folder, wait=True)  # a job of a killed run may still be finishing
+    fingerprints = Fingerprints(orders.search_path, orders.environment)
+    lists = DependencyLists(orders.work / "used", fingerprints)
+    inputs = input_digests(_receipt_of(need) for need in order.needs)
+    receipt, journal = read_receipt(folder), Journal(folder / JOURNAL)
+    if receipt and not order.afresh and lists.still_holds(folder, receipt, inputs):
+        return  # the jobs before it were redone, to the same effect
+    if isinstance(task, tasks.Figures):
+        _refuse_mixed_results(task.publication.jobs, lists)
+    _check_declared(task, fingerprints)
+
+    if isinstance(task, tasks.Download):  # raw files are the same whichever code fetched them
+        for name in damaged(folder, receipt.outputs) if receipt else ():
+            (folder / name).unlink(missing_ok=True)
+        outcome = _run(task, folder)
+        _check_declared(task, fingerprints)
+    else:
+        earlier = lists.account(receipt) if receipt else journal.account()
+        can_resume = (
+            isinstance(task, tasks.Fit) and not order.afresh and earlier and not lists.changes(earlier.used)
+        )
+        kept = _clear(folder, earlier if can_resume else None, inputs)
+        journal.append(**kept._asdict())
+        recorder = _start_recording(task, orders, journal, fingerprints)
+        outcome = _run(task, folder)
+        recorder.settle()
+
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    names = [name for path in files if "/." not in f"/{(name := str(path.relative_to(folder)))}"]
+    names = [*sorted(set(names) - {RECEIPT}), *(os.path.relpath(path, folder) for path in outcome.published)]
+    used = lists.store(journal.account().used)
+    Receipt(outcome.failed, used, inputs, described(folder, names), sum(os.times()[:4])).write(folder)
+    journal.path.unlink(missing_ok=True)
+
+
+def _run(task: tasks.Task, folder: Path) -> Outcome:
+    print(f"{task.step}: {folder}", flush=True)
+    return import_target(f"mlcbench.stages.{task.step}:run")(task, folder) or Outcome()
+
+
+def _receipt_of(folder: str) -> Receipt:
+    if not (receipt := read_receipt(Path(folder))):
+        raise InputError(f"{folder} was deleted or damaged during this run; run the study again")
+    return receipt
+
+
+def _check_declared(task: tasks.Task, fingerprints: Fingerprints) -> None:
+    for file in task.files:
+        if fingerprints.tree(file.path) != file.digest:
+            raise InputError(f"{file.path} changed after this run started; run the study again")
+
+
+def _refuse_mixed_results(jobs: Sequence[str], lists: DependencyLists) -> None:
+    """A report must not set a result from before an edit beside one from after it."""
+    for folder in jobs:
+        for dependency in lists.changes_in(_receipt_of(folder).used):
+            kind, _, name = dependency.partition(":")
+            # What is absent here may lie on the disk of another cluster node.
+            if kind in CERTAIN and lists.fingerprints.current(dependency):
+                raise InputError(f"{name} changed during this run; run the study again to redo what used it")
+
+
+def _clear(folder: Path, earlier: Account | None, inputs: dict[str, str]) -> Account:
+    """Empty the folder, but for `earlier`'s intact folds with unchanged inputs. Gives their account."""
+    kept, lost = Account({}, {}, inputs), None
+    if earlier and earlier.inputs.get("") == inputs[""]:
+        lost = {"", *map(fold_of, damaged(folder, earlier.outputs))}
+        lost |= {fold for fold in inputs if earlier.inputs.get(fold) != inputs[fold]}
+        outputs = {name: file for name, file in earlier.outputs.items() if fold_of(name) not in lost}
+        kept = Account(earlier.used, outputs, inputs)
+    # The account goes last, so that it still speaks for whatever a kill leaves behind.
+    for path in sorted(folder.iterdir(), key=lambda path: path.name in (RECEIPT, JOURNAL)):
+        if path.is_dir():  # a fold's checkpoints
+            if lost is None or fold_of(path.name) in lost:
+                shutil.rmtree(path)
+        elif path.name != ".lock" and path.name not in kept.outputs:
+            path.unlink()
+    return kept
+
+
+def _start_recording(
+    task: tasks.Task, orders: Orders, journal: Journal, fingerprints: Fingerprints
+) -> Recorder:
+    own_packages = task.recipe.own_packages if isinstance(task, tasks.Fit) else ()
+    ignored = [orders.work, orders.work.with_name("logs"), orders.work.parents[1] / "_data"]
+    untracked = () if isinstance(task, tasks.Figures) else TABLES
+    recorder = Recorder(journal, fingerprints, own_packages, ignored, untracked)
+    recorder.start()
+    between_steps(recorder.settle)
+    for file in task.files:
+        recorder.watch("declared", file.path)
+    _check_declared(task, fingerprints)
+    for path in task.named if isinstance(task, tasks.Fit) else ():
+        recorder.watch("named", path)
+    if own_packages:
+        add_user_code(orders.study_folder)
+    else:
+        _start_arrow_without_pandas()
+    return recorder
+
+
+def _start_arrow_without_pandas() -> None:
+    """Wherever pandas is installed, pyarrow imports it on first use: 0.2 s, or half of a small job."""
+
+    class NoPandas:
+        def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, NoPandas())
+    import numpy as np
+    import pyarrow as pa
+
+    pa.array(np.zeros(1))
+    pa.array([""])
+    sys.meta_path.pop(0)

@@ -1,0 +1,57 @@
+"""The record of one fit: a row of runs.parquet."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+import pyarrow as pa
+
+from mlcbench.data.store import read_table, write_table
+from mlcbench.study.tasks import FoldNumber
+
+RUN_SCHEMA = pa.schema(
+    [("repeat", pa.int32()), ("fold", pa.int32()), ("status", pa.string()), ("reason", pa.string())]
+    + [(f"{name}_seconds", pa.float64()) for name in ("fit", "search", "predict", "cpu")]
+    + [("peak_memory_mb", pa.float64()), ("parameters", pa.string()), ("chosen", pa.string())]
+    + [("seed", pa.int64()), ("device", pa.string())]
+    + [(name, pa.int64()) for name in ("train_rows", "test_rows", "rows_added", "rows_dropped")]
+    + [("hidden_share", pa.float64())]
+)
+
+
+@dataclass
+class Run:
+    """docs/formats.md explains the fields."""
+
+    repeat: int
+    fold: int
+    status: Literal["ok", "declined", "failed", "diverged", "timeout", "killed"] = "ok"
+    reason: str = ""
+    fit_seconds: float | None = None
+    search_seconds: float | None = None
+    predict_seconds: float | None = None
+    cpu_seconds: float | None = None
+    peak_memory_mb: float | None = None
+    parameters: str | None = None
+    chosen: str | None = None
+    seed: int | None = None
+    device: str | None = None
+    train_rows: int | None = None
+    test_rows: int | None = None
+    rows_added: int | None = None
+    rows_dropped: int | None = None
+    hidden_share: float | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether another try would change nothing."""
+        return self.status in ("ok", "declined")
+
+    def write(self, folder: Path) -> None:
+        table = pa.Table.from_pylist([asdict(self)], RUN_SCHEMA)
+        write_table(FoldNumber(self.repeat, self.fold).file(folder, "run"), table)
+
+
+def read_run(folder: str | Path, fold: FoldNumber) -> Run:
+    """The record that a finished job has for this fold."""
+    return Run(**read_table(fold.file(folder, "run")).to_pylist()[0])

@@ -1,0 +1,140 @@
+"""The files that the preprocess stage wrote, as later stages see them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mlcbench.data.features import Features
+from mlcbench.data.labels import Labels
+from mlcbench.data.store import RowFile, read_notes, read_table
+from mlcbench.errors import Declined
+from mlcbench.methods.base import Artefacts
+from mlcbench.methods.training import Training
+from mlcbench.preprocess.preparation import Preparation
+from mlcbench.seeds import derive_seed
+from mlcbench.study.tasks import FoldNumber, OnFolds
+
+ROW_LISTS = ("train", "validation", "test", "columns")
+FOLD_SCHEMA = pa.schema(
+    [("repeat", pa.int32()), ("fold", pa.int32()), ("declined", pa.string()), ("hidden_share", pa.float64())]
+    + [(name, pa.list_(pa.int64())) for name in ROW_LISTS]
+)
+
+
+class StoredData:
+    """A data set in the `folder` of its read job."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = Path(folder)
+        notes = read_notes(self.folder / "rows.parquet")
+        self.feature_names: list[str] = notes["feature_names"] or []
+        self.layout: dict[str, Any] = notes["layout"]
+        self.checksums: dict[str, str] = notes["checksums"]
+
+    @cached_property
+    def features(self) -> RowFile:
+        return RowFile(self.folder / "features.parquet")
+
+    @cached_property
+    def labels(self) -> Labels:
+        """Every row's labels, the test rows' among them."""
+        return RowFile(self.folder / "labels.parquet").read()["Y"]
+
+    def column(self, name: str) -> np.ndarray | None:
+        """Each row's `group` or `part`, if the data set has them."""
+        return self._rows[name].to_numpy() if name in self._rows.column_names else None
+
+    @cached_property
+    def _rows(self) -> pa.Table:
+        return read_table(self.folder / "rows.parquet")
+
+
+@dataclass(frozen=True)
+class FoldRows:
+    """Positions in the data set: of a fold's rows, and of the labels that its variant keeps."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+    columns: np.ndarray
+    hidden_share: float
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A fold's training rows, its test rows in batches, and what the preparation has to show."""
+
+    data: Training
+    test: Iterator[Features]
+    artefacts: Artefacts
+
+
+class Folds:
+    """A task's features and training labels. With a split, nothing here opens the test rows' labels."""
+
+    def __init__(self, task: OnFolds) -> None:
+        self.data, self.split = StoredData(task.data), task.split
+        self._table = read_table(Path(task.split, "folds.parquet")) if task.split else None
+
+    def seed(self, seed: int, fold: FoldNumber) -> int:
+        """From the data set's `seed`. All methods get the same on a fold, so comparisons are paired."""
+        return derive_seed(seed, "fit", *fold) if self.split else derive_seed(seed, "model")
+
+    def rows(self, fold: FoldNumber) -> FoldRows:
+        """Raises Declined if the variant cannot be had in this fold."""
+        if self._table is None:
+            none, (rows, labels) = np.arange(0), self.data.labels.shape
+            return FoldRows(np.arange(rows), none, none, np.arange(labels), 0.0)
+        table = self._table
+        index = [*zip(table["repeat"].to_pylist(), table["fold"].to_pylist(), strict=True)].index(fold)
+        if reason := table["declined"][index].as_py():
+            raise Declined(reason)
+        lists = {name: table[name][index].values.to_numpy() for name in ROW_LISTS}
+        return FoldRows(**lists, hidden_share=table["hidden_share"][index].as_py())
+
+    def labels(self, fold: FoldNumber) -> Labels:
+        """Those of the training rows, then those of the validation rows."""
+        if not self.split:
+            return self.data.labels
+        return RowFile(fold.file(self.split, "labels")).read()["Y"]
+
+    def raw(self, fold: FoldNumber) -> Training:
+        """The training and validation rows as they were read."""
+        rows = self.rows(fold)
+        return self._training(fold, self.data.features, rows.train, rows.validation)
+
+    def prepare(self, fold: FoldNumber, raw: Training, preparation: Preparation) -> Prepared:
+        """Fit `preparation` on the fold's `raw` rows now."""
+        data, batches = raw.prepared(preparation), self.data.features.batches(self.rows(fold).test)
+        return Prepared(
+            data, (preparation.transform(batch["X"]) for batch in batches), preparation.artefacts()
+        )
+
+    def transformed(self, fold: FoldNumber, folder: str | None) -> Prepared | None:
+        """The fold as the transform job of that `folder` stored it, if there is one and it did."""
+        if not folder or not fold.file(folder, "features").exists():
+            return None
+        rows, file = self.rows(fold), RowFile(fold.file(folder, "features"))
+        train, validation, test = np.split(
+            np.arange(len(file)), np.cumsum([len(rows.train), len(rows.validation)])
+        )
+        batches = (batch["X"] for batch in file.batches(test))
+        return Prepared(self._training(fold, file, train, validation), batches, file.notes["artefacts"])
+
+    def _training(
+        self, fold: FoldNumber, file: RowFile, train: np.ndarray, validation: np.ndarray
+    ) -> Training:
+        labels, groups = self.labels(fold), self.data.column("group")
+        data = Training(file.read(train)["X"], labels[: len(train)], labels.space.texts or labels.space.names)
+        return replace(
+            data,
+            groups=None if groups is None else groups[self.rows(fold).train],
+            validation=Training(file.read(validation)["X"], labels[len(train) :])
+            if len(validation)
+            else None,
+        )

@@ -1,0 +1,110 @@
+"""Asking each method about itself. That imports it, which can take seconds, so the answers are kept."""
+
+import os
+import pickle
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlcbench.cache.fingerprints import Fingerprints, digest
+from mlcbench.cache.journal import Journal
+from mlcbench.cache.receipts import DependencyLists
+from mlcbench.cache.recorder import Recorder
+from mlcbench.errors import InputError, at
+from mlcbench.paths import add_user_code, atomic
+from mlcbench.protocol.isolation import FitStopped, isolated
+from mlcbench.protocol.recipe import Description, Recipe
+from mlcbench.registry import METHODS, import_target, target_of
+from mlcbench.seeds import derive_seed
+from mlcbench.study.settings import MethodEntry, Study
+
+MEMORY = Path(".snakemake/mlcbench-methods")
+TARGET = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
+
+
+@dataclass(frozen=True)
+class Question:
+    """The arguments of `protocol.building.describe`."""
+
+    recipe: Recipe
+    space: bool | dict[str, list[object]]
+    budget: int | None
+    seed: int
+
+
+def question_for(entry: MethodEntry, study: Study) -> Question:
+    """What a method's entry comes to, with the study's settings."""
+    name = entry.method or entry.name
+    target = name if ":" in name else target_of(METHODS, "method", name)
+    named = [target, *filter(TARGET.fullmatch, texts_in([entry.params, entry.search]))]
+    recipe = Recipe(
+        target,
+        study_wide=study.model_dump(include={"device", *{"pca", "tokens"} & study.model_fields_set}),
+        chain=entry.model_dump(include={"scale", "pca", "tokens", "resample"}, exclude_unset=True),
+        params=dict(sorted(entry.params.items())),
+        own_packages=tuple(sorted({re.split("[.:]", each)[0] for each in named} - {"mlcbench"})),
+    )
+    space = study.search is not None if entry.search is None else entry.search
+    return Question(
+        recipe, space, study.search.budget if study.search else None, derive_seed(study.seed, "search")
+    )
+
+
+def describe_all(
+    questions: Mapping[str, Question], study_folder: Path, work: Path, fingerprints: Fingerprints
+) -> dict[str, Description]:
+    """The answers, by the same keys, which are the entries' places for messages."""
+    lists = DependencyLists(MEMORY, fingerprints)
+    files = {
+        place: MEMORY / f"{digest(repr((study_folder, each)))}.pickle" for place, each in questions.items()
+    }
+    answers = {}
+    for place, file in files.items():
+        with suppress(Exception):  # absent, damaged, or from another version
+            used, answer = pickle.loads(file.read_bytes())
+            if not lists.changes_in(used):
+                answers[place] = answer
+    if asked := {place: question for place, question in questions.items() if place not in answers}:
+        MEMORY.mkdir(parents=True, exist_ok=True)
+        journal = Journal(MEMORY / f".{os.getpid()}")
+        try:
+            answers |= isolated(lambda: _describe(asked, study_folder, work, journal, fingerprints))
+            used = lists.store(journal.account().used)
+        except FitStopped as stop:
+            raise InputError(f"loading the study's methods failed: {stop.reason}") from None
+        finally:
+            journal.path.unlink(missing_ok=True)
+        for place in asked:
+            with atomic(files[place]) as scratch:
+                scratch.write_bytes(pickle.dumps((used, answers[place])))
+    return answers
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Every string among the values of nested settings."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
+
+
+def _describe(
+    asked: Mapping[str, Question],
+    study_folder: Path,
+    work: Path,
+    journal: Journal,
+    fingerprints: Fingerprints,
+) -> dict[str, Description]:
+    own_packages = [package for question in asked.values() for package in question.recipe.own_packages]
+    recorder = Recorder(journal, fingerprints, own_packages, ignored=[work])
+    recorder.start()
+    add_user_code(str(study_folder))
+    describe, answers = import_target("mlcbench.protocol.building:describe"), {}
+    for place, question in asked.items():
+        with at(place):
+            answers[place] = describe(**vars(question))
+    recorder.settle()
+    return answers

@@ -1,0 +1,101 @@
+"""A cached score is redone when anything that its method really used has changed, and only then."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tests.workflow.workspace import ROOT, Workspace, own_method
+
+# How each method comes by the sign of its scores.
+SIGNS = {
+    "param_file": "float(open(self.where).read())",
+    "param_folder": "pq.read_table(self.where + '/part')['sign'][0].as_py()",
+    "opens": "float(open('sign' + '_' + 'file').read())",
+    "native": "pq.read_table('sign.parquet')['sign'][0].as_py()",
+    "variable": "float(os.environ['SIGN_OF_SCORES'])",
+    "by_name": "importlib.import_module('hel' + 'per').SIGN",
+    "appears": "-1 if os.path.exists('reverse' + '_it') else 1",
+    "listing": "-1 if os.listdir('inbox') else 1",
+    "worker": "float(ProcessPoolExecutor(1).submit(Path('for_' + 'worker').read_text).result())",
+    "program": "float(subprocess.check_output(['sh', 'print' + '_sign']))",
+    "installed": "1",
+}
+UNAFFECTED = "(open('fits' + '.log', 'a').write('x'), open('fits' + '.log').read(), 1)[-1]"
+
+
+def set_signs(folder, sign):
+    for name in "weights", "sign_file", "for_worker":
+        (folder / name).write_text(str(sign))
+    for name in "tables/part", "sign.parquet":
+        pq.write_table(pa.table({"sign": [sign]}), folder / name)
+    (folder / "helper.py").write_text(f"SIGN = {sign}")
+    (folder / "print_sign").write_text(f"echo {sign}")
+    (folder / "site-packages/installed.py").write_text(own_method(f"self.sign = {sign}"))
+    for name in ("reverse_it", "inbox/letter") if sign < 0 else ():
+        (folder / name).touch()
+    return {"SIGN_OF_SCORES": str(sign), "PYTHONPATH": f"{ROOT}/src:{folder}/site-packages"}
+
+
+def test_every_way_of_reading_counts_and_a_method_s_own_log_does_not(tmp_path):
+    space = Workspace(tmp_path)
+    for name in "tables", "inbox", "site-packages":
+        (tmp_path / name).mkdir()
+    for name, sign in (SIGNS | {"unaffected": UNAFFECTED}).items():
+        if name != "installed":
+            (tmp_path / f"{name}.py").write_text(own_method(f"self.sign = {sign}"))
+    places = {"param_file": {"where": "weights"}, "param_folder": {"where": "tables"}}
+    methods = [{"name": f"{name}:Own", "params": places.get(name, {})} for name in (*SIGNS, "unaffected")]
+    space.study(methods=methods, split={"test_share": 0.3}, decision={"rule": "own"})
+
+    environment = set_signs(tmp_path, 1)
+    space.run(env=environment)
+    before = {name: space.scores(f"a.{name}_Own") for name in SIGNS}
+    assert "Nothing to be done" in space.run(env=environment | {"SOMETHING_ELSE": "new"})
+
+    space.run(env=set_signs(tmp_path, -1))
+    stale = [name for name in SIGNS if not np.array_equal(space.scores(f"a.{name}_Own"), -before[name])]
+    assert stale == []
+    assert (tmp_path / "fits.log").read_text() == "x"
+
+
+@pytest.mark.parametrize("afterwards", ["-1", "1"], ids=["kept", "put back"])
+def test_a_file_edited_during_a_fit_gives_no_report_and_is_not_cached(tmp_path, afterwards):
+    space = Workspace(tmp_path)
+    # Another program edits the file once, between the method's two readings of it.
+    edit = f"if os.path.exists('edit'): os.system('rm edit; echo -1 >w*s; echo {afterwards} >w*s')"
+    fit = "open(self.where).read()", edit, "self.sign = float(open(self.where).read())"
+    (tmp_path / "mine.py").write_text(own_method(*fit))
+    (tmp_path / "weights").write_text("1")
+    (tmp_path / "edit").touch()
+    method = {"name": "mine:Own", "params": {"where": "weights"}}
+    space.study(methods=[method], split={"test_share": 0.3}, decision={"rule": "own"})
+
+    assert "weights changed during this run" in space.run(status=1).splitlines()[-1]
+    assert not (tmp_path / "results/s/report.html").exists()
+    assert "train a.mine_Own" in space.pending()
+    space.run()
+
+
+def test_a_path_in_params_is_relative_to_the_study_with_another_directory(tmp_path):
+    space = Workspace(tmp_path)
+    (tmp_path / "mine.py").write_text(own_method("self.sign = float(open(self.where).read())"))
+    (tmp_path / "weights").write_text("1")
+    space.study(methods=[{"name": "mine:Own", "params": {"where": "weights"}}])
+    output = space.run("--directory", "elsewhere")
+    assert f"Report: {tmp_path}/elsewhere/results/s/report.html" in output
+    assert "Nothing to be done" in space.run("--directory", "elsewhere")
+    assert not (tmp_path / "results").exists()
+
+
+def test_the_order_of_views_is_part_of_a_data_set(tmp_path):
+    space = Workspace(tmp_path)
+    for view in "pq":
+        rows = "".join(f"{row},{row % 7}.5,{'ab'[row % 2]}\n" for row in range(20))
+        (tmp_path / f"{view}.csv").write_text(f"id,{view}1,tags\n{rows}")
+    reads = set()
+    for views in "{p: p.csv, q: q.csv}", "{q: q.csv, p: p.csv}":
+        entry = f"{{name: d, views: {views}, id: id, labels: tags}}"
+        (tmp_path / "study.yaml").write_text(f"{{study: s, datasets: [{entry}], methods: [cca]}}")
+        reads |= {line for line in space.run("--dry-run").splitlines() if "preprocess d.read" in line}
+    assert len({line.split()[-1] for line in reads}) == 2
