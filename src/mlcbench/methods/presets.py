@@ -3,6 +3,8 @@
 from dataclasses import MISSING, dataclass, fields
 from typing import ClassVar, Literal, Self
 
+import numpy as np
+
 from mlcbench.data.features import F
 from mlcbench.methods.base import Method
 
@@ -21,7 +23,7 @@ class PresetMethod(Method[F]):
     def __new__(cls, **given: object) -> Self:
         # Only here can a value that was given be told from a default.
         method = super().__new__(cls)
-        if given.get("preset") == "authors":
+        if _equal(given.get("preset"), "authors"):
             vars(method)["_not_given"] = {name: cls.authors[name] for name in cls.authors.keys() - given}
         return method
 
@@ -31,7 +33,7 @@ class PresetMethod(Method[F]):
     def set_params(self, **params: object) -> Self:
         """Set parameters. A new `preset` also sets those that still hold the old preset's values."""
         old, new = self._values_under(self.preset), self._values_under(params.get("preset", self.preset))
-        following = {name: new[name] for name in self.authors if getattr(self, name) == old[name]}
+        following = {name: new[name] for name in self.authors if _equal(getattr(self, name), old[name])}
         return super().set_params(**(following | params))
 
     def fill_in_authors_preset(self) -> Self:
@@ -40,9 +42,14 @@ class PresetMethod(Method[F]):
         return self
 
     def _values_under(self, preset: object) -> dict[str, object]:
-        if preset == "authors":
+        if _equal(preset, "authors"):
             return self.authors
         return {
             field.name: field.default if field.default_factory is MISSING else field.default_factory()
             for field in fields(self)
         }
+
+
+def _equal(value: object, other: object) -> bool:
+    """Parameters are checked only when a fit starts, so a value may be anything, such as an array."""
+    return not isinstance(value, np.ndarray) and bool(value == other)

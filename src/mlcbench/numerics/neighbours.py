@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
-from mlcbench.numerics.distances import Distances, squared_lengths  # noqa: F401
+from mlcbench.numerics.distances import Distances
 from mlcbench.numerics.matrices import Matrix
 
 LEAST_BLOCK_ROWS = 64  # thinner products waste the processor

@@ -59,3 +59,12 @@ def test_cca_finds_scikit_learns_canonical_variates():
 def test_the_svm_declines_a_kernel_that_is_too_large():
     with pytest.raises(Declined, match="50,000 x 50,000"):
         make_method("unimodal_svm").fit(*problem(2, rows=50_000)[:2])
+
+
+@pytest.mark.parametrize("name", ["bimodal_logistic", "unimodal_bayes", "cca"])
+def test_one_view_is_classified_without_the_other(name):
+    X, Y, _ = problem(3)
+    model = make_method(name).fit(X, Y)
+    alone = model.predict(Views({"image": X["image"]}))
+    assert list(alone) == ["image"]
+    assert np.array_equal(alone["image"], model.predict(X)["image"])

@@ -61,7 +61,7 @@ class CCA(TwoViewMethod[dict[str, np.ndarray]]):
         return X @ model["axes"] - model["offset"]
 
     def decide(self, X: Views, scores: Scores) -> Scores:
-        return {name: best_class(scores[name] @ model["classes"].T) for name, model in self.models_.items()}
+        return {name: best_class(values @ self.models_[name]["classes"].T) for name, values in scores.items()}
 
 
 def _whitening(centred: np.ndarray, ridge: float) -> np.ndarray:

@@ -24,6 +24,7 @@ class TwoViewMethod(PresetMethod[Views], Generic[ViewModel]):
     pca: float | None = 0.85
 
     takes = ("views",)
+    scores_views_alone = True
 
     def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[ViewModel]:
         """A model for each view."""
@@ -43,7 +44,9 @@ class TwoViewMethod(PresetMethod[Views], Generic[ViewModel]):
         self.models_ = dict(zip(names, models, strict=True))
 
     def scores(self, X: Views) -> Scores:
-        return {name: self.view_scores(model, X[name]) for name, model in self.models_.items()}
+        return {
+            name: self.view_scores(model, X[name]) for name, model in self.models_.items() if name in X.named
+        }
 
     def decide(self, X: Views, scores: Scores) -> Scores:
         if not self.exclusive_:
