@@ -1,4 +1,4 @@
-"""Loads and uses many damaged copies of sample models: `python tests/models/mutate.py SEED COUNT FOLDER`.
+"""Loads and uses many damaged models: `python tests/models/mutate.py SEED COUNT FOLDER [SAMPLE...]`.
 
 It runs as a process of its own, so that a crash or a hang shows. An audit hook watches for foreign calls.
 """
@@ -114,13 +114,13 @@ def mutated(source, target, rng, marker):
     return write(target, archive, tree)
 
 
-def main(seed, count, folder):
+def main(seed, count, folder, names):
     warnings.simplefilter("ignore")
     marker, sources = str(folder / "marker"), []
     (folder / "canary.py").write_text(f"open({marker!r}, 'w')\nclass Canary: ...")
     sys.path.append(str(folder))
     samples = runpy.run_path(str(RELEASED.parent / "samples.py"))
-    for name in SAMPLES:
+    for name in names:
         model = mlcbench.load_model(RELEASED / "samples" / name)
         X = load_like(samples["files_of"](RELEASED / "data", samples["SETTINGS"][name][0]), model.layout).X
         model.predict(X)
@@ -158,4 +158,4 @@ def main(seed, count, folder):
 
 if __name__ == "__main__":
     faulthandler.enable()
-    main(int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]))
+    main(int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]), sys.argv[4:] or SAMPLES)

@@ -81,7 +81,7 @@ class Encoder:
         recipe = value.__reduce_ex__(2)
         if isinstance(recipe, str):  # a named constant, such as torch.float32
             return {"global": f"{type(value).__module__}:{recipe}"}
-        maker, arguments, state, *_ = *recipe, None
+        maker, arguments, state = [*recipe, None][:3]
         if getattr(maker, "__name__", "").startswith("__pyx_unpickle"):  # a compiled class
             arguments, state = (), arguments[2] or state
         elif getattr(maker, "__name__", "") in EMPTY_MAKERS:

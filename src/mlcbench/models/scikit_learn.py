@@ -267,6 +267,8 @@ def _check_svm(svm: Any) -> None:
 
 def _refit_neighbours(neighbours: Any) -> None:
     """Its fit only indexes the stored rows, and is safer than checking a stored index."""
+    _require(type(neighbours._fit_X) is np.ndarray or sparse.issparse(neighbours._fit_X))
+    neighbours._validate_params()
     targets = neighbours._y
     if "ClassifierMixin" in ancestors(type(neighbours)):
         classes = neighbours.classes_

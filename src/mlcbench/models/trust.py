@@ -95,7 +95,7 @@ class Trust:
             return import_target(f"{scikit_learn.CLASSES[member]}:{member}")
         if f"{module}.".startswith("torch.nn.") and (layer := self._torch_layer(member)):
             return layer
-        if self.folder.defines(module, member):
+        if not self.covers(name) and self.folder.defines(module, member):
             return self.folder.class_in(module, member)
         return self._trusted(name)
 

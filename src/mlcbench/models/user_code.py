@@ -26,7 +26,7 @@ class CodeFolder:
     def defines(self, module: str, member: str, functions: bool = False) -> bool:
         """Whether a file here defines this class, or function. Nothing is imported to find out."""
         kinds = (ast.ClassDef, ast.FunctionDef) if functions else (ast.ClassDef,)
-        nodes = ast.walk(ast.parse(file.read_bytes())) if (file := self._file_of(module)) else ()
+        nodes = ast.walk(_parsed(file)) if (file := self._file_of(module)) else ()
         return any(isinstance(node, kinds) and node.name == member for node in nodes)
 
     def class_in(self, module: str, member: str) -> type:
@@ -34,7 +34,7 @@ class CodeFolder:
         file = self._file_of(module)
         assert file
         imported = module in _SET_ASIDE.get(self.path, {}) or self._holds(sys.modules.get(module))
-        if not (self.scripts or imported) and any(map(_acts, ast.parse(file.read_bytes()).body)):
+        if not (self.scripts or imported) and any(map(_acts, _parsed(file).body)):
             raise InputError(
                 f"it uses {file.name}, which runs as a script when imported; to allow that, add --code ."
             )
@@ -49,7 +49,7 @@ class CodeFolder:
 
     def module(self, name: str) -> ModuleType:
         """Import a module, from this folder if it is here."""
-        if not self._file_of(name):
+        if not self._file_of(name) or self._holds(sys.modules.get(name)):
             return import_module(name)
         with self._own_modules_first():
             return import_module(name)
@@ -94,6 +94,13 @@ class CodeFolder:
         return next(
             (file for file in (stem / "__init__.py", stem.with_suffix(".py")) if file.is_file()), None
         )
+
+
+def _parsed(file: Path) -> ast.Module:
+    try:
+        return ast.parse(file.read_bytes(), file)
+    except SyntaxError as error:
+        raise InputError(f"it uses a class of {file}, which has a syntax error: {error}") from None
 
 
 def _with_submodules(packages: set[str]) -> list[str]:
