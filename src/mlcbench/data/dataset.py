@@ -35,7 +35,7 @@ class Dataset:
     def __init__(
         self,
         X: Features,
-        labels: Labels | ArrayLike | None = None,
+        labels: Labels | ArrayLike,
         label_names: list[str] | None = None,
         feature_names: list[str] | None = None,
         parts: np.ndarray | None = None,
@@ -44,11 +44,8 @@ class Dataset:
         label_texts: list[str] | None = None,
         layout: dict[str, Any] | None = None,
         times: np.ndarray | None = None,
-        Y: np.ndarray | None = None,
     ) -> None:
-        if Y is not None:
-            labels = Labels.from_matrix(Y, getattr(labels, "space", None))
-        labels = Labels.from_matrix(labels)  # type: ignore[arg-type]
+        labels = Labels.from_matrix(labels)
         space = labels.space
         space = replace(space, names=label_names or space.names, texts=label_texts or space.texts)
         vars(self).update(X=X, labels=replace(labels, space=space), feature_names=feature_names)

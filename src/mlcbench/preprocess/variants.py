@@ -1,7 +1,7 @@
 """Variants of a data set: some of its classes, a random subset of its labels, or labels partly hidden."""
 
 from dataclasses import replace
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -19,11 +19,6 @@ class Variant(TypedDict, total=False):
     classes: list[int]  # keep these label columns, and the rows that have any of them
     labels: int  # keep so many labels, drawn at random
     missing: float  # hide this share of each training and validation row's labels
-
-
-def apply_variant(variant: Any, Y: np.ndarray, fold: Fold, seed: int) -> Any:
-    fold, columns, train, validation = varied(variant, Labels.from_matrix(Y), fold, seed)
-    return fold, columns, train.dense(), validation.dense()
 
 
 def varied(
