@@ -41,7 +41,7 @@ def self_attended(attention, X):
 
 
 def many_labels(data):
-    return replace(data, labels=np.tile(data.labels, 7), label_texts=data.label_texts * 7)
+    return replace(data, truth=np.tile(data.labels, 7), label_texts=data.label_texts * 7)
 
 
 @pytest.mark.parametrize(
