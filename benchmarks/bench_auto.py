@@ -14,8 +14,8 @@ from scipy import sparse
 from benchmarks.harness import Comparison
 from benchmarks.peers import FOLDS, PEERS, fit_auto, kept, timed, warm_up
 from mlcbench import load, score
-from mlcbench.evaluate.decisions import best_threshold
 from mlcbench.evaluate.significance import corrected_mean
+from mlcbench.numerics.thresholds import best_threshold
 
 SETS = ("emotions", "yeast", "cal500", "medical", "genbase", "enron", "science", "education", "corel5k")
 # These take minutes, and a single fold showed another peer ahead of each.

@@ -1,16 +1,12 @@
 """Applying a decision rule to scores, and tuning one on validation rows."""
 
-from typing import Any
-
 import numpy as np
 
 from mlcbench.data.labels import Labels
 from mlcbench.data.predictions import Predictions, TopK
 from mlcbench.errors import Declined, InputError
 from mlcbench.evaluate.rules import Decision
-from mlcbench.numerics.thresholds import TUNABLE, best_threshold, label_thresholds
-
-__all__ = ["TUNABLE", "best_threshold", "choose", "decide", "settled", "tune"]
+from mlcbench.numerics.thresholds import best_threshold, label_thresholds
 
 
 def decide(decision: Decision, predictions: Predictions) -> Predictions:
@@ -57,21 +53,3 @@ def tune(decision: Decision, labels: Labels, validation: Predictions) -> Decisio
     if decision.rule == "per_label":
         return Decision("threshold", tuple(label_thresholds(labels.dense(), scores).tolist()))
     return Decision("threshold", best_threshold(labels.dense(), scores, decision.metric))
-
-
-def choose(rule: dict[str, Any], scores: Any, own: Any, validation: Any = None) -> Any:
-    """`decide` on arrays."""
-    if rule.get("rule", "own") == "own" or isinstance(scores, dict):
-        return own
-    fixed = Decision.of(settled(rule, validation))
-    chosen: Any = decide(fixed, Predictions(np.arange(len(scores)), scores)).chosen
-    return chosen.astype(np.int8).toarray()
-
-
-def settled(rule: dict[str, Any], validation: Any) -> dict[str, Any]:
-    """`tune` on arrays."""
-    if validation is None or not Decision.of(rule).needs_validation:
-        return rule
-    Y, scores = validation
-    fixed = tune(Decision.of(rule), Labels.from_matrix(Y), Predictions(np.arange(len(Y)), scores))
-    return {"rule": "threshold", "value": fixed.value}

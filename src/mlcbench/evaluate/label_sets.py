@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mlcbench.data.labels import Labels
 from mlcbench.evaluate.base import Batch, Ratios, Setting, Terms
 from mlcbench.numerics.overlap import ROW_MEASURES, f1
 
@@ -39,15 +38,3 @@ class LabelSets(Ratios):
             "macro_f1": float(f1(*self.by_label).mean()),
             "lost_labels": float(np.count_nonzero((support > 0) & (correct == 0))),
         }
-
-
-def label_set_metrics(Y: np.ndarray, chosen: np.ndarray) -> dict[str, float]:
-    """The F1 metrics of arrays."""
-    from mlcbench import score
-
-    return score(Labels.from_matrix(Y), chosen=chosen, metrics=["micro_f1", "macro_f1"])
-
-
-def label_counts(Y: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """`Evaluation.label_counts` of arrays."""
-    return np.array([cells.sum(axis=0) for cells in (Y > 0, (chosen > 0) & (Y >= 0), (chosen > 0) & (Y > 0))])

@@ -15,9 +15,3 @@ class Metric(NamedTuple):
     def sign(self) -> int:
         """The factor that makes more better: -1 for a loss, else 1."""
         return -1 if self.lower_is_better else 1
-
-    def __str__(self) -> str:
-        return self.target
-
-    def __contains__(self, text: object) -> bool:
-        return str(text) in self.target

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mlcbench.data.labels import Labels
 from mlcbench.evaluate.base import Batch, Ratios, Terms
 
 
@@ -25,12 +24,3 @@ class Ranking(Ratios):
                 pairs > 0,
             ),
         }
-
-
-def ranking_metrics(Y: np.ndarray, scores: np.ndarray) -> dict[str, float]:
-    """The ranking metrics of arrays."""
-    from mlcbench import score
-
-    return score(
-        Labels.from_matrix(Y), scores, metrics=["average_precision", "ranking_loss", "p@1", "ndcg@5"]
-    )

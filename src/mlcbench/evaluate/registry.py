@@ -36,8 +36,6 @@ METRICS = {
     "map_image_to_text": Metric(_RETRIEVAL, "two views"),
     "map": Metric(_RETRIEVAL, "two views"),
 }
-LOWER_IS_BETTER = frozenset(name for name, metric in METRICS.items() if metric.lower_is_better)
-TUNED_RULES = ("tuned", "per_label")  # the decision rules that need validation scores
 
 
 def metrics_named(names: Iterable[str]) -> dict[str, Metric]:

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from mlcbench.data.checks import as_labels
+from mlcbench.data.checks import checked_labels
 from mlcbench.data.labels import Labels
 from mlcbench.data.predictions import Predictions, Scores, TopK
 from mlcbench.errors import InputError
 from mlcbench.evaluate.accumulation import evaluate
-from mlcbench.evaluate.left_out import left_out as _left_out
 from mlcbench.evaluate.registry import METRICS, metrics_named
 from mlcbench.numerics.matrices import Matrix, to_dense
 
@@ -36,9 +35,7 @@ def score(
             exactly is an error.
         retrieval: How the scores of two views are compared.
     """
-    labels = Labels.from_matrix(Y if isinstance(Y, Labels) or sparse.issparse(Y) else as_labels(Y))
-    if not all(labels.shape):
-        raise InputError(f"Y must have rows and labels, not shape {labels.shape}")
+    labels = checked_labels(Y)
     if isinstance(scores, Predictions):
         chosen, scores = scores.chosen if chosen is None else chosen, scores.scores
     if scores is None and chosen is None:
@@ -54,11 +51,6 @@ def score(
         for name, reason in result.unavailable.items():
             raise InputError(f"{name} is unavailable: {reason}")
     return result.values
-
-
-def left_out(Y: np.ndarray) -> dict[str, int]:
-    """`left_out.left_out` on an array."""
-    return _left_out(Labels.from_matrix(Y))
 
 
 def _checked_scores(
