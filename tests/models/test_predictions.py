@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pyarrow.csv
 import pyarrow.parquet as pq
@@ -6,6 +8,7 @@ import pytest
 import mlcbench
 from mlcbench.models import predictions
 from mlcbench.models.predictions import write_predictions
+from tests.released.samples import files_of, load_data, write_data
 
 
 def test_predictions_match_columns_by_name_and_keep_text_as_text(tmp_path):
@@ -62,7 +65,9 @@ def test_top_k_lists_the_best_labels_and_their_scores(model, tmp_path):
     every, best = (predicted(model, tmp_path / "data.csv", top_k=k) for k in (None, 3))
     assert list(best) == ["id", "labels", "scores"]
     for row, pairs in enumerate(map(zip, best["scores"], best["labels"])):
-        ranked = sorted(((every[f"score_{name}"][row], name) for name in model.label_names), reverse=True)
+        ranked = sorted(
+            ((every[f"score_{name}"][row], name) for name in model.label_names), key=lambda p: -p[0]
+        )
         assert list(pairs) == ranked[:3]
     write_predictions(model, tmp_path / "data.csv", tmp_path / "out.csv", top_k=9)
     first = pyarrow.csv.read_csv(tmp_path / "out.csv").to_pylist()[0]
@@ -70,3 +75,36 @@ def test_top_k_lists_the_best_labels_and_their_scores(model, tmp_path):
     assert list(map(float, first["scores"].split("; ")))[:3] == pytest.approx(best["scores"][0])
     with pytest.raises(mlcbench.InputError, match="at least 1"):
         write_predictions(model, tmp_path / "data.csv", tmp_path / "out.csv", top_k=0)
+
+
+def test_each_input_row_gets_an_output_row_even_a_blank_one(tmp_path):
+    rows = [f"about {topic} again,{topic}" for topic in ["cats", "dogs"] * 10]
+    (tmp_path / "old.csv").write_text("\n".join(["body,tags", *rows]))
+    data = mlcbench.load(tmp_path / "old.csv", text="body", labels="tags")
+    model = mlcbench.Model(
+        mlcbench.make_method("binary_relevance").fit(data.X, data.Y), data.label_names, data.layout
+    )
+    files = {
+        "new.txt": "dogs\n\ncats\ndogs\n",
+        "new.csv": "body,note\ndogs,a\n,\ncats,b\ndogs,a\n",
+        "one.csv": "body\ndogs\n\ncats\ndogs\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+        table = predicted(model, tmp_path / name, top_k=1)
+        assert table["row"] == [0, 1, 2, 3]
+        assert [table["labels"][row] for row in (0, 2, 3)] == [["dogs"], ["cats"], ["dogs"]]
+
+
+@pytest.mark.parametrize("name", ["unimodal_logistic", "bimodal_logistic", "cca"])
+def test_a_two_view_model_takes_a_file_with_one_view(name, tmp_path):
+    write_data(folder := tmp_path / "data")
+    files, data = files_of(folder, "views"), load_data(folder, "views")
+    model = mlcbench.Model(mlcbench.make_method(name).fit(data.X, data.Y), data.label_names, data.layout)
+    for view, scores in model.decision_function(data.X).items():
+        table = predicted(model, Path(files[view]))
+        assert table == predicted(model, Path(files[view]), view=view)
+        assert all(column.startswith(view) for column in table.keys() - {"row"})
+        np.testing.assert_allclose(list(table.values())[-1], scores[:, -1], rtol=1e-5)
+    with pytest.raises(mlcbench.InputError, match="views are"):
+        predicted(model, Path(files["text"]), view="sound")
