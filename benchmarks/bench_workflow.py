@@ -12,7 +12,7 @@ from statistics import mean
 import pyarrow.parquet as pq
 
 from benchmarks.harness import Comparison, mirrored
-from mlcbench.data.catalogue import catalogue
+from mlcbench.data.catalogue import dataset_entry
 from mlcbench.paths import CONFIG, WORKFLOW
 
 SETS = [
@@ -57,8 +57,8 @@ def workflow(study: Path, *options: str, cores: int = 2) -> list:
 
 
 def against_a_script(folder: Path) -> Iterator[Comparison]:
-    entries = [catalogue()[name] for name in SETS]
-    files = [f"{mirrored(entry['files']['path']['mirror'])}:{entry['shape']['labels']}" for entry in entries]
+    entries = [dataset_entry(name) for name in SETS]
+    files = [f"{mirrored(entry.files['path'].mirror)}:{entry.shape.labels}" for entry in entries]
     study = folder / "study.yaml"
     study.write_text(
         json.dumps({"study": "s", "datasets": SETS, "methods": ["binary_relevance"], "split": {"folds": 5}})

@@ -3,7 +3,8 @@ import gzip
 import numpy as np
 import pytest
 
-from mlcbench.data.readers.synthetic_text import CUES, read_synthetic_text
+import mlcbench
+from mlcbench.data.readers.synthetic_text import CUES
 from mlcbench.errors import InputError
 from mlcbench.preprocess.tokeniser import Tokeniser
 
@@ -43,7 +44,7 @@ def test_hardly_any_text_still_gives_vectors(texts):
 
 
 def test_learned_vectors_join_words_of_one_topic():
-    texts = read_synthetic_text({}).X
+    texts = mlcbench.load("synthetic_text").X
     tokeniser = Tokeniser(dimensions=8).fit(texts)
     np.testing.assert_array_equal(Tokeniser(dimensions=8).fit(texts).vectors_, tokeniser.vectors_)
     cues = [word for words in CUES.values() for word in words.split()[:4]]

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import yaml
 
-from mlcbench.data.readers.synthetic_text import read_synthetic_text
+import mlcbench
 from mlcbench.methods.label_attention.dmlan import DMLAN
 from tests.workflow.workspace import ROOT, Workspace
 
@@ -25,7 +25,7 @@ CODES = {
 
 
 def generated_files():
-    data = read_synthetic_text({}, rows=ROWS)
+    data = mlcbench.load("synthetic_text", rows=ROWS)
     labels = {name: [" ".join(np.array(codes)[row == 1]) for row in data.Y] for name, codes in CODES.items()}
     rcv1 = [f"{number}\t{codes}\t{data.X[number]}" for number, codes in enumerate(labels["rcv1"])]
     eurlex = [f"{codes}\t{text}" for codes, text in zip(labels["eurlex"], data.X, strict=True)]

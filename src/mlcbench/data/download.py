@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO
 from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path
 
-from mlcbench.data.catalogue import Archive, Download, Entry, File, dataset_entry, entries
+from mlcbench.data.catalogue import Archive, Download, Entry, File, dataset_entry
 from mlcbench.data.files import archive_members
 from mlcbench.data.sources import Source
 from mlcbench.errors import InputError
@@ -205,7 +205,3 @@ def _write(stream: IO[bytes], target: Path) -> None:
 
 def _name_in(url: str) -> str:
     return PurePosixPath(urlsplit(url).path).name or "download"
-
-
-def fetch(name: str, entry: dict[str, Any], folder: Path) -> dict[str, Path]:
-    return fetch_entry(dataset_entry(name) if "format" in entry else entries()[name], folder)

@@ -133,7 +133,9 @@ def _file_like(path: Path, format_: str, schema: Schema, options: dict[str, Any]
     valid = list(inspect.signature(read_like).parameters)[2:]
     for option in options.keys() - valid:
         raise unknown_name(f"option for new {format_} rows", option, valid)
-    return read_like(path, schema, **options)
+    return read_like(
+        path, schema, **(_with_encoding(path, schema, options) if "encoding" in valid else options)
+    )
 
 
 def _with_encoding(path: Path, schema: Schema, options: dict[str, Any]) -> dict[str, Any]:

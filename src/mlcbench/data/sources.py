@@ -1,13 +1,12 @@
 """From a study's entry for a file of one's own to the reader, files and options that it means."""
 
-import inspect
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from mlcbench.data.files import open_binary, plain_name
 from mlcbench.data.readers.options import Options
@@ -60,10 +59,7 @@ class Source:
     def read(self) -> "Dataset":
         """Run the reader, and check that the data has the known shape."""
         reader = import_target(self.reader)
-        if "options" in inspect.signature(reader).parameters:
-            data = reader(self.files, self.options)
-        else:
-            data = reader(self.files, **{k: v for k, v in self.options if k not in Options.model_fields})
+        data = reader(self.files, self.options) if self.format in OPTIONS else reader(self.files)
         for what, count in zip(("rows", "labels"), data.labels.shape, strict=True):
             if (expected := getattr(self.shape, what, None)) not in (None, count):
                 where = next(iter(self.files.values()), self.format)
@@ -110,13 +106,8 @@ def options_for(format_: str, given: Mapping[str, object]) -> Options:
     return validated(declared, dict(given))
 
 
-def resolve(spec: dict[str, Any], base: Path) -> Any:
-    source = find_source(spec, base)
-    return replace(source, options=cast(Options, source.options.given()))
-
-
 def format_of(path: Path) -> str:
-    """By suffix; for .txt and other suffixes that say nothing, by the first lines."""
+    """The format of the file at `path`: by suffix; for .txt and the like, by the first lines."""
     suffix = plain_name(path).suffix.lower()
     if suffix in FORMATS:
         return FORMATS[suffix]

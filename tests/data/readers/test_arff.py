@@ -155,10 +155,12 @@ def test_mekas_count_outlives_only_filters_that_move_nothing(load, name):
         assert filtered(relation).label_names == ["a", "b"]
 
 
-def test_new_rows_are_read_in_the_training_encoding(load, tmp_path):
+def test_new_rows_are_read_in_the_training_encoding_or_utf8(load, tmp_path):
     text = HEAD.replace("z real", "z {é,ü}") + "1,ü,0,1\n1,ü,0,1\n2,é,0,1\n"
     data = load(text.encode("cp1252"), encoding="cp1252")
-    assert load_like(tmp_path / "toy.arff", data.layout).X.tolist() == data.X.tolist()
+    (tmp_path / "utf8.arff").write_text(text, "utf-8")
+    for name in "toy.arff", "utf8.arff":
+        assert load_like(tmp_path / name, data.layout).X.tolist() == data.X.tolist()
 
 
 def test_parts_and_new_rows_are_matched_by_name(load, tmp_path):

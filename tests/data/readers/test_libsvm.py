@@ -8,7 +8,6 @@ from sklearn.datasets import dump_svmlight_file
 import mlcbench
 from mlcbench.data.loading import load_like
 from mlcbench.data.readers import fields
-from mlcbench.data.sources import find_source
 from mlcbench.errors import InputError
 
 
@@ -67,9 +66,8 @@ def test_a_matrix_without_labels_is_no_data_set_but_can_be_predicted_on(load, tm
     assert load_like(tmp_path / "train.svm", layout).X.toarray().tolist() == [[1, 0, 2], [0, 0, 0], [0, 1, 0]]
 
 
-def test_half_a_million_labels_stay_sparse(tmp_path):
-    (tmp_path / "wide.xmc").write_text("20000 5 500000\n" + "7,499999 1:1\n" * 20_000)
-    data = find_source({"path": "wide.xmc"}, tmp_path).read()
+def test_half_a_million_labels_stay_sparse(load):
+    data = load("20000 5 500000\n" + "7,499999 1:1\n" * 20_000)
     assert (data.labels.shape, data.labels.positives.nnz) == ((20_000, 500_000), 40_000)
 
 

@@ -84,8 +84,8 @@ def read_arff(files: dict[str, Path], options: ArffOptions) -> Dataset:
 
 
 def read_like(path: Path, layout: Layout, encoding: str | None = None) -> Dataset:
-    """New rows for a model with this `layout`, whose `encoding` holds unless given."""
-    header, rows = split_header(read_utf8(path, encoding or layout.options.get("encoding")), path)
+    """New rows for a model with this `layout`, from a file in this `encoding`."""
+    header, rows = split_header(read_utf8(path, encoding), path)
     id_ = [layout.id] if layout.id and Names(header.types, path).get(layout.id) else []
     part = _read_part(header, rows, layout, [], [*layout.text, *id_], "the training data")
     X, feature_names = layout.assemble(part.X, [part.words[name] for name in layout.text], path)

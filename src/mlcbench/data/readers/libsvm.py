@@ -76,11 +76,11 @@ def read_libsvm(files: dict[str, Path], options: LibsvmOptions) -> Dataset:
 def read_like(
     path: Path, layout: Layout, first_index: int | None = None, encoding: str | None = None
 ) -> Dataset:
-    """New rows for a model with this `layout`, whose `first_index` and `encoding` hold unless given.
+    """New rows for a model with this `layout`, whose `first_index` holds unless given, in this `encoding`.
 
     Features beyond the training data's last were never seen in training, and are dropped.
     """
-    X = _read_part(path, encoding or layout.options.get("encoding")).X
+    X = _read_part(path, encoding).X
     first_index = layout.options.get("first_index") if first_index is None else first_index
     if first_index not in (0, 1):
         raise InputError(

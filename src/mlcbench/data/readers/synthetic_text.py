@@ -6,6 +6,7 @@ import numpy as np
 
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.readers.documents import Documents, collect
+from mlcbench.data.readers.options import SyntheticTextOptions
 
 CUES = {
     "billing": "billing invoice charge payment card receipt price refund account",
@@ -21,12 +22,12 @@ FILLER = (
 )
 
 
-def read_synthetic_text(files: dict[str, Path], rows: int = 600, seed: int = 0) -> Dataset:
+def read_synthetic_text(files: dict[str, Path], options: SyntheticTextOptions) -> Dataset:
     """Each message mixes filler with a few cue words for each of its labels, and sometimes a stray cue."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(options.seed)
     names, part = list(CUES), Documents()
     shares = 1 / np.arange(2, len(names) + 2)
-    for _ in range(rows):
+    for _ in range(options.rows):
         labels = rng.choice(names, rng.choice([1, 1, 2, 2, 3]), replace=False, p=shares / shares.sum())
         words = [*rng.choice(FILLER.split(), rng.integers(6, 20))]
         for label in labels:
