@@ -63,7 +63,7 @@ def test_every_way_of_reading_counts_and_a_method_s_own_log_does_not(tmp_path):
 def test_a_file_edited_during_a_fit_gives_no_report_and_is_not_cached(tmp_path, afterwards):
     space = Workspace(tmp_path)
     # Another program edits the file once, between the method's two readings of it.
-    edit = f"if os.path.exists('edit'): os.system('rm edit; echo -1 >w*s; echo {afterwards} >w*s')"
+    edit = f"if os.path.exists('edit'): os.system('rm edit; echo -1 | tee w*s; echo {afterwards} | tee w*s')"
     fit = "open(self.where).read()", edit, "self.sign = float(open(self.where).read())"
     (tmp_path / "mine.py").write_text(own_method(*fit))
     (tmp_path / "weights").write_text("1")
