@@ -138,7 +138,7 @@ def test_one_view_alone_is_prepared_only_for_a_method_that_can_score_it():
     method = Counter()
     method.takes = ("views",)
     method.fit(X, Y)
-    with pytest.raises(mlcbench.InputError, match="fitted on image"):
+    with pytest.raises(mlcbench.InputError, match="expecting image"):
         method.transformed({"text": X["text"]})
     method.scores_views_alone = True
     assert np.array_equal(method.transformed({"text": X["text"]})["text"], method.transformed(X)["text"])

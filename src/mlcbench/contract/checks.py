@@ -54,6 +54,19 @@ def scores_each_row_alone(make: Make, kind: Kind) -> None:
     np.testing.assert_allclose(_output(method, take_rows(X, slice(3, 4))), together[3:4], **ROUNDING)
 
 
+def ranks_its_labels(make: Make, kind: Kind) -> None:
+    """`top_k` gives the best of its scores, and what it calls probabilities lie in [0, 1]."""
+    method, X, _ = _fitted(make, kind)
+    try:
+        scores, best = method.decision_function(X), method.top_k(X, 2)[1]
+    except Declined:  # it gives only labels, or embeddings
+        return
+    for view in scores if isinstance(scores, dict) else [slice(None)]:
+        np.testing.assert_allclose(best[view], -np.sort(-scores[view])[:, :2], **ROUNDING)
+        is_within = (scores[view] >= 0).all() and (scores[view] <= 1).all()
+        _require(is_within or not method.gives_probabilities, "its probabilities lie outside [0, 1]")
+
+
 def leaves_its_input_alone(make: Make, kind: Kind) -> None:
     """The caller's X and Y are as they were after a fit and a prediction."""
     X, Y = sample(kind)

@@ -11,7 +11,12 @@ Check = Callable[[checks.Make, Kind], None]
 
 FOR_EVERY_KIND = (checks.learns, checks.survives_awkward_data, checks.can_be_saved)
 # Other kinds differ only in their preparation, which all methods share.
-FOR_OWN_KINDS = (checks.is_repeatable, checks.scores_each_row_alone, checks.leaves_its_input_alone)
+FOR_OWN_KINDS = (
+    checks.is_repeatable,
+    checks.scores_each_row_alone,
+    checks.ranks_its_labels,
+    checks.leaves_its_input_alone,
+)
 
 
 def quick_method(name: str) -> Method:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlcbench.data.copies import find_copies
 from mlcbench.data.features import Features, Inputs
 from mlcbench.data.labels import UNKNOWN as UNKNOWN
 from mlcbench.data.labels import Labels
@@ -55,6 +56,11 @@ class Dataset:
     def Y(self) -> np.ndarray:
         """The labels as an int8 array of 1, 0 and -1 (unknown), made on first use."""
         return self.labels.dense()
+
+    @cached_property
+    def copies(self) -> np.ndarray | None:
+        """A number for each row that only its copies share, or None if no row has one."""
+        return find_copies(self.X)
 
     @property
     def label_names(self) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.labels import Labels, Selection
+from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import Matrix
 
 # What one column of the inputs holds. A table is a dense or sparse matrix of numbers and categories.
@@ -22,21 +23,54 @@ class CodedTable(np.ndarray):
     """Dense features in which some columns hold category codes 0, 1, 2, ... (NaN if missing or unseen).
 
     `categories` maps such a column's index to its values. It travels with the array, so that `fit`
-    one-hot encodes those columns without being told. Only selecting rows keeps it.
+    one-hot encodes those columns without being told. Copying, casting, selecting rows or columns and
+    stacking rows keep it. Arithmetic does not.
     """
 
     categories: Mapping[int, list[str]] = {}
 
     def __getitem__(self, key: Any) -> Any:
         result = super().__getitem__(key)
-        rest = key[1:] if isinstance(key, tuple) else ()
-        whole_rows = all(part is ... or (isinstance(part, slice) and part == slice(None)) for part in rest)
-        if whole_rows and isinstance(result, CodedTable) and result.ndim == 2:
-            result.categories = self.categories
+        rows, columns = key if isinstance(key, tuple) and len(key) == 2 else (key, ...)
+        if isinstance(result, CodedTable) and self.ndim == result.ndim == 2 and self.categories:
+            kept = np.arange(self.shape[1])[columns].ravel().tolist()
+            if len(kept) == result.shape[1] and (np.ndim(rows) < 2 or np.shape(rows)[1] == 1):
+                result.categories = {
+                    new: self.categories[old] for new, old in enumerate(kept) if old in self.categories
+                }
+        return result
+
+    def copy(self, order: Any = "C") -> Any:
+        return with_categories(np.asarray(self).copy(order), self.categories)
+
+    def astype(self, *arguments: Any, **options: Any) -> Any:
+        return with_categories(np.asarray(self).astype(*arguments, **options), self.categories)
+
+    def __copy__(self) -> Any:
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.copy("K")
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        result = super().__array_function__(function, types, arguments, options)
+        if (
+            self.categories
+            and function in (np.copy, np.concatenate, np.vstack)
+            and result.shape[1:] == self.shape[1:]
+        ):
+            parts = arguments[:1] if function is np.copy else arguments[0]
+            return _coded_like(result, parts, self.categories)
         return result
 
     def __reduce__(self) -> tuple[Any, ...]:
         return with_categories, (np.asarray(self), dict(self.categories))
+
+
+def _coded_like(X: np.ndarray, parts: Sequence[object], categories: Mapping[int, list[str]]) -> np.ndarray:
+    if any((getattr(part, "categories", None) or categories) != categories for part in parts):
+        raise InputError("these tables number their categories differently; read the second with load_like")
+    return with_categories(X, categories)
 
 
 def with_categories(X: np.ndarray, categories: Mapping[int, list[str]]) -> np.ndarray:

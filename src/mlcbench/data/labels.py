@@ -37,6 +37,11 @@ class LabelSpace:
         """Labels that are known only by their position."""
         return cls([str(position) for position in range(count)])
 
+    @property
+    def is_named(self) -> bool:
+        """False if the names are just the positions."""
+        return any(name != str(position) for position, name in enumerate(self.names))
+
     def __len__(self) -> int:
         return len(self.names)
 
@@ -86,7 +91,7 @@ class Labels:
         cells = _nonzero_cells(Y)
         positive, unknown = cells.data == 1, (cells.data == UNKNOWN) | np.isnan(cells.data)
         if not (positive | unknown | (cells.data == 0)).all():
-            raise InputError("Y may hold only 1, 0, and -1 or NaN for an unknown label")
+            raise InputError("Unknown label type: Y may hold only 1, 0, and -1 or NaN for an unknown label")
         space = LabelSpace.numbered(cells.shape[1]) if space is None else space
         return cls(_marks(cells, positive), _marks(cells, unknown) if unknown.any() else None, space)
 
@@ -163,11 +168,15 @@ class Labels:
 
 
 def _nonzero_cells(Y: ArrayLike) -> sparse.csr_matrix:
-    matrix: Matrix = Y if sparse.issparse(Y) else np.asarray(Y)
-    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
-        raise InputError(
-            f"Y must be a 0/1 matrix of rows x labels, not {matrix.dtype} of shape {matrix.shape}"
-        )
+    try:
+        matrix: Matrix = Y if sparse.issparse(Y) else np.asarray(Y)
+    except ValueError:
+        raise InputError("the rows of Y differ in length") from None
+    if matrix.dtype.kind not in "biuf":
+        problem = "Complex data not supported" if matrix.dtype.kind == "c" else "Unknown label type"
+        raise InputError(f"{problem}: Y must be a 0/1 matrix of rows x labels, not of {matrix.dtype}")
+    if matrix.ndim != 2:
+        raise InputError(f"Y must be a 0/1 matrix of rows x labels, not of shape {matrix.shape}")
     if sparse.issparse(matrix):
         cells = sparse.csr_matrix(matrix, copy=True)
         cells.sum_duplicates()

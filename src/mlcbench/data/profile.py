@@ -4,6 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from mlcbench.data.copies import count_copies, find_equals
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.features import count_columns, form_of
 
@@ -21,6 +22,8 @@ class Profile(TypedDict):
     max_ir: float | None
     scumble: float
     unknown_share: float
+    copies: int  # rows that have a copy
+    equal_rows: int  # rows with the features of another, also by chance
     irlbl: list[float | None]  # of each label
     support: list[int]  # each label's number of positive rows
 
@@ -57,6 +60,8 @@ def profile(data: Dataset) -> Profile:
         "max_ir": float(present.max()) if present.size else None,
         "scumble": float(concurrence.sum() / rows),
         "unknown_share": data.labels.unknown_share,
+        "copies": count_copies(data.copies),
+        "equal_rows": count_copies(find_equals(data.X)),
         "irlbl": [None if np.isnan(ratio) else ratio for ratio in ratios.tolist()],
         "support": support.tolist(),
     }

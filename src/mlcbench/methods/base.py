@@ -1,19 +1,23 @@
 """The base of every method: a scikit-learn estimator that does not import scikit-learn."""
 
 import copy
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import MISSING, dataclass, fields
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlcbench.data.checks import as_features, checked_labels
-from mlcbench.data.features import F, Inputs, Kind, count_rows, kind_of
+from mlcbench.data.checks import named_labels
+from mlcbench.data.copies import find_copies, joined
+from mlcbench.data.features import SOLE, F, Inputs, Kind, count_rows, kind_of, take_rows
 from mlcbench.data.labels import Labels
+from mlcbench.data.matching import Matching, require_rows
+from mlcbench.data.predictions import TopK
 from mlcbench.errors import Declined, InputError, unknown_name
 from mlcbench.methods.training import Training
-from mlcbench.parameters import Share, check_parameters, locations, one_of
+from mlcbench.numerics.blocks import row_blocks
+from mlcbench.parameters import Count, Share, check_parameters, check_value, locations, one_of
 from mlcbench.preprocess.preparation import Preparation, TextForm
 from mlcbench.preprocess.scaling import SCALES
 from mlcbench.preprocess.steps import make_step
@@ -24,6 +28,10 @@ Scores: TypeAlias = Any
 # Named tables for figures, each a dict of equally long columns.
 Artefacts: TypeAlias = dict[str, dict[str, Any]]
 Basis: TypeAlias = Literal["authors' code", "paper", "reconstructed", "stand-in", "standard", "ours", "yours"]
+# Labels, a rows x labels matrix or frame, or each row's labels by name.
+Targets: TypeAlias = Labels | ArrayLike | Iterable[Iterable[str]]
+
+TOP_K_CELLS = 2**24  # scores that `top_k` holds at once
 
 
 class Chain:
@@ -45,7 +53,7 @@ class Chain:
 IN_MEMORY = Chain()
 
 
-@dataclass(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Method(Generic[F]):
     """A subclass is a dataclass of its parameters that writes `learn` and `scores`.
 
@@ -67,11 +75,25 @@ class Method(Generic[F]):
     masks_unknown: ClassVar[bool] = False  # otherwise unknown labels are taken as negative
     heavy: ClassVar[bool] = False  # each fold is worth a job of its own
     cut: ClassVar[float] = 0.5  # the score from which `decide` gives a label
+    gives_probabilities: ClassVar[bool] = False  # then it has `predict_proba`
     retrieval: ClassVar[str] = "distance"  # how the scores of two views are compared
     scores_views_alone: ClassVar[bool] = False  # new rows may then have only some of the views
     search_space: ClassVar[dict[str, list[Any]]] = {}  # the values that a search tries, by parameter
     suggested: ClassVar[list[dict[str, Any]]] = []  # whole settings that a search tries after the defaults
     quick: ClassVar[dict[str, Any]] = {}  # parameters that shrink it for the contract suite
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        # Otherwise @dataclass would write one that lists every parameter.
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        changed = []
+        for field in fields(self):
+            default = field.default if field.default_factory is MISSING else field.default_factory()
+            if repr(value := getattr(self, field.name)) != repr(default):
+                changed.append(f"{field.name}={value!r:.80}")
+        return f"{type(self).__name__}({', '.join(changed)})"
 
     def learn(self, data: Training[F]) -> None:
         """Fit the model to prepared rows, and keep it in attributes that end in `_`."""
@@ -84,6 +106,10 @@ class Method(Generic[F]):
     def decide(self, X: F, scores: Scores) -> Scores:
         """The method's own decision rule."""
         return scores >= self.cut
+
+    def best_labels(self, X: F, k: int) -> TopK:
+        """The k best labels of prepared rows. Override it where they can be found without scoring all."""
+        return TopK.of(self.scores(X), k)
 
     def artefacts(self, X: F) -> Artefacts:
         """Tables for figures, such as a loss history. X holds some prepared test rows, to show examples."""
@@ -125,32 +151,49 @@ class Method(Generic[F]):
     def fit(
         self,
         X: object,
-        y: Labels | ArrayLike,
+        y: Targets,
         groups: ArrayLike | None = None,
         label_texts: list[str] | None = None,
-        validation: tuple[object, Labels | ArrayLike] | None = None,
+        validation: tuple[object, Targets] | None = None,
+        group_copies: bool = True,
     ) -> Self:
         """Learn from raw features.
 
         Args:
-            X: A dense or sparse matrix, a list of texts, or a dict or Views of those.
-            y: Labels, or a rows x labels matrix of 1, 0, and -1 or NaN for unknown.
+            X: A dense or sparse matrix, a data frame, a list of texts, or a dict or Views of those.
+            y: Labels; a rows x labels matrix or frame of 1, 0, and -1 or NaN for unknown; or a list of
+                labels for each row. `classes_` then holds their names, or else their positions.
             groups: A value for each row. Where the method holds rows out, a group stays together.
-            label_texts: The labels in words, for methods that read them.
+            label_texts: The labels in words, for methods that read them. By default, their names.
             validation: Further features and labels, for early stopping and thresholds.
+            group_copies: Whether copies of a row stay together too.
         """
-        raw = _training(X, y, label_texts)
-        if groups is not None:
-            raw.groups = np.unique(groups, return_inverse=True)[1]
+        labels = named_labels(y)
+        if labels.unknown_share == 1:
+            raise InputError("every label in Y is unknown")
+        matching, features = Matching.read(X, labels)
+        names = labels.space.names if labels.space.is_named else None
+        raw = Training(features, labels, label_texts or labels.space.texts or names)
+        if groups is not None and np.shape(groups) != (len(labels),):
+            raise InputError(f"groups needs one value for each of the {len(labels):,} rows")
+        raw.groups = joined(groups, find_copies(features) if group_copies else None)
         if validation is not None:
-            raw.validation = _training(*validation)
-        return self.fit_raw(raw)
+            held = named_labels(validation[1], names, labels.shape[1])
+            raw.validation = Training(matching.matched(validation[0]), held)
+            require_rows(count_rows(raw.validation.X), held)
+        self.fit_raw(raw)
+        self.matching_ = matching
+        # scikit-learn's classifiers predict in the type of y.
+        sample = np.asarray(y[0]) if isinstance(y, list) else y
+        self.wide_decisions_ = str(getattr(sample, "dtype", None)) == "int64"
+        return self
 
     def fit_raw(self, raw: Training, chain: Chain = IN_MEMORY) -> Self:
         """Check, prepare, resample and learn: every fit, in a study or through `fit`, runs this."""
         chain.learn(self, self._own_rows(self.prepare(raw, chain)))
-        self.columns_ = Inputs.of(raw.X).describe()
-        self.classes_ = np.arange(raw.truth.shape[1])
+        self.columns_, self.matching_ = Inputs.of(raw.X).describe(), Matching.of(raw.X)
+        space = raw.truth.space
+        self.classes_ = np.array(space.names, object) if space.is_named else np.arange(len(space))
         return self
 
     def prepare(self, raw: Training, chain: Chain = IN_MEMORY) -> Training[F]:
@@ -165,9 +208,56 @@ class Method(Generic[F]):
         """A score for each row of raw features and each label."""
         return self.scores(self._own_features(self.transformed(X)))
 
+    @property
+    def predict_proba(self) -> Callable[[object], Scores]:
+        """Each label's probability for each row of raw features. Only methods that have them have this."""
+        if not self.gives_probabilities:
+            raise AttributeError(f"{type(self).__name__} gives no probabilities; use decision_function")
+        return self.decision_function
+
     def predict(self, X: object) -> Scores:
-        """1 or 0 for each row of raw features and each label."""
-        return self.scores_and_decisions(self.transformed(X))[1]
+        """1 or 0 for each row of raw features and each label: as int8, or int64 if `fit` got that."""
+        decisions = self.scores_and_decisions(self.transformed(X))[1]
+        is_wide = getattr(self, "wide_decisions_", False) and isinstance(decisions, np.ndarray)
+        return decisions.astype(np.int64) if is_wide else decisions
+
+    def top_k(self, X: object, k: int) -> tuple[Scores, Scores]:
+        """The positions of each row's k best labels, best first, and their scores: rows x k each.
+
+        With fewer than k labels, all are given. For two views, each is a dict with an array for each view.
+        """
+        check_value("k", k, Count)
+        prepared = self._own_features(self.transformed(X))
+        if kind_of(prepared) == "views":
+            return self._top_k_by_view(prepared, k)
+        blocks = list(row_blocks(count_rows(prepared), len(self.classes_), cells=TOP_K_CELLS)) or [slice(0)]
+        best = [self.best_labels(take_rows(prepared, rows), k) for rows in blocks]
+        return np.concatenate([part.labels for part in best]), np.concatenate([part.scores for part in best])
+
+    def _top_k_by_view(self, prepared: F, k: int) -> tuple[Scores, Scores]:
+        scores = self.scores(prepared)
+        if not isinstance(scores, dict):
+            return (top := TopK.of(scores, k)).labels, top.scores
+        if self.retrieval == "cosine" or {part.shape[1] for part in scores.values()} != {len(self.classes_)}:
+            raise Declined(f"{type(self).__name__} gives embeddings, and no scores for labels")
+        best = {view: TopK.of(part, k) for view, part in scores.items()}
+        return {view: best[view].labels for view in best}, {view: best[view].scores for view in best}
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns of the frame or the one table that it was fitted on."""
+        if names := self._matching().names.get(SOLE):
+            return len(names)
+        if not (count := self.columns_.removesuffix(" features")).isdigit():
+            raise AttributeError("a fit on texts or views has no n_features_in_")
+        return int(count)
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """The names of the columns of the frame that it was fitted on."""
+        if not (names := self._matching().names.get(SOLE)):
+            raise AttributeError("only a fit on a frame with named columns has feature_names_in_")
+        return np.array(names, object)
 
     def scores_and_decisions(self, prepared: F) -> tuple[Scores, Scores]:
         """The scores for prepared rows, and the method's own decisions as int8."""
@@ -181,22 +271,26 @@ class Method(Generic[F]):
     def transformed(self, X: object) -> F:
         """Raw features, checked against those of the fit and prepared like them."""
         if not self.__sklearn_is_fitted__():
-            raise InputError(f"this {type(self).__name__} is not fitted yet; call fit first")
-        features = as_features(X)
-        columns = Inputs.of(features).describe()
-        is_part = self.scores_views_alone and set(columns.split(", ")) <= set(self.columns_.split(", "))
-        if columns != self.columns_ and not is_part:
-            raise InputError(f"X holds {columns}, but the model was fitted on {self.columns_}")
+            from mlcbench.methods.not_fitted import NotFittedError
+
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        features = self._matching().matched(X)
+        columns, fitted = Inputs.of(features).describe(), self.columns_
+        is_part = self.scores_views_alone and set(columns.split(", ")) <= set(fitted.split(", "))
+        if columns != fitted and not is_part:
+            raise InputError(f"X has {columns}, but {type(self).__name__} is expecting {fitted} as input")
         return cast(F, self.preparation_.transform(features))
 
-    def score(self, X: object, y: Labels | ArrayLike) -> float:
+    def score(self, X: object, y: Targets) -> float:
         """Average precision (MAP for two views), which is what GridSearchCV then maximises."""
         # Imported by name: a fit does not depend on it, so a new metric must not rerun any.
         from mlcbench import score
 
         scores = self.decision_function(X)
         metric = "map" if isinstance(scores, dict) else "average_precision"
-        return float(score(y, scores, metrics=[metric])[metric])
+        names = list(map(str, self.classes_)) if self.classes_.dtype == object else None
+        labels = named_labels(y, names, len(self.classes_))
+        return float(score(labels, scores, metrics=[metric], retrieval=self.retrieval)[metric])
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters by name. `deep` is scikit-learn's, and changes nothing."""
@@ -222,6 +316,9 @@ class Method(Generic[F]):
             setattr(self, name, value)
         return self
 
+    def _matching(self) -> Matching:
+        return getattr(self, "matching_", None) or Matching()  # a model of format 1 has none
+
     def _runs_foreign_code(self) -> bool:
         """Whether the class, or an estimator among its parameters, is not ours and may write to its input."""
         return not type(self).__module__.startswith("mlcbench.") or any(
@@ -244,13 +341,6 @@ class Method(Generic[F]):
         return Tags(
             estimator_type="classifier",
             target_tags=TargetTags(required=True, multi_output=True, single_output=False),
-            classifier_tags=ClassifierTags(multi_label=True),
+            classifier_tags=ClassifierTags(multi_class=False, multi_label=True),
             input_tags=InputTags(sparse=True, allow_nan=True),
         )
-
-
-def _training(X: object, y: Labels | ArrayLike, label_texts: list[str] | None = None) -> Training:
-    rows = Training(as_features(X), checked_labels(y), label_texts)
-    if count_rows(rows.X) != len(rows.truth):
-        raise InputError(f"X has {count_rows(rows.X)} rows but Y has {len(rows.truth)}")
-    return rows

@@ -62,6 +62,10 @@ class Plugin(Method):
                 raise unknown_name("parameter", name, [*signature, *SHARED_PARAMETERS])
         return self
 
+    @property
+    def gives_probabilities(self) -> bool:  # type: ignore[override]
+        return hasattr(self.estimator_ if hasattr(self, "estimator_") else self.build(), "predict_proba")
+
     def locations(self) -> dict[str, str]:
         """Also the constructor's arguments that are annotated as a Location or Path."""
         maker, found = import_target(self.target), super().locations()

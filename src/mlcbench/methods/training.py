@@ -30,10 +30,11 @@ class Training(Generic[F]):
     X: F
     truth: Labels
     label_texts: list[str] | None  # the labels in words; by default those of `truth`, if it has any
-    groups: np.ndarray | None  # an integer for each original row
+    groups: np.ndarray | None  # an integer for each original row; copies of a row share one
     validation: "Training[F] | None"  # the data set's own validation part, if it has one
     origins: list[np.ndarray]  # the rows behind each added row
     checkpoints: Path | None  # a folder in which a long fit may keep its progress
+    times: np.ndarray | None  # of the original rows, if the data is split in time
 
     def __init__(
         self,
@@ -44,12 +45,12 @@ class Training(Generic[F]):
         validation: "Training[F] | None" = None,
         origins: list[np.ndarray] | None = None,
         checkpoints: Path | None = None,
-        labels: np.ndarray | None = None,
+        times: np.ndarray | None = None,
     ) -> None:
-        self.X, self.truth = X, Labels.from_matrix(truth if labels is None else labels)
+        self.X, self.truth = X, Labels.from_matrix(truth)
         self.label_texts = label_texts or self.truth.space.texts
         self.groups, self.validation, self.origins = groups, validation, origins or []
-        self.checkpoints = checkpoints
+        self.checkpoints, self.times = checkpoints, times
         self._shared: dict[Hashable, Any] = {}
 
     @cached_property
@@ -118,13 +119,16 @@ class Training(Generic[F]):
         """Rows to fit on and rows to validate on, for early stopping and thresholds.
 
         The data set's own validation part is used if there is one. Otherwise `share` of the groups of
-        original rows are held out, and added rows that were made from them are left out of the fit. A single
-        group cannot be divided, and serves as both.
+        original rows are held out: the latest if rows have times, or else random ones. Added rows that were
+        made from them are left out of the fit. A single group cannot be divided, and serves as both.
         """
         if self.validation is not None:
             return self, self.validation
         groups = np.arange(self.originals) if self.groups is None else self.groups
         distinct = np.random.default_rng(seed).permutation(np.unique(groups))
+        if self.times is not None:
+            in_time = groups[np.argsort(self.times, kind="stable")]
+            distinct = in_time[np.sort(np.unique(in_time, return_index=True)[1])][::-1]
         held = np.isin(groups, distinct[: max(1, round(share * len(distinct)))])
         if held.all():
             return self, self.subset(np.flatnonzero(held))
@@ -136,5 +140,7 @@ class Training(Generic[F]):
 
     def subset(self, rows: np.ndarray) -> Self:
         """The rows with these numbers, without a record of origins."""
-        groups = None if self.groups is None else self.groups[rows[rows < self.originals]]
-        return replace(self, X=take_rows(self.X, rows), truth=self.truth[rows], groups=groups, origins=[])
+        original = rows[rows < self.originals]
+        groups, times = (None if values is None else values[original] for values in (self.groups, self.times))
+        X, truth = take_rows(self.X, rows), self.truth[rows]
+        return replace(self, X=X, truth=truth, groups=groups, times=times, origins=[])

@@ -6,6 +6,7 @@ A file holds only the name, so a class may move or be renamed: change its target
 PARTS = {
     # Data and its preparation
     "views": "data.features:Views",
+    "matching": "data.matching:Matching",
     "plugin": "methods.plugin:Plugin",
     "preparation": "preprocess.preparation:Preparation",
     "scaler": "preprocess.scaling:Scaler",

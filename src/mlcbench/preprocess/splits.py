@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlcbench.data.copies import joined
 from mlcbench.data.dataset import TEST, TRAIN, VALIDATION
 from mlcbench.data.labels import Labels
 from mlcbench.errors import InputError, unknown_name
@@ -14,6 +16,7 @@ from mlcbench.preprocess.stratification import stratify
 from mlcbench.seeds import derive_seed
 
 DEFAULT_FOLDS = 5
+DEFAULT_LATEST = 0.2  # the share of rows that a split in time tests on
 UNUSED = -1
 # A stratified hold-out is built from equal parts. What is less than one part in so many is drawn at random.
 MAX_PARTS = 50
@@ -29,6 +32,8 @@ class Split(TypedDict, total=False):
     train_rows: int | None  # `given`: how many rows of the training part to keep
     train: int  # `per_class`: training rows of each class
     test: int  # `per_class`: test rows of each class
+    column: str  # `time`: the column from which the data set's times were read
+    group_copies: bool  # whether copies of a row stay together; by default they do
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,8 @@ class _Rows:
     labels: Labels
     groups: np.ndarray  # numbered from 0 in order of first appearance
     parts: np.ndarray | None
+    times: np.ndarray | None
+    has_copies: bool  # among the groups
     rng: np.random.Generator
 
 
@@ -56,6 +63,8 @@ def make_folds(
     seed: int,
     groups: ArrayLike | None = None,
     parts: np.ndarray | None = None,
+    copies: np.ndarray | None = None,
+    times: ArrayLike | None = None,
 ) -> list[Fold]:
     """Every fold of every repeat. Adding repeats leaves the earlier ones as they were.
 
@@ -65,21 +74,39 @@ def make_folds(
         seed: Fixes every random choice.
         groups: A value for each row. Rows with the same value stay on one side.
         parts: TRAIN, VALIDATION or TEST for each row, for the kind `given`.
+        copies: A data set's `copies`. They stay on one side too, except in a `given` split.
+        times: A number or date for each row, for the kind `time`.
     """
     labels = Labels.from_matrix(Y)
     kind = split.get("kind", "stratified")
     if kind not in KINDS:
         raise unknown_name("kind of split", kind, KINDS)
+    for name, values in (("groups", groups), ("parts", parts), ("copies", copies), ("times", times)):
+        if values is not None and np.shape(values) != (len(labels),):
+            raise InputError(f"{name} needs one value for each of the {len(labels):,} rows")
+    copies = copies if kind != "given" and split.get("group_copies", True) else None
+    times = None if times is None else np.asarray(times)
     numbered = np.arange(len(labels))
-    if groups is not None:
+    if (groups := joined(groups, copies)) is not None:
         _, first, index = np.unique(groups, return_index=True, return_inverse=True)
         numbered = np.argsort(np.argsort(first))[index]
     folds = []
     for repeat in range(split.get("repeats", 1)):
-        rows = _Rows(labels, numbered, parts, np.random.default_rng(derive_seed(seed, "split", repeat)))
+        rng = np.random.default_rng(derive_seed(seed, "split", repeat))
+        rows = _Rows(labels, numbered, parts, times, copies is not None, rng)
         for fold, roles in enumerate(KINDS[kind](rows, split)):
             folds.append(Fold(repeat, fold, *(np.flatnonzero(roles == r) for r in (TRAIN, TEST, VALIDATION))))
     return folds
+
+
+def count_leaked(folds: list[Fold], copies: np.ndarray | None) -> int:
+    """How many rows are tested in some fold whose training or validation rows hold a copy of them."""
+    if copies is None:
+        return 0
+    leaked = np.zeros(len(copies), bool)
+    for fold in folds:
+        leaked[fold.test] |= np.isin(copies[fold.test], copies[np.append(fold.train, fold.validation)])
+    return int(leaked.sum())
 
 
 def _stratified(rows: _Rows, split: Split) -> Iterator[np.ndarray]:
@@ -147,12 +174,46 @@ def _per_class(rows: _Rows, split: Split) -> Iterator[np.ndarray]:
     yield roles
 
 
+def _time(rows: _Rows, split: Split) -> Iterator[np.ndarray]:
+    """Test on the latest rows, or on each of `folds` later spans, and train on all rows before them.
+
+    Rows of one time stay together. A test row is left out if its group is already among the training rows.
+    """
+    if rows.times is None or (rows.times != rows.times).any():
+        raise InputError("the split `time` needs a time for each row; name their column in `column`")
+    _, moments, sizes = np.unique(rows.times, return_inverse=True, return_counts=True)
+    count, share = len(moments), split.get("test_share")
+    if share is None and "folds" in split:
+        spans = _fold_count(rows, split) + 1
+        wanted = [count * span / spans for span in range(1, spans)]
+    else:
+        wanted = [count - _test_size(rows, DEFAULT_LATEST if share is None else share)]
+    if len(sizes) <= len(wanted):
+        raise InputError(
+            f"this split needs {len(wanted) + 1} different times, and the rows have {len(sizes)}"
+        )
+    before, starts = np.cumsum(sizes), [0]
+    for later, target in zip(range(len(wanted), 0, -1), wanted, strict=True):
+        nearest = np.abs(before - target).argmin() + 1
+        starts.append(int(np.clip(nearest, starts[-1] + 1, len(sizes) - later)))
+    for start, stop in pairwise([*starts[1:], len(sizes)]):
+        train = moments < start
+        test = ~train & (moments < stop) & ~np.isin(rows.groups, rows.groups[train])
+        if not test.any():
+            raise InputError(
+                "every later row is a copy of an earlier one or in its group, so none is left to test on; "
+                "leave out `group`, or set group_copies: false"
+            )
+        yield np.select([train, test], [TRAIN, TEST], UNUSED)
+
+
 KINDS: dict[str, Callable[[_Rows, Split], Iterator[np.ndarray]]] = {
     "stratified": _stratified,
     "random": _random,
     "interleaved": _interleaved,
     "given": _given,
     "per_class": _per_class,
+    "time": _time,
 }
 
 
@@ -183,7 +244,8 @@ def _test_size(rows: _Rows, share: float) -> int:
 def _need_units(rows: _Rows, least: int, subject: str) -> None:
     if (count := rows.groups.max(initial=-1) + 1) < least:
         units = "rows" if count == len(rows.labels) else "groups"
-        raise InputError(f"{subject} at least {least} {units}, and the data set has {count}")
+        hint = "; copies of a row count as a group unless group_copies is false" if rows.has_copies else ""
+        raise InputError(f"{subject} at least {least} {units}, and the data set has {count}{hint}")
 
 
 def _random_sample(
