@@ -1,5 +1,6 @@
 """Metrics beside scikit-learn's, on random scores with the shapes and cardinalities of real test sets."""
 
+import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,6 +9,12 @@ from sklearn import metrics
 
 from benchmarks.harness import Comparison, cpu_seconds
 from mlcbench import score
+from mlcbench.data.labels import Labels
+from mlcbench.data.predictions import Predictions
+from mlcbench.evaluate.accumulation import evaluate
+from mlcbench.evaluate.bootstrap import RESAMPLES, Bootstrap
+from mlcbench.evaluate.registry import METRICS
+from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
 
 # Rows, labels, labels a row, and the target for ranking metrics.
 SHAPES = {
@@ -45,6 +52,23 @@ def _compare(what: str, ours: partial, theirs: partial, peer: str, target: float
     return Comparison(what, cpu_seconds(ours), cpu_seconds(theirs, 1), f"scikit-learn, {peer}", target)
 
 
+def _memory(rows: int, labels: int, cardinality: float) -> Comparison:
+    truth = Labels.stack([Labels.from_matrix(_problem(rows // 100, labels, cardinality)[0])] * 100)
+
+    def batches() -> Iterator[Predictions]:
+        rng = np.random.default_rng(0)
+        for block in row_blocks(*truth.shape, cells=MEMORY_CELLS):
+            scores = rng.random((block.stop - block.start, labels))
+            yield Predictions.of(np.arange(block.start, block.stop), scores, scores < cardinality / labels)
+
+    tracemalloc.start()
+    evaluate(truth, batches, METRICS, training=truth, bootstrap=Bootstrap.draw(rows, RESAMPLES))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    what = f"Memory of all metrics and their bootstrap, {rows:,} x {labels:,}"
+    return Comparison(what, peak / 1e6, rows * labels * 8 / 1e6, "holding the scores", 2, "MB")
+
+
 def run() -> Iterator[Comparison]:
     for name, (rows, labels, cardinality, target) in SHAPES.items():
         pair = _problem(rows, labels, cardinality)
@@ -57,7 +81,7 @@ def run() -> Iterator[Comparison]:
     ours, theirs = partial(score, Y, scores, metrics=["macro_auc"]), partial(metrics.roc_auc_score, Y, scores)
     yield _compare("Macro AUC, 3,221 x 983", ours, theirs, "roc_auc_score", 2)
     ours, theirs = partial(score, Y, chosen=scores > 2), partial(_their_sets, Y, scores > 2)
-    yield _compare("9 label-set metrics, 3,221 x 983", ours, theirs, "4 of them", 2)
+    yield _compare("11 label-set metrics, 3,221 x 983", ours, theirs, "4 of them", 2)
 
     Y, scores = _problem(781_265, 103, 3.2)
     part = len(Y) // 100
@@ -69,3 +93,4 @@ def run() -> Iterator[Comparison]:
         2,
         note="the peer is timed on 1% of the rows, times 100",
     )
+    yield _memory(50_000, 3956, 5.3)

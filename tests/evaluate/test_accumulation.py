@@ -24,19 +24,21 @@ SCORES = RNG.random(Y.shape)
 @pytest.mark.parametrize("size", [1, 7])
 def test_batches_give_the_values_of_the_whole(scores, size, monkeypatch):
     whole = Predictions.of(np.arange(60), scores, SCORES > 0.6)
-    expected = score(Y, whole)
+    expected = score(Y, whole, training=Y)
     monkeypatch.setattr(label_curves, "MEMORY_CELLS", 100)
     monkeypatch.setattr(label_curves, "CELLS_PER_POSITIVE", 0)
     batches = [whole[start : start + size] for start in range(0, 67, size)]
-    assert evaluate(Labels.from_matrix(Y), lambda: batches, METRICS).values == pytest.approx(expected)
+    assert evaluate(
+        Labels.from_matrix(Y), lambda: batches, METRICS, training=Labels.from_matrix(Y)
+    ).values == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("truth", [Y, Y > 0])
 @pytest.mark.parametrize("k", [1, 3, 5, 9])
 def test_on_top_k_scores_a_metric_is_exact_or_said_to_be_unavailable(truth, k):
-    exact = score(truth, SCORES)
+    exact = score(truth, SCORES, training=Y)
     best = Predictions(np.arange(60), TopK.of(SCORES, k))
-    result = evaluate(Labels.from_matrix(truth), lambda: [best], METRICS)
+    result = evaluate(Labels.from_matrix(truth), lambda: [best], METRICS, training=Labels.from_matrix(Y))
     assert result.values == pytest.approx({name: exact[name] for name in exact.keys() - result.unavailable})
     assert "average_precision" in result.unavailable
     assert ("p@5" in result.values) == (k == 9 or (k == 5 and truth is not Y))
@@ -79,4 +81,4 @@ print(*(name.split(".")[2] for name in sys.modules if name.startswith("mlcbench.
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
-    assert set(loaded.split()) == {"accumulation", "base", "metric", "ranking"}
+    assert set(loaded.split()) == {"accumulation", "base", "bootstrap", "metric", "ranking"}

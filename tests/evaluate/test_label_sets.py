@@ -25,6 +25,8 @@ def test_agrees_with_scikit_learn(seed):
         "example_precision": precision + both_empty,
         "example_recall": recall + both_empty,
         "example_f1": f1 + both_empty,
+        "micro_precision": oracle.precision_score(Y, chosen, average="micro"),
+        "micro_recall": oracle.recall_score(Y, chosen, average="micro"),
         "micro_f1": oracle.f1_score(Y, chosen, average="micro"),
         "macro_f1": oracle.f1_score(Y, chosen, average="macro", zero_division=0),
         "lost_labels": np.sum(Y.any(axis=0) & ~(Y & chosen).any(axis=0)),

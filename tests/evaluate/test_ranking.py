@@ -36,14 +36,15 @@ def test_agrees_with_scikit_learn_on_labelled_rows(seed, levels, labels):
 
 
 @given(seeds, levels)
-def test_macro_auc_is_scikit_learns_over_each_labels_known_rows(seed, levels):
+def test_areas_are_scikit_learns_over_known_cells(seed, levels):
     Y, scores = problem(seed, levels, labels=4, unknown=0.3)
-    areas = [
-        oracle.roc_auc_score(truth[truth >= 0], column[truth >= 0])
-        for truth, column in zip(Y.T, scores.T, strict=True)
-        if {0, 1} <= set(truth)
-    ]
-    assert score(Y, scores)["macro_auc"] == pytest.approx(np.mean(areas))
+    known = [(truth[truth >= 0], column[truth >= 0]) for truth, column in zip(Y.T, scores.T, strict=True)]
+    roc = [oracle.roc_auc_score(*pair) for pair in known if {0, 1} <= set(pair[0])]
+    precision_recall = [oracle.average_precision_score(*pair) for pair in known if 1 in pair[0]]
+    ours = score(Y, scores)
+    assert ours["macro_auc"] == pytest.approx(np.mean(roc))
+    assert ours["macro_auprc"] == pytest.approx(np.mean(precision_recall))
+    assert ours["micro_auprc"] == pytest.approx(oracle.average_precision_score(Y[Y >= 0], scores[Y >= 0]))
 
 
 @given(seeds, levels, st.integers(2, 9))
@@ -52,6 +53,9 @@ def test_top_k_metrics_put_the_wrong_label_first_in_a_tie(seed, levels, labels):
     ranked = np.take_along_axis(Y, np.lexsort((Y, -scores)), axis=1)
     ours = score(Y, scores)
     assert ours["one_error"] == pytest.approx(1 - ranked[Y.any(axis=1), 0].mean())
+    assert ours["recall@5"] == pytest.approx(
+        np.mean([row[:5].sum() / row.sum() for row in ranked if row.any()])
+    )
     for k in (1, 3, 5):
         assert ours[f"p@{k}"] == pytest.approx(ranked[:, :k].sum(axis=1).mean() / k)
     for k in (3, 5):
@@ -63,7 +67,7 @@ def test_an_unknown_label_is_as_if_the_row_lacked_that_column(seed, levels):
     Y, scores = problem(seed, levels, unknown=0.5)
     rows = [score(y[None, y >= 0], s[None, y >= 0]) for y, s in zip(Y, scores, strict=True) if y.max() >= 0]
     ours = score(Y, scores)
-    for name in ours.keys() - {"coverage_normalised", "macro_auc"}:
+    for name in ours.keys() - {"coverage_normalised", "macro_auc", "macro_auprc", "micro_auprc"}:
         assert ours[name] == pytest.approx(np.mean([row[name] for row in rows if name in row])), name
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from mlcbench.data.labels import Labels
+from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.data.predictions import Predictions, TopK
 from mlcbench.errors import InputError
 from mlcbench.evaluate.left_out import left_out
@@ -14,7 +14,9 @@ SCORES = np.array([[0.9, 0.1, 0.2], [0.6, 0.5, 0.1], [0.2, 0.3, 0.1], [0.7, 0.9,
 
 
 def test_every_registered_metric_is_computed_for_one_kind_of_output():
-    tabular, views = score(Y, SCORES, SCORES > 0.5), score(Y, {"text": SCORES, "image": SCORES})
+    labels = Labels.from_matrix(np.eye(4, 3), LabelSpace(["a", "b", "c"], parents=[[], [], [0]]))
+    tabular = score(labels, SCORES, SCORES > 0.15, training=np.tril(np.ones((3, 3))))
+    views = score(Y, {"text": SCORES, "image": SCORES})
     assert [*tabular, *views] == list(METRICS)
     assert all(type(value) is float and np.isfinite(value) for value in (tabular | views).values())
 
@@ -46,6 +48,7 @@ def test_labels_and_predictions_are_taken():
             "coverage is unavailable: it needs the scores of all",
         ),
         ({"scores": TopK(np.zeros((4, 2), int), SCORES[:, :2], 3)}, "distinct labels"),
+        ({"scores": SCORES, "training": Y.T}, "3 labels as Y has"),
         ({"chosen": SCORES}, "only 0 and 1"),
         ({"scores": SCORES, "metrics": ["micro_f"]}, "did you mean 'micro_f1'"),
         ({"scores": {"text": SCORES}}, "exactly two views"),

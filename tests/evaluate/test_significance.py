@@ -1,9 +1,10 @@
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
 from scipy import stats
 
+from mlcbench.evaluate import rank_null
 from mlcbench.evaluate import significance as tests
 
 
@@ -12,27 +13,59 @@ def table(datasets, methods, ties, seed=0):
     return np.round(values) if ties else values
 
 
-@pytest.mark.parametrize("shape", [(5, 3), (7, 9), (20, 4)])
+@pytest.mark.parametrize("shape", [(5, 3), (7, 9), (60, 4)])
 @pytest.mark.parametrize("ties", [False, True])
-def test_friedman_matches_scipy_and_iman_davenport(shape, ties):
+def test_friedmans_statistics_match_scipy_and_iman_davenport(shape, ties):
     values, (n, k) = table(*shape, ties), shape
     found = tests.friedman(values)
     chi_squared = stats.friedmanchisquare(*values.T).statistic
     f = (n - 1) * chi_squared / (n * (k - 1) - chi_squared)
     assert found.mean_ranks == pytest.approx(stats.rankdata(-values, axis=1).mean(axis=0))
     assert (found.chi_squared, found.f) == pytest.approx((chi_squared, f))
-    assert found.p == pytest.approx(stats.f.sf(f, k - 1, (k - 1) * (n - 1)))
-    assert found.critical_f == pytest.approx(stats.f.isf(0.05, k - 1, (k - 1) * (n - 1)))
+    if n * k > 200:
+        assert found.p == pytest.approx(stats.f.sf(f, k - 1, (k - 1) * (n - 1)))
+        assert found.critical_f == pytest.approx(stats.f.isf(0.05, k - 1, (k - 1) * (n - 1)))
 
 
 def test_friedman_at_its_extremes():
     assert tests.friedman(np.ones((6, 3))).p == 1
-    assert tests.friedman(np.tile([1.0, 2, 3], (6, 1))).p == 0
+    assert tests.friedman(np.tile([1.0, 2, 3], (6, 1))).p == pytest.approx(6 / 6**6)
+    assert tests.friedman(np.tile(np.arange(9.0), (6, 1))).p > 0
 
 
-@pytest.mark.parametrize("shape", [(5, 3), (7, 9), (30, 6)])
+@pytest.mark.parametrize(
+    ("wins", "ties", "losses"), [(5, 0, 0), (5, 1, 0), (6, 0, 0), (8, 0, 2), (40, 5, 25)]
+)
+def test_for_two_methods_the_rank_tests_are_the_sign_test(wins, ties, losses):
+    values = np.array([[1.0, 0]] * wins + [[0, 0]] * ties + [[0, 1]] * losses)
+    found, exact = tests.friedman(values), stats.binomtest(wins, wins + losses).pvalue
+    assert (found.p, found.basis) == (pytest.approx(exact), "exact")
+    assert tests.nemenyi(values)[0, 1] >= found.p
+
+
 @pytest.mark.parametrize("ties", [False, True])
-def test_nemenyi_matches_scikit_posthocs(shape, ties):
+def test_small_tables_get_the_p_value_of_all_orders(ties):
+    values = table(5, 3, ties)
+    ranks = stats.rankdata(-values, axis=1)
+    sums = np.array(list(product(*map(permutations, ranks)))).sum(axis=1)
+    assert tests.friedman(values).p == pytest.approx(np.mean((sums**2).sum(1) >= (ranks.sum(0) ** 2).sum()))
+    assert tests.nemenyi(values).min() >= np.mean(np.ptp(sums, axis=1) >= np.ptp(ranks.sum(0))) - 1e-12
+
+
+@pytest.mark.parametrize("shape", [(5, 2), (7, 2), (5, 3), (8, 4), (5, 8)])
+def test_equal_methods_are_told_apart_at_most_one_time_in_twenty(shape):
+    tables = np.random.default_rng(0).random((400, *shape))
+    found = [tests.friedman(each) for each in tables]
+    assert np.mean([each.p < 0.05 for each in found]) <= 0.075
+    assert all((each.p < 0.05) == (each.f > each.critical_f) for each in found)
+    apart = [np.ptp(each.mean_ranks) > each.critical_difference for each in found]
+    assert np.mean(apart) <= 0.075
+    assert apart[:60] == [tests.nemenyi(each).min() < 0.05 for each in tables[:60]]
+
+
+@pytest.mark.parametrize("shape", [(70, 3), (40, 6)])
+@pytest.mark.parametrize("ties", [False, True])
+def test_nemenyi_matches_scikit_posthocs_on_large_tables(shape, ties):
     posthocs = pytest.importorskip("scikit_posthocs")
     values = table(*shape, ties)
     assert tests.nemenyi(values) == pytest.approx(
@@ -88,3 +121,13 @@ def test_slope_matches_scipy():
     assert tests.slope(x, y).interval == pytest.approx((line.slope - half, line.slope + half))
     assert tests.slope(x[:2], y[:2]).interval is None
     assert tests.slope(x, [2, 2, 2, 2]) == tests.Effect(0, (0, 0))
+
+
+def test_random_orders_agree_with_the_exact_count(monkeypatch):
+    values = table(7, 4, ties=True)
+    exact = tests.friedman(values)
+    monkeypatch.setattr(rank_null, "MAX_EXACT_METHODS", 0)
+    monkeypatch.setattr(rank_null, "_null", rank_null._null.__wrapped__)
+    drawn = tests.friedman(values)
+    assert (exact.basis, drawn.basis) == ("exact", "permutation")
+    assert drawn.p == pytest.approx(exact.p, abs=4 * np.sqrt(exact.p / rank_null.PERMUTATIONS))

@@ -9,6 +9,7 @@ from mlcbench.data.labels import Labels
 from mlcbench.data.predictions import Predictions, TopK
 from mlcbench.errors import InputError
 from mlcbench.evaluate.base import Accumulator, Batch, Setting
+from mlcbench.evaluate.bootstrap import Bootstrap
 from mlcbench.evaluate.metric import Metric
 from mlcbench.registry import import_target
 
@@ -18,6 +19,7 @@ class Evaluation:
     """What comparing predictions with their labels gave."""
 
     values: dict[str, float]  # by metric, without those that are undefined or lack their input
+    resampled: dict[str, np.ndarray]  # the values on each resample, NaN where undefined; none for an area
     unavailable: dict[str, str]  # why the form of the scores rules a metric out
     label_counts: np.ndarray | None  # 3 x labels: the rows that have a label, are given it, and both
 
@@ -27,6 +29,8 @@ def evaluate(
     batches: Callable[[], Iterable[Predictions]],
     metrics: Mapping[str, Metric],
     retrieval: str = "distance",
+    training: Labels | None = None,
+    bootstrap: Bootstrap | None = None,
 ) -> Evaluation:
     """Compare predictions with the truth.
 
@@ -35,7 +39,15 @@ def evaluate(
         batches: Gives the predictions for those rows, in their order. It may be called twice.
         metrics: The entries of the wanted metrics, by name.
         retrieval: How the scores of two views are compared.
+        training: The labels of the rows that the method learned from, which say how rare each label is.
+        bootstrap: Resamples of the rows, on each of which the metrics are computed too.
     """
+    at_hand = {
+        "": True,
+        "training labels": training is not None,
+        "a hierarchy": any(labels.space.parents or ()),
+    }
+    metrics = {name: metric for name, metric in metrics.items() if at_hand[metric.also_needs]}
     accumulators: list[Accumulator] = []
     unavailable: dict[str, str] = {}
     counts = None
@@ -44,7 +56,7 @@ def evaluate(
         if batch.rows.start == 0:
             wanted = {name: metric for name, metric in metrics.items() if _has_input(metric, batch)}
             targets = dict.fromkeys(metric.target for metric in wanted.values())
-            setting = Setting(labels, wanted, retrieval)
+            setting = Setting(labels, wanted, retrieval, training, bootstrap or Bootstrap.draw(len(labels)))
             accumulators = [import_target(f"mlcbench.{target}")(setting) for target in targets]
         for accumulator in accumulators:
             (accumulator.preview if accumulator.previews else accumulator.update)(batch)
@@ -56,8 +68,11 @@ def evaluate(
             for accumulator in previewed:
                 accumulator.update(batch)
     found = {name: value for accumulator in accumulators for name, value in accumulator.compute().items()}
-    values = {name: found[name] for name in metrics if name in found and name not in unavailable}
-    return Evaluation(values, unavailable, counts)
+    defined = [
+        name for name in metrics if name in found.keys() - unavailable and not np.isnan(found[name][0])
+    ]
+    resampled = {name: found[name][1:] for name in defined if len(found[name]) > 1}
+    return Evaluation({name: float(found[name][0]) for name in defined}, resampled, unavailable, counts)
 
 
 def _with_labels(labels: Labels, batches: Iterable[Predictions]) -> Iterator[Batch]:

@@ -10,11 +10,14 @@ from scipy import sparse
 
 from mlcbench.data.labels import Labels
 from mlcbench.data.predictions import Predictions, TopK
+from mlcbench.evaluate.bootstrap import Bootstrap
 from mlcbench.evaluate.metric import Metric
 from mlcbench.numerics.ranks import TrueRanks
 
 # By metric: what each row adds to its numerator, and to its denominator.
 Terms: TypeAlias = dict[str, tuple[np.ndarray, np.ndarray]]
+# By metric: its value on the rows, then on each resample if it can be resampled. NaN is undefined.
+Values: TypeAlias = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,8 @@ class Setting:
     labels: Labels  # of all its rows
     metrics: Mapping[str, Metric]  # those that are wanted
     retrieval: str  # how the scores of two views are compared
+    training: Labels | None  # of the rows that the method learned from
+    bootstrap: Bootstrap
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +95,8 @@ class Accumulator:
         """Count a batch in."""
         raise NotImplementedError
 
-    def compute(self) -> dict[str, float]:
-        """The metrics by name, without those that are undefined on these labels."""
+    def compute(self) -> Values:
+        """The metrics of all the batches."""
         raise NotImplementedError
 
 
@@ -108,7 +113,8 @@ class Ratios(Accumulator):
 
     def update(self, batch: Batch) -> None:
         for name, terms in self.terms(batch).items():
-            self.sums[name] = self.sums.get(name, 0) + np.array([term.sum() for term in terms])
+            sums = np.array([self.setting.bootstrap.sums(batch.rows, term) for term in terms])
+            self.sums[name] = self.sums.get(name, 0) + sums
 
-    def compute(self) -> dict[str, float]:
-        return {name: float(above / below) for name, (above, below) in self.sums.items() if below}
+    def compute(self) -> Values:
+        return {name: self.setting.bootstrap.ratio(*sums) for name, sums in self.sums.items()}

@@ -6,7 +6,15 @@ from mlcbench.data.labels import Labels
 from mlcbench.data.predictions import Predictions, TopK
 from mlcbench.errors import Declined, InputError
 from mlcbench.evaluate.rules import Decision
-from mlcbench.numerics.thresholds import best_threshold, label_thresholds
+from mlcbench.numerics.thresholds import (
+    Listing,
+    best_threshold,
+    label_thresholds,
+    precision_threshold,
+)
+
+# The lowest threshold that just meets a precision on validation rows is a lucky one, and misses on new rows.
+PRECISION_CONFIDENCE = 0.8
 
 
 def decide(decision: Decision, predictions: Predictions) -> Predictions:
@@ -48,8 +56,15 @@ def tune(decision: Decision, labels: Labels, validation: Predictions) -> Decisio
         return decision
     if scores is None or isinstance(scores, dict):
         return Decision("own")
+    if decision.rule == "held_out" and not labels.positives.nnz:
+        return Decision("own")  # these rows would teach it only to predict nothing
     if isinstance(scores, TopK):
-        raise Declined(f"the decision rule {decision.rule} needs the scores of all labels")
+        listing = Listing(scores.labels, labels.positives.getnnz(axis=1), labels.support)
+        Y, scores = scores.listed(labels.signed()), scores.scores
+    else:
+        Y, listing = labels.dense(), None
     if decision.rule == "per_label":
-        return Decision("threshold", tuple(label_thresholds(labels.dense(), scores).tolist()))
-    return Decision("threshold", best_threshold(labels.dense(), scores, decision.metric))
+        return Decision("threshold", tuple(label_thresholds(Y, scores, listing).tolist()))
+    if decision.rule == "precision" and isinstance(decision.value, float):
+        return Decision("threshold", precision_threshold(Y, scores, decision.value, PRECISION_CONFIDENCE))
+    return Decision("threshold", best_threshold(Y, scores, decision.metric, listing))

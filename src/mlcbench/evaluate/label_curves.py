@@ -1,63 +1,117 @@
-"""Areas under each label's curves, exactly and without holding all scores.
+"""Areas under ROC and precision-recall curves, exactly and without holding all scores.
 
-A first pass keeps the scores of the positive cells. The second counts the negative cells above each.
+A first pass keeps the scores of the positive cells. The second counts the negative cells below each.
 """
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
+from scipy import sparse
 
-from mlcbench.evaluate.base import Accumulator, Batch, Setting
-from mlcbench.numerics.blocks import MEMORY_CELLS, columns_of
+from mlcbench.evaluate.base import Accumulator, Batch, Setting, Values
+from mlcbench.numerics.blocks import MEMORY_CELLS, columns_of, row_blocks
 
 # Counting costs a search for every positive cell, so it waits until it has this many cells for each.
 CELLS_PER_POSITIVE = 8
 
 
 class LabelCurves(Accumulator):
-    """`macro_auc`: the share of (positive, negative) pairs of rows in order, averaged over labels."""
+    """`macro_auc` and `macro_auprc`: each label has a curve, and the areas are averaged."""
 
     previews: ClassVar[bool] = True
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        labels = setting.labels
-        self.support = labels.support
+        self.support, self.negatives = self.class_sizes()
         self.starts = np.append(0, np.cumsum(self.support))
+        self.cells_at_once = max(MEMORY_CELLS, CELLS_PER_POSITIVE * self.starts[-1])
         self.previewed: list[np.ndarray] = []
         self.waiting: list[Batch] = []
-        # For each positive cell, label by label and by rising score: its score, and the negatives below it.
+        # For each positive cell, curve by curve and by rising score: its score, and counts of negatives.
         self.positives = np.zeros(0)
-        self.below, self.not_above = np.zeros((2, labels.positives.nnz), np.int64)
+        self.below, self.tied = np.zeros((2, self.starts[-1]), np.int64)
+
+    def class_sizes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each curve's numbers of positive and of negative cells."""
+        labels = self.setting.labels
+        return labels.support, len(labels) - labels.signed().getnnz(axis=0)
+
+    def negative_scores(
+        self, scores: np.ndarray, marked: sparse.csr_matrix
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """Curves, each with a copy of its `scores` that is NaN in the `marked` (not negative) cells."""
+        marked = marked.tocsc()
+        for label, column in enumerate(columns_of(scores)):
+            if self.support[label]:
+                column[marked.indices[marked.indptr[label] : marked.indptr[label + 1]]] = np.nan
+                yield label, column
 
     def preview(self, batch: Batch) -> None:
         self.previewed.append(batch.scores[batch.labels.positives.nonzero()])
         if batch.rows.stop == len(self.setting.labels):
             scores, self.previewed = np.concatenate(self.previewed), []
-            self.positives = scores[np.argsort(self.setting.labels.positives.indices, kind="stable")]
-            for label in np.flatnonzero(self.support > 1):
-                self.positives[self.starts[label] : self.starts[label + 1]].sort()
+            cells = self.setting.labels.positives
+            scores = scores.astype(np.result_type(scores, np.float32), copy=False)  # SciPy has no float16
+            self.positives = (
+                sparse.csr_matrix(
+                    (scores, cells.indices, cells.indptr),
+                    cells.shape,
+                )
+                .tocsc()
+                .data
+            )
+            for curve in np.flatnonzero(self.support > 1):
+                self.positives[self.starts[curve] : self.starts[curve + 1]].sort()
 
     def update(self, batch: Batch) -> None:
         self.waiting.append(batch)
         labels, rows = self.setting.labels, slice(self.waiting[0].rows.start, batch.rows.stop)
-        enough = max(MEMORY_CELLS, CELLS_PER_POSITIVE * len(self.positives))
-        if rows.stop < len(labels) and (rows.stop - rows.start) * labels.shape[1] < enough:
+        if rows.stop < len(labels) and (rows.stop - rows.start) * labels.shape[1] < self.cells_at_once:
             return
         scores = np.concatenate([each.scores for each in self.waiting]) if self.waiting[1:] else batch.scores
-        marked, self.waiting = labels[rows].signed().tocsc(), []
-        for label, column in enumerate(columns_of(scores)):
-            if self.support[label]:
-                column[marked.indices[marked.indptr[label] : marked.indptr[label + 1]]] = np.nan
-                column.sort()  # NaN goes last, so the searches count negatives only
-                cells = slice(self.starts[label], self.starts[label + 1])
-                self.below[cells] += column.searchsorted(self.positives[cells])
-                self.not_above[cells] += column.searchsorted(self.positives[cells], "right")
+        self.waiting = []
+        for curve, negatives in self.negative_scores(scores, labels[rows].signed()):
+            negatives.sort()  # NaN goes last, where the searches do not count it
+            cells = slice(self.starts[curve], self.starts[curve + 1])
+            positives = self.positives[cells]
+            below = negatives.searchsorted(positives)
+            tied = np.flatnonzero(negatives.take(below, mode="clip") == positives)
+            self.below[cells] += below
+            self.tied[cells][tied] += negatives.searchsorted(positives[tied], "right") - below[tied]
 
-    def compute(self) -> dict[str, float]:
-        labels = self.setting.labels
-        negatives = len(labels) - labels.signed().getnnz(axis=0)
-        label = np.repeat(np.arange(len(self.support)), self.support)
-        in_order = np.bincount(label, (self.below + self.not_above) / 2, len(self.support))
-        pairs = self.support * negatives
-        return {"macro_auc": float(np.mean(in_order[pairs > 0] / pairs[pairs > 0]))} if pairs.any() else {}
+    def areas(self) -> tuple[np.ndarray, np.ndarray]:
+        """The areas under the ROC curves, and under the precision-recall curves, that are defined."""
+        curves, support = len(self.support), self.support
+        curve, pairs = np.repeat(np.arange(curves), support), support * self.negatives
+        in_order = np.bincount(curve, self.below + self.tied / 2, curves)
+        # Tied cells all take the precision at the end of their tie.
+        first = np.arange(len(curve))
+        first[1:][(self.positives[1:] == self.positives[:-1]) & (curve[1:] == curve[:-1])] = 0
+        found = self.starts[curve + 1] - np.maximum.accumulate(first)
+        precisions = np.bincount(curve, found / (found + self.negatives[curve] - self.below), curves)
+        return in_order[pairs > 0] / pairs[pairs > 0], precisions[support > 0] / support[support > 0]
+
+    def compute(self) -> Values:
+        named = zip(("macro_auc", "macro_auprc"), self.areas(), strict=True)
+        return {name: areas.mean(keepdims=True) for name, areas in named if len(areas)}
+
+
+class PooledCurve(LabelCurves):
+    """`micro_auprc`: all cells share one curve."""
+
+    def class_sizes(self) -> tuple[np.ndarray, np.ndarray]:
+        support, negatives = super().class_sizes()
+        return support.sum(keepdims=True), negatives.sum(keepdims=True)
+
+    def negative_scores(
+        self, scores: np.ndarray, marked: sparse.csr_matrix
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        for block in row_blocks(*scores.shape, cells=self.cells_at_once):
+            part = scores[block].copy()
+            part[marked[block].nonzero()] = np.nan
+            yield 0, part.ravel()
+
+    def compute(self) -> Values:
+        area = self.areas()[1]
+        return {"micro_auprc": area} if len(area) else {}

@@ -1,40 +1,52 @@
 """Metrics of the chosen label sets. Unknown labels count neither as right nor as wrong."""
 
 import numpy as np
+from scipy import sparse
 
-from mlcbench.evaluate.base import Batch, Ratios, Setting, Terms
+from mlcbench.evaluate.base import Batch, Ratios, Setting, Terms, Values
+from mlcbench.numerics.blocks import row_blocks
 from mlcbench.numerics.overlap import ROW_MEASURES, f1
 
 
 class LabelSets(Ratios):
-    """Means over rows, and metrics of each label's counts."""
+    """Means over rows, shares of all cells, and metrics of each label's counts."""
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        self.by_label = np.zeros((3, setting.labels.shape[1]), np.int64)
+        shape = setting.bootstrap.weights.shape[1], setting.labels.shape[1]
+        self.by_label = [sparse.csr_matrix(shape, dtype=np.int32)] * 3  # true, predicted, correct
 
     def terms(self, batch: Batch) -> Terms:
         true, predicted, correct = batch.true, batch.predicted.getnnz(axis=1), batch.correct.getnnz(axis=1)
         judged = batch.known > 0
-        return {
+        means = {
+            name: (each(true, predicted, correct) * judged, judged) for name, each in ROW_MEASURES.items()
+        }
+        return means | {
             "hamming_loss": (true + predicted - 2 * correct, batch.known),
-            **{
-                name: (each(true, predicted, correct) * judged, judged) for name, each in ROW_MEASURES.items()
-            },
+            "micro_precision": (correct, predicted),
+            "micro_recall": (correct, true),
+            "micro_f1": (2 * correct, true + predicted),
         }
 
     def update(self, batch: Batch) -> None:
         super().update(batch)
-        self.by_label += [
-            cells.getnnz(axis=0) for cells in (batch.labels.positives, batch.predicted, batch.correct)
-        ]
+        for kind, cells in enumerate((batch.labels.positives, batch.predicted, batch.correct)):
+            self.by_label[kind] = self.by_label[kind] + self.setting.bootstrap.label_sums(batch.rows, cells)
 
-    def compute(self) -> dict[str, float]:
-        if not (values := super().compute()):
+    def compute(self) -> Values:
+        values, weights = super().compute(), self.setting.bootstrap.weights
+        if np.isnan(values["hamming_loss"][0]):
             return {}
-        support, _, correct = self.by_label
+        summed_f1, lost = np.zeros((2, len(weights)))
+        present = np.unique(self.by_label[0].indices)  # any other label has an F1 of 0
+        by_label = [counts.T.tocsr()[present] for counts in self.by_label]
+        for block in row_blocks(len(present), len(weights)):
+            true, predicted, correct = (counts[block] @ weights.T for counts in by_label)
+            summed_f1 += f1(true, predicted, correct).sum(axis=0)
+            lost += np.count_nonzero((true > 0) & (correct == 0), axis=0)
         return values | {
-            "micro_f1": float(ROW_MEASURES["example_f1"](*self.by_label.sum(axis=1))),
-            "macro_f1": float(f1(*self.by_label).mean()),
-            "lost_labels": float(np.count_nonzero((support > 0) & (correct == 0))),
+            "micro_f1": np.nan_to_num(values["micro_f1"], nan=1),  # two empty sets agree fully
+            "macro_f1": summed_f1 / self.setting.labels.shape[1],
+            "lost_labels": lost,
         }

@@ -10,6 +10,7 @@ class Metric(NamedTuple):
     needs: Literal["all scores", "top scores", "chosen labels", "two views"]
     lower_is_better: bool = False
     depth: int = 0  # for top scores, how many of each row
+    also_needs: Literal["", "training labels", "a hierarchy"] = ""
 
     @property
     def sign(self) -> int:

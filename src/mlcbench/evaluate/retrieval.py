@@ -11,7 +11,7 @@ import numpy as np
 
 from mlcbench.data.predictions import Predictions
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.evaluate.base import Accumulator, Batch, Setting
+from mlcbench.evaluate.base import Accumulator, Batch, Setting, Values
 from mlcbench.evaluate.label_curves import LabelCurves
 from mlcbench.numerics.blocks import row_blocks
 
@@ -30,7 +30,7 @@ class Curves(TypedDict):
 class Retrieval(Accumulator):
     """Each view's AUC, and mean average precision both ways. Embeddings (`cosine`) have no AUC.
 
-    Every query ranks the whole gallery, so it keeps all the scores.
+    Every query ranks the whole gallery, so all scores are kept. A resample draws only the queries.
     """
 
     def __init__(self, setting: Setting) -> None:
@@ -40,7 +40,7 @@ class Retrieval(Accumulator):
     def update(self, batch: Batch) -> None:
         self.batches.append(batch.predictions)
 
-    def compute(self) -> dict[str, float]:
+    def compute(self) -> Values:
         labels, rule, whole = self.setting.labels, self.setting.retrieval, Predictions.stack(self.batches)
         assert isinstance(whole.scores, dict)
         text, image = (whole.scores[name] for name in text_and_image(whole.scores))
@@ -52,13 +52,18 @@ class Retrieval(Accumulator):
             )
             curves.preview(batch)
             curves.update(batch)
-            if areas := curves.compute():
+            if "macro_auc" in (areas := curves.compute()):
                 metrics[name] = areas["macro_auc"]
         if labels.positives.nnz:
-            forth = mean_average_precision(labels.dense(), text, image, rule)
-            back = mean_average_precision(labels.dense(), image, text, rule)
+            forth, back = self._mean_precision(text, image), self._mean_precision(image, text)
             metrics |= {"map_text_to_image": forth, "map_image_to_text": back, "map": (forth + back) / 2}
         return metrics
+
+    def _mean_precision(self, queries: np.ndarray, gallery: np.ndarray) -> np.ndarray:
+        labels, bootstrap = self.setting.labels, self.setting.bootstrap
+        values = _average_precisions(labels.dense(), queries, gallery, self.setting.retrieval)
+        asking = labels.positives.getnnz(axis=1) > 0
+        return bootstrap.ratio(bootstrap.sums(asking, values), bootstrap.sums(asking, np.ones(len(values))))
 
 
 def text_and_image(views: Iterable[str]) -> list[str]:
@@ -71,11 +76,14 @@ def text_and_image(views: Iterable[str]) -> list[str]:
 
 def mean_average_precision(Y: np.ndarray, queries: np.ndarray, gallery: np.ndarray, rule: str) -> float:
     """The mean average precision of `queries` on `gallery`, both with the labels `Y`, ranked by `rule`."""
-    total, count = 0.0, 0
-    for precision, first, relevant in _precision_at_hits(Y, queries, gallery, rule):
-        total += float((np.add.reduceat(precision, first) / relevant).sum())
-        count += len(first)
-    return total / count
+    return float(_average_precisions(Y, queries, gallery, rule).mean())
+
+
+def _average_precisions(Y: np.ndarray, queries: np.ndarray, gallery: np.ndarray, rule: str) -> np.ndarray:
+    blocks = _precision_at_hits(Y, queries, gallery, rule)
+    return np.concatenate(
+        [np.add.reduceat(precision, first) / relevant for precision, first, relevant in blocks]
+    )
 
 
 def precision_recall_curves(

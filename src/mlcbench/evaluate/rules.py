@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from mlcbench.errors import InputError, unknown_name
 
-Rule: TypeAlias = Literal["own", "threshold", "tuned", "per_label", "top_k"]
+Rule: TypeAlias = Literal["held_out", "own", "threshold", "tuned", "per_label", "precision", "top_k"]
 Tunable: TypeAlias = Literal[
     "micro_f1",
     "macro_f1",
@@ -18,14 +18,18 @@ Tunable: TypeAlias = Literal[
     "example_f1",
 ]
 
+VALIDATION_FOLDS = 3  # the training rows are cut into this many parts to tune a rule
+
 
 @dataclass(frozen=True)
 class Decision:
     """How scores become chosen labels."""
 
     rule: Rule = "own"
-    value: float | tuple[float, ...] | None = None  # for `threshold`: one, or one for each label
-    metric: Tunable = "micro_f1"  # what `tuned` optimises
+    value: float | tuple[float, ...] | None = (
+        None  # for `threshold`: one, or one for each label; or the `precision`
+    )
+    metric: Tunable = "micro_f1"  # what `held_out` and `tuned` optimise
     k: int | None = None  # how many labels `top_k` chooses
 
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
@@ -37,6 +41,8 @@ class Decision:
             raise unknown_name("metric for a threshold", self.metric, get_args(Tunable))
         if self.rule == "threshold" and self.value is None:
             raise InputError("the decision rule threshold needs a value")
+        if self.rule == "precision" and not (isinstance(self.value, float) and 0 < self.value < 1):
+            raise InputError("the decision rule precision needs a value between 0 and 1, such as 0.9")
         if self.rule == "top_k" and (self.k or 0) < 1:
             raise InputError("the decision rule top_k needs k of at least 1")
 
@@ -53,6 +59,13 @@ class Decision:
         return cls(**{**given, "value": tuple(value) if isinstance(value, list) else value})
 
     @property
+    def validation_fits(self) -> int:
+        """How many of the VALIDATION_FOLDS parts it needs scored, each by a fit on the other parts."""
+        if self.rule == "held_out":
+            return 1
+        return VALIDATION_FOLDS if self.rule in ("tuned", "per_label", "precision") else 0
+
+    @property
     def needs_validation(self) -> bool:
         """Whether it must first be tuned on held-out scores of training rows."""
-        return self.rule in ("tuned", "per_label")
+        return self.validation_fits > 0

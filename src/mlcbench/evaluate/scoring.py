@@ -14,7 +14,10 @@ from mlcbench.data.predictions import Predictions, Scores, TopK
 from mlcbench.errors import InputError
 from mlcbench.evaluate.accumulation import evaluate
 from mlcbench.evaluate.registry import METRICS, metrics_named
+from mlcbench.numerics.blocks import row_blocks
 from mlcbench.numerics.matrices import Matrix, to_dense
+
+BATCH_ROWS = 2**15  # a batch's figures for each row then stay in the processor's cache
 
 
 def score(
@@ -23,6 +26,7 @@ def score(
     chosen: Labels | ArrayLike | None = None,
     metrics: Iterable[str] | None = None,
     retrieval: str = "distance",
+    training: Labels | ArrayLike | None = None,
 ) -> dict[str, float]:
     """Metrics by name. One that is undefined on these labels, or lacks its input, is absent.
 
@@ -34,8 +38,14 @@ def score(
         metrics: The names of the wanted metrics; by default all. Naming one that top-k scores cannot give
             exactly is an error.
         retrieval: How the scores of two views are compared.
+        training: The labels of the training rows, for the metrics that weigh labels by their rarity.
     """
     labels = checked_labels(Y)
+    learned = None if training is None else Labels.from_matrix(training)
+    if learned is not None and (learned.shape[1] != labels.shape[1] or not len(learned)):
+        raise InputError(
+            f"training must have rows, and {labels.shape[1]} labels as Y has, not shape {learned.shape}"
+        )
     if isinstance(scores, Predictions):
         chosen, scores = scores.chosen if chosen is None else chosen, scores.scores
     if scores is None and chosen is None:
@@ -46,7 +56,8 @@ def score(
         None if chosen is None or isinstance(chosen, dict) else _checked_choice(chosen, labels.shape),
     )
     names = [metrics] if isinstance(metrics, str) else METRICS if metrics is None else metrics
-    result = evaluate(labels, lambda: [predictions], metrics_named(names), retrieval)
+    batches = [predictions[rows] for rows in row_blocks(len(labels), 1, cells=BATCH_ROWS)]
+    result = evaluate(labels, lambda: batches, metrics_named(names), retrieval, learned)
     if metrics is not None and isinstance(scores, TopK):
         for name, reason in result.unavailable.items():
             raise InputError(f"{name} is unavailable: {reason}")

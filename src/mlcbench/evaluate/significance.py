@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from mlcbench.evaluate.rank_null import rank_null
+
 ALPHA = 0.05
-# With fewer data sets than this, the approximations behind the rank tests are too poor to report.
+# With fewer data sets than this, the rank tests have too little power to be worth reporting.
 FEWEST_DATASETS = 5
 # Figures that agree to this many decimals are tied: the rest is rounding noise.
 DECIMALS = 12
@@ -44,8 +46,10 @@ class Friedman:
     mean_ranks: np.ndarray  # 1 is best
     chi_squared: float
     f: float  # Iman and Davenport's statistic; infinite when every data set gives the same order
-    critical_f: float
+    critical_f: float  # a larger F is significant; infinite if none can be
     p: float
+    basis: str  # of p: exact, permutation or F approximation
+    critical_difference: float  # Nemenyi's: a larger gap in mean rank is significant
 
 
 def corrected_mean(values: ArrayLike, test_to_train: float, alpha: float = ALPHA) -> Effect:
@@ -58,6 +62,18 @@ def corrected_mean(values: ArrayLike, test_to_train: float, alpha: float = ALPHA
         return Effect(float(values.mean()))
     variance = (1 / len(values) + test_to_train) * values.var(ddof=1)
     return _t_interval(float(values.mean()), variance, len(values) - 1, alpha)
+
+
+def bootstrap_interval(value: float, resampled: ArrayLike, alpha: float = ALPHA) -> Effect:
+    """value ± t · s, where s is the standard deviation of the same figure on resamples of the test rows.
+
+    For a paired comparison, pass two methods' differences. A resample's NaN (undefined) is skipped.
+    """
+    resampled = np.round(np.asarray(resampled, dtype=float), DECIMALS)
+    resampled, value = resampled[~np.isnan(resampled)], round(value, DECIMALS)
+    if len(resampled) < 2:
+        return Effect(value)
+    return _t_interval(value, resampled.var(ddof=1), len(resampled) - 1, alpha)
 
 
 def slope(x: ArrayLike, y: ArrayLike, alpha: float = ALPHA) -> Effect:
@@ -87,37 +103,57 @@ def rank_table(table: np.ndarray) -> np.ndarray:
     return np.array([average_ranks(-row) for row in table])
 
 
-def friedman(table: np.ndarray) -> Friedman:
-    """χ² = 12N/(k(k+1)) · (Σ rⱼ² − k(k+1)²/4), corrected for ties; F = (N−1)χ² / (N(k−1) − χ²)."""
+def friedman(table: np.ndarray, alpha: float = ALPHA) -> Friedman:
+    """χ² = 12N/(k(k+1)) · (Σ rⱼ² − k(k+1)²/4), corrected for ties; F = (N−1)χ² / (N(k−1) − χ²).
+
+    A small table gets its p-value and critical value from the ranks' own distribution; a large one from F's.
+    """
     n, k = table.shape
     ranks = rank_table(table)
     centred = ranks - (k + 1) / 2
     # Without ties, Σ centred² is Nk(k²−1)/12, which gives the formula above.
-    total = float(np.sum(centred**2))
-    chi_squared = (k - 1) * float(np.sum(centred.sum(axis=0) ** 2)) / total if total else 0.0
-    rest = round(n * (k - 1) - chi_squared, 9)
-    f = (n - 1) * chi_squared / rest if rest > 0 else np.inf
-    freedom = (k - 1, (k - 1) * (n - 1))
-    critical, p = special.fdtri(*freedom, 1 - ALPHA), special.fdtrc(*freedom, f)
-    return Friedman(ranks.mean(axis=0), chi_squared, f, float(critical), float(p))
+    total, spread = float(np.sum(centred**2)), float(np.sum(centred.sum(axis=0) ** 2))
+
+    def statistics(spread: float) -> tuple[float, float]:
+        chi_squared = (k - 1) * spread / total if total else 0.0
+        rest = round(n * (k - 1) - chi_squared, 9)
+        return chi_squared, (n - 1) * chi_squared / rest if rest > 0 else np.inf
+
+    chi_squared, f = statistics(spread)
+    difference = critical_difference(k, n, alpha)
+    if (null := rank_null(ranks)) is None:
+        freedom = (k - 1, (k - 1) * (n - 1))
+        critical, p = special.fdtri(*freedom, 1 - alpha), special.fdtrc(*freedom, f)
+    else:
+        critical, p = statistics(null.spread.critical(alpha))[1], null.spread.tail(spread)
+        # Rank sums move in halves, so a quarter keeps the critical difference clear of every gap.
+        difference = max(difference, (null.range.critical(alpha) + 0.25) / n)
+    basis = "F approximation" if null is None else "exact" if null.exact else "permutation"
+    return Friedman(ranks.mean(axis=0), chi_squared, f, float(critical), float(p), basis, difference)
 
 
 @cache
 def critical_difference(methods: int, datasets: int, alpha: float = ALPHA) -> float:
-    """Nemenyi's CD = q/√2 · √(k(k+1)/(6N)) for k `methods` on N `datasets`; q is a studentised range."""
+    """Nemenyi's large-sample CD = q/√2 · √(k(k+1)/(6N)) for k `methods` on N `datasets`.
+
+    q is a quantile of the studentised range. `friedman` gives the CD that also holds for a small table.
+    """
     from scipy import stats
 
     return float(stats.studentized_range.isf(alpha, methods, np.inf)) * _rank_error(methods, datasets)
 
 
 def nemenyi(table: np.ndarray) -> np.ndarray:
-    """The p-value of each pair of methods."""
+    """Each pair of methods' p-value: Nemenyi's, or that of the ranks' own distribution if it is larger."""
     from scipy import stats
 
-    n, k = table.shape
-    sums = rank_table(table).sum(axis=0)
-    gaps, pair = np.unique(np.abs(sums[:, None] - sums) / n, return_inverse=True)  # each costs an integral
-    return stats.studentized_range.sf(gaps / _rank_error(k, n), k, np.inf)[pair].reshape(k, k)
+    (n, k), ranks = table.shape, rank_table(table)
+    sums = ranks.sum(axis=0)
+    gaps, pair = np.unique(np.abs(sums[:, None] - sums), return_inverse=True)  # each costs an integral
+    p = stats.studentized_range.sf(gaps / n / _rank_error(k, n), k, np.inf)
+    if null := rank_null(ranks):
+        p = np.maximum(p, null.range.tail(gaps))
+    return p[pair].reshape(k, k)
 
 
 def _rank_error(methods: int, datasets: int) -> float:
