@@ -81,6 +81,12 @@ def test_a_missing_text_is_an_empty_one(form):
     np.testing.assert_array_equal(method.predict(form([None, "x"])), fitted(["", *texts]).predict(["", "x"]))
 
 
+def test_label_columns_with_numbers_for_names_are_matched_too():
+    forwards = pd.DataFrame(Y, columns=list("0123"))
+    backwards = forwards.iloc[:, ::-1]
+    assert fitted(X, forwards).score(X, backwards) == fitted(X, backwards).score(X, forwards) == 1
+
+
 def test_numbered_labels_are_told_from_a_matrix():
     assert fitted(X[:3], [[10], [2, 10], []]).classes_.tolist() == ["2", "10"]
     assert fitted(X[:3], [[1, 0], [0, 1], [0, 1]]).classes_.tolist() == [0, 1]

@@ -86,20 +86,19 @@ def named_labels(y: Any, names: list[str] | None = None, count: int | None = Non
     """
     if y is None:
         raise InputError("this method requires y to be passed, but the target y is None")
+    wanted = names or (LabelSpace.numbered(count).names if count else None)
     if is_frame(y):
         if (numbers := as_numbers(y)) is None:
-            raise InputError(
-                "a frame of labels must hold only 0/1 columns; pass a column of lists on its own"
-            )
+            raise InputError("a frame of labels must hold only 0/1 columns; pass a column of lists alone")
         own = column_names(y)
-        labels = checked_labels(numbers)
-        labels = Labels.from_matrix(labels, LabelSpace(own)) if own else labels
+        labels = Labels.from_matrix(checked_labels(numbers), LabelSpace(own) if own else None)
     elif (listed := _listed_labels(y)) is not None:
-        return _from_lists(listed, names or (LabelSpace.numbered(count).names if count else None))
+        return _from_lists(listed, wanted)
     else:
         labels = checked_labels(y)
-    if names and labels.space.is_named and labels.space.names != names:
-        return labels[:, positions_of(names, labels.space.names, "Y")]
+        own = labels.space.names if labels.space.is_named else None
+    if own and wanted and own != wanted and (names or set(own) == set(wanted)):
+        return labels[:, positions_of(wanted, own, "Y")]
     if count not in (None, labels.shape[1]):
         raise InputError(f"Y has {labels.shape[1]:,} labels, but the fit had {count:,}")
     return labels
@@ -136,8 +135,3 @@ def _from_lists(rows: list[Collection[Any]], names: list[str] | None) -> Labels:
         cells = [(row, label) for row, label in cells if str(label) in position]
     row, column = np.array([(row, position[str(label)]) for row, label in cells], np.int64).reshape(-1, 2).T
     return checked_labels(Labels.from_cells(row, column, len(rows), space))
-
-
-def as_labels(Y: Labels | ArrayLike) -> np.ndarray:
-    """An int8 matrix of 1, 0 and UNKNOWN. NaN also means unknown."""
-    return checked_labels(Y).dense()
