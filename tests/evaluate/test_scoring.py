@@ -48,7 +48,7 @@ def test_labels_and_predictions_are_taken():
             "coverage is unavailable: it needs the scores of all",
         ),
         ({"scores": TopK(np.zeros((4, 2), int), SCORES[:, :2], 3)}, "distinct labels"),
-        ({"scores": SCORES, "training": Y.T}, "3 labels as Y has"),
+        ({"scores": SCORES, "training": Y.T}, "training: Y has 4 labels"),
         ({"chosen": SCORES}, "only 0 and 1"),
         ({"scores": SCORES, "metrics": ["micro_f"]}, "did you mean 'micro_f1'"),
         ({"scores": {"text": SCORES}}, "exactly two views"),
@@ -70,3 +70,14 @@ def test_what_is_left_out_is_counted():
         "labels with no test positives": 1,
         "unknown test labels": 1,
     }
+
+
+def test_frames_are_matched_by_column_name():
+    pd = pytest.importorskip("pandas")
+    truth, scores = pd.DataFrame(Y > 0, columns=list("abc")), pd.DataFrame(SCORES, columns=list("abc"))
+    expected, moved = score(Y > 0, SCORES, SCORES > 0.5, training=Y > 0), scores[list("cab")]
+    assert score(truth, moved, moved > 0.5, training=truth[list("bca")]) == expected
+    assert score(truth, scores.add_prefix("p_"), SCORES > 0.5, training=Y > 0) == expected
+    assert score([["a"], ["b"], [], ["a"]], moved) == pytest.approx(score(Y > 0, SCORES))
+    with pytest.raises(InputError, match="only one side has the label 'c'"):
+        score(truth, scores.rename(columns={"c": "d"}))

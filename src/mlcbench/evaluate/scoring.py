@@ -3,19 +3,23 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from mlcbench.data.checks import checked_labels
-from mlcbench.data.labels import Labels
+from mlcbench.data.checks import named_labels
+from mlcbench.data.frames import as_numbers, column_names, is_frame
+from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.data.predictions import Predictions, Scores, TopK
-from mlcbench.errors import InputError
+from mlcbench.errors import InputError, at
 from mlcbench.evaluate.accumulation import evaluate
 from mlcbench.evaluate.registry import METRICS, metrics_named
 from mlcbench.numerics.blocks import row_blocks
 from mlcbench.numerics.matrices import Matrix, to_dense
+
+T = TypeVar("T")
 
 BATCH_ROWS = 2**15  # a batch's figures for each row then stay in the processor's cache
 
@@ -32,6 +36,7 @@ def score(
 
     Args:
         Y: The truth: `Labels`, or a rows x labels matrix of 1, 0, and -1 or NaN for unknown.
+            Where it and another argument name their columns, as data frames do, they are matched by name.
         scores: A rows x labels matrix, a `TopK`, or for two views a dict of one matrix for each.
             `Predictions` bring their chosen labels too. Rows are matched by position.
         chosen: The chosen labels, as a dense or sparse 0/1 matrix.
@@ -40,12 +45,14 @@ def score(
         retrieval: How the scores of two views are compared.
         training: The labels of the training rows, for the metrics that weigh labels by their rarity.
     """
-    labels = checked_labels(Y)
-    learned = None if training is None else Labels.from_matrix(training)
-    if learned is not None and (learned.shape[1] != labels.shape[1] or not len(learned)):
-        raise InputError(
-            f"training must have rows, and {labels.shape[1]} labels as Y has, not shape {learned.shape}"
-        )
+    # Lists of labels have no order of their own, so they take that of a frame of scores.
+    ordered = is_frame(Y) or isinstance(Y, Labels)
+    labels = named_labels(Y, column_names(scores) if is_frame(scores) and not ordered else None)
+    space = labels.space
+    scores, chosen = _in_order(scores, space), _in_order(chosen, space)
+    if training is not None:
+        with at("training"):
+            training = named_labels(training, space.names if space.is_named else None, len(space))
     if isinstance(scores, Predictions):
         chosen, scores = scores.chosen if chosen is None else chosen, scores.scores
     if scores is None and chosen is None:
@@ -57,11 +64,28 @@ def score(
     )
     names = [metrics] if isinstance(metrics, str) else METRICS if metrics is None else metrics
     batches = [predictions[rows] for rows in row_blocks(len(labels), 1, cells=BATCH_ROWS)]
-    result = evaluate(labels, lambda: batches, metrics_named(names), retrieval, learned)
+    result = evaluate(labels, lambda: batches, metrics_named(names), retrieval, training)
     if metrics is not None and isinstance(scores, TopK):
         for name, reason in result.unavailable.items():
             raise InputError(f"{name} is unavailable: {reason}")
     return result.values
+
+
+def _in_order(given: T, space: LabelSpace) -> T | Labels | np.ndarray:
+    """A frame's or Labels' columns in the order of Y's, if they name any of Y's labels."""
+    table: Labels | np.ndarray | None
+    if isinstance(given, Labels):
+        table, names = given, given.space.names if given.space.is_named else None
+    elif is_frame(given) and (table := as_numbers(given)) is not None:
+        names = column_names(given)
+    else:
+        return given
+    if not names or not space.is_named or names == space.names or set(names).isdisjoint(space.names):
+        return table
+    for name in sorted(set(names) ^ set(space.names)):
+        raise InputError(f"columns are matched with Y's by name, and only one side has the label {name!r}")
+    position = {name: place for place, name in enumerate(names)}
+    return table[:, [position[name] for name in space.names]]
 
 
 def _checked_scores(
