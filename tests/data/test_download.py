@@ -16,7 +16,7 @@ from mlcbench.data import catalogue, download, transfer
 from mlcbench.data.catalogue import Entry
 from mlcbench.errors import InputError
 
-CONTENT = b"x,a\n" + b"1.5,1\n2.5,0\n" * 50
+CONTENT = b"x,a\n" + b"1.5,1\n2.5,0\n1.5,0\n3.5,1\n" * 25
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
 
 

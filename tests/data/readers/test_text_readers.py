@@ -92,7 +92,9 @@ def test_reuters_keeps_modapte_and_the_topics_of_both_parts(files):
 )
 def test_real_collections(shared, monkeypatch, name, parts, commonest):
     monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
-    monkeypatch.setattr("mlcbench.data.download.fetch", lambda *_: pytest.fail("a file is not in the mirror"))
+    monkeypatch.setattr(
+        "mlcbench.data.download._obtain", lambda *_: pytest.fail("a file is not in the mirror")
+    )
     data = load(name)
     assert np.bincount(data.parts).tolist() == parts
     assert data.label_names[data.Y.sum(axis=0).argmax()] == commonest
