@@ -29,12 +29,13 @@ rcv1:
       name: rcv1_topics_test.txt.bz2
       mirror: text/rcv1/rcv1_topics_test.txt.bz2
       urls: [https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/multilabel/rcv1_topics_test.txt.bz2]
-    names:
+    names: &rcv1_topics
       name: rcv1.topics.hier.orig
       mirror: text/rcv1_topics/rcv1.topics.hier.orig
       sha256: 9b3b7d3ad2179753081a675423416ca7e71628d80f5904e256df20f3d2409bb0
       urls:
         - https://raw.githubusercontent.com/princeton-nlp/semsup/68984e16db5f9a6b36591c0537fd1ac061fc5313/run_rcv1/rcv1.topics.hier.orig
+    hierarchy: *rcv1_topics
 
 eurlex:
   format: labelled_lines
@@ -125,6 +126,61 @@ aapd_small:
     test: *aapd_text_test
     test_labels: *aapd_label_test
     label_texts: *arxiv_categories
+
+# The next three are made from public repositories, and have no address of their own: see docs/catalogue.md.
+aapd_rebuilt:
+  format: aapd
+  kind: text
+  nature: substitute
+  credit: >-
+    Validation and test parts: Yang, Sun, Li, Ma, Wu, Wang. SGM: Sequence Generation Model for Multi-label
+    Classification. COLING 2018. Training abstracts and categories: their authors and arXiv.org, through R. Stuart
+    Geiger's archive (doi 10.5281/zenodo.1463242) and two daily-arXiv-ai-enhanced repositories on GitHub.
+  note: >-
+    Rebuilt: the training part is not AAPD's own 53,840 abstracts, but 36,253 that were selected from arXiv by
+    AAPD's rule, and 4,113 from 2025 on for the categories that those lack. The validation and test parts are the
+    official ones. Published figures are only indicative.
+  split: {kind: given}
+  shape: {rows: 42366, labels: 54}
+  files:
+    rebuilt: {name: train.tsv.xz, mirror: text/aapd_rebuilt/train.tsv.xz}
+    supplement: {name: supplement.tsv.xz, mirror: text/aapd_rebuilt/supplement.tsv.xz}
+    validation: *aapd_text_val
+    validation_labels: *aapd_label_val
+    test: *aapd_text_test
+    test_labels: *aapd_label_test
+    label_texts: *arxiv_categories
+
+tib_sid:
+  format: table
+  kind: text
+  nature: real
+  credit: >-
+    D'Souza et al. TIB-SID, LREC 2026; SemEval-2025 Task 5 (LLMs4Subjects). Records and subjects by TIB Hannover.
+    From sciknoworg/tib-sid on GitHub, CC BY-SA 4.0.
+  note: >-
+    The English library records of the official training part, tested on those of the development part. The
+    subjects' names are German.
+  split: {kind: given}
+  options: {text: [title, abstract], labels: subjects, id: id, features: []}
+  shape: {rows: 51005, labels: 24989}
+  files:
+    path: {name: train.jsonl.xz, mirror: text/tib_sid/train.jsonl.xz}
+    test: {name: dev.jsonl.xz, mirror: text/tib_sid/dev.jsonl.xz}
+    label_texts: {name: label_names.tsv, mirror: text/tib_sid/label_names.tsv}
+
+nlupp:
+  format: table
+  kind: text
+  nature: real
+  credit: >-
+    Casanueva, Vulić, Spithourakis, Budzianowski. NLU++. Findings of NAACL 2022. From
+    PolyAI-LDN/task-specific-datasets on GitHub, CC BY 4.0.
+  note: The banking domain, with its 20 folds joined in order.
+  options: {text: text, labels: intents, features: []}
+  shape: {rows: 2071, labels: 48}
+  files:
+    path: {name: banking.jsonl, mirror: text/nlupp/banking.jsonl}
 
 goemotions:
   format: goemotions

@@ -68,6 +68,14 @@ def test_both_halves_of_the_rcv1_subsets_mean_the_same(shared, monkeypatch, name
         assert data.Y[data.Y[:, topic] == 1, parent].all()
 
 
+@pytest.mark.parametrize(("name", "training"), [("aapd_rebuilt", 40_366), ("tib_sid", 41_333)])
+def test_supplied_text_sets_load_with_their_labels_in_words(shared, monkeypatch, name, training):
+    monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
+    data = mlcbench.load(name)
+    assert (data.parts == 0).sum() == training and isinstance(data.X, list)
+    assert not set(data.label_texts) & set(data.label_names)
+
+
 def test_yeast_is_the_same_in_every_format(tabular):
     mulan = mlcbench.load(tabular / "yeast/yeast.arff")
     assert mulan.label_names == [f"Class{number}" for number in range(1, 15)]  # not the XML's order

@@ -106,7 +106,8 @@ def test_planning_imports_no_numerical_library(tmp_path):
 def test_catalogue_entries_are_complete():
     for name, entry in entries().items():
         assert entry.credit and (entry.kind == "vectors" or entry.source({}).reader), name
-        assert len({file.name for file in entry.files.values()}) == len(entry.files), name
+        by_name = {file.name: file for file in entry.files.values()}
+        assert all(by_name[file.name] == file for file in entry.files.values()), name
 
 
 def test_the_demo_set_is_shipped_and_a_misspelt_name_is_corrected(monkeypatch):

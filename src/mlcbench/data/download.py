@@ -44,46 +44,47 @@ def locate_files(entry: Entry, folder: Path) -> dict[str, Path]:
 
     A download with no known checksum is kept only once the data set has been read, with its expected shape.
     """
-    searches = {role: _Search(entry, file, folder) for role, file in entry.files.items()}
-    paths = {role: path for role, search in searches.items() if (path := search.at_hand())}
+    searches = {file.name: _Search(entry, file, folder) for file in entry.files.values()}
+    paths = {name: path for name, search in searches.items() if (path := search.at_hand())}
     if len(paths) < len(searches):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
-            absent = {role: search for role, search in searches.items() if role not in paths}
+            absent = {name: search for name, search in searches.items() if name not in paths}
             paths |= _obtain(entry, absent, paths, Path(scratch))
-    return {role: paths[role] for role in searches}
+    return {role: paths[file.name] for role, file in entry.files.items()}
 
 
 def _obtain(
     entry: Entry, absent: dict[str, "_Search"], at_hand: dict[str, Path], scratch: Path
 ) -> dict[str, Path]:
-    """Download the absent files. Where those without a checksum cannot be read, try their other addresses."""
-    copies = {role: search.copies(scratch) for role, search in absent.items()}
+    """The absent files by name. Where those without a checksum cannot be read, try their other addresses."""
+    copies = {name: search.copies(scratch) for name, search in absent.items()}
     kept: dict[str, Path] = {}
     on_trial: dict[str, Path] = {}
-    for role, search in absent.items():
-        if (path := next(copies[role], None)) is None:
+    for name, search in absent.items():
+        if (path := next(copies[name], None)) is None:
             raise search.failure()
         if search.is_pinned or not entry.format:
-            kept[role] = search.keep(path)
+            kept[name] = search.keep(path)
         else:
-            on_trial[role] = path
+            on_trial[name] = path
     while on_trial:
         try:
-            entry.source({role: (at_hand | kept | on_trial)[role] for role in entry.files}).read()
+            paths = at_hand | kept | on_trial
+            entry.source({role: paths[file.name] for role, file in entry.files.items()}).read()
             break
         except InputError as error:
             # The error names the file that could not be read; a wrong shape may be any file's fault.
-            named = [role for role, path in on_trial.items() if str(path) in str(error)]
+            named = [name for name, path in on_trial.items() if str(path) in str(error)]
             suspects = list(dict.fromkeys([*named, *on_trial]))
-            for role in suspects:
-                absent[role].verdict = f"not kept; {error}".replace(f"{on_trial[role].parent}/", "")
-                if path := next(copies[role], None):
-                    on_trial[role] = path
+            for name in suspects:
+                absent[name].verdict = f"not kept; {error}".replace(f"{on_trial[name].parent}/", "")
+                if path := next(copies[name], None):
+                    on_trial[name] = path
                     break
             else:
                 raise absent[suspects[0]].failure() from None
-    return kept | {role: absent[role].keep(path) for role, path in on_trial.items()}
+    return kept | {name: absent[name].keep(path) for name, path in on_trial.items()}
 
 
 @dataclass

@@ -19,6 +19,7 @@ from mlcbench.data.limits import check_size
 from mlcbench.data.readers.labelled_lines import new_documents
 from mlcbench.data.readers.layout import Layout, Names, folded
 from mlcbench.data.readers.registry import READERS
+from mlcbench.data.readers.shared_options import with_shared_options
 from mlcbench.data.readers.table import reader as tables
 from mlcbench.data.readers.table.cells import Frame
 from mlcbench.data.readers.table.options import FileOptions, TableOptions
@@ -53,8 +54,12 @@ def _load_frame(frame: Frame, options: dict[str, Any]) -> Dataset:
     parts = {role: part for role in PARTS if (part := options.pop(role, None)) is not None}
     sources = {role: part if isinstance(part, Frame) else _file(part) for role, part in parts.items()}
     texts = options.pop("label_texts", None)
+    parents = (
+        _file(options.pop("hierarchy")) if isinstance(options.get("hierarchy"), str | os.PathLike) else None
+    )
+    checked = validated(TableOptions, options)
     with _within_memory("the data frame"):
-        data = tables.read_table({"path": frame} | sources, validated(TableOptions, options))
+        data = with_shared_options(tables.read_table({"path": frame} | sources, checked), checked, parents)
     return data if texts is None else with_label_texts(data, _file(texts), None)
 
 

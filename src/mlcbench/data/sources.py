@@ -57,9 +57,13 @@ class Source:
         return target_of(READERS, "format", self.format)
 
     def read(self) -> "Dataset":
-        """Run the reader, and check that the data has the known shape."""
+        """Run the reader, apply the options that all formats share, and check the known shape."""
+        from mlcbench.data.readers.shared_options import with_shared_options
+
         reader = import_target(self.reader)
-        data = reader(self.files, self.options) if self.format in OPTIONS else reader(self.files)
+        files = {role: path for role, path in self.files.items() if role != "hierarchy"}
+        data = reader(files, self.options) if self.format in OPTIONS else reader(files)
+        data = with_shared_options(data, self.options, self.files.get("hierarchy"))
         for what, count in zip(("rows", "labels"), data.labels.shape, strict=True):
             if (expected := getattr(self.shape, what, None)) not in (None, count):
                 where = next(iter(self.files.values()), self.format)
@@ -71,6 +75,8 @@ def find_source(entry: Mapping[str, object], base: Path) -> Source:
     """What an `entry` such as {path: mine.csv, labels: tags} means, with paths relative to `base`."""
     given = {key: value for key, value in entry.items() if value is not None}
     files = {role: _existing(role, given.pop(role), base) for role in ROLES if role in given}
+    if isinstance(given.get("hierarchy"), str | os.PathLike):
+        files["hierarchy"] = _existing("hierarchy", given.pop("hierarchy"), base)
     views, format_ = given.get("views"), str(given.pop("format", ""))
     in_matlab = "path" in files and (format_ == "matlab" or format_of(files["path"]) == "matlab")
     if isinstance(views, Mapping) and not in_matlab:

@@ -8,8 +8,18 @@ from mlcbench.errors import InputError
 
 
 def read_aapd(files: dict[str, Path]) -> Dataset:
-    """The labels of the roles `path`, `validation` and `test` are in `path_labels` and so on."""
-    parts = {}
+    """The labels of the roles `path`, `validation` and `test` are in `path_labels` and so on.
+
+    A rebuilt training part comes instead as `rebuilt` and `supplement`: lines of id, codes and text.
+    """
+    parts: dict[str, Documents] = {}
+    for path in (files[role] for role in ("rebuilt", "supplement") if role in files):
+        part = parts.setdefault("path", Documents())
+        for number, line in enumerate(lines_of(path), 1):
+            if len(fields := line.split("\t", 2)) != 3:
+                raise InputError(f"{path}, line {number}: expected an id, codes and text, separated by tabs")
+            part.labels.append(fields[1].split())
+            part.texts.append(fields[2])
     for role in PARTS.keys() & files.keys():
         if (labelled := files.get(f"{role}_labels")) is None:
             raise InputError(f"{files[role]}: its labels are in a second file; use the catalogue's `aapd`")

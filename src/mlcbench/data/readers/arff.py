@@ -9,10 +9,12 @@ from scipy import sparse
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.features import stack_rows
 from mlcbench.data.files import read_utf8
+from mlcbench.data.hierarchy import with_hierarchy
 from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.arff_header import Header, Type, meka_count, read_label_list, split_header
 from mlcbench.data.readers.arff_rows import Coding, Rows
+from mlcbench.data.readers.clus import clus_labels
 from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.layout import (
     Layout,
@@ -22,7 +24,7 @@ from mlcbench.data.readers.layout import (
     part_files,
     parts_of,
 )
-from mlcbench.data.readers.options import ArffOptions, Columns
+from mlcbench.data.readers.options import ArffOptions
 from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import Matrix, to_dense
 
@@ -43,12 +45,22 @@ def read_arff(files: dict[str, Path], options: ArffOptions) -> Dataset:
     sources = [split_header(read_utf8(path, options.encoding), path) for path in part_files(files)]
     header = sources[0][0]
     names = Names(header.types, header.path)
-    labels = _label_names(header, names, options.labels, files.get("xml"))
+    listed = read_label_list(files["xml"]) if "xml" in files and options.labels is None else {}
+    if absent := [name for name in listed if name not in header.types]:
+        raise InputError(
+            f"{files['xml']}: the label {shown(absent[0])} is no attribute of {header.path.name}"
+        )
+    clus = [name for name, type_ in header.types.items() if type_.kind == "hierarchical"]
+    # The study's word comes first, then the XML list, and last MEKA's count, which may be stale.
+    labels = options.labels if options.labels is not None else list(listed) or clus or meka_count(header)
+    labels = names.counted(labels) if isinstance(labels, int) else labels
     roles = names.roles(
         labels=labels, text=options.text, id=options.id, group=options.group, ignore=options.ignore
     )
     wanted, taken = set(roles["labels"]), {name for columns in roles.values() for name in columns}
-    label_names = [name for name in header.types if name in wanted]
+    taken.update(clus)
+    paths = roles["labels"] if len(wanted) == 1 and wanted <= set(clus) else []
+    label_names = [name for name in header.types if name in wanted and not paths]
     free = {name: type_ for name, type_ in header.types.items() if name not in taken}
     strings = [name for name, type_ in free.items() if type_.kind == "string"]
     layout = Layout(
@@ -59,11 +71,20 @@ def read_arff(files: dict[str, Path], options: ArffOptions) -> Dataset:
         id=next(iter(roles["id"]), None),
         options={"encoding": options.encoding} if options.encoding else {},
     )
-    worded = [*strings, *roles["text"], *roles["id"], *roles["group"]]
+    worded = [*strings, *paths, *roles["text"], *roles["id"], *roles["group"]]
     parts = [_read_part(*source, layout, label_names, worded, header.path.name) for source in sources]
     row_parts = parts_of(files, [part.X.shape[0] for part in parts])
     X, Y = stack_rows([part.X for part in parts]), stack_rows([part.Y for part in parts])
     words = {name: [word for part in parts for word in part.words[name]] for name in worded}
+
+    if paths:
+        spelt = [(own, Names(own.types, own.path).require(paths, header.path.name)[0]) for own, _ in sources]
+        nodes = dict.fromkeys(node for own, name in spelt for node in own.types[name].nodes)
+        truth = clus_labels(list(nodes), words[paths[0]], header.path)
+    else:
+        truth = Labels.from_matrix(Y, LabelSpace(label_names))
+    if any(listed.values()):
+        truth = with_hierarchy(truth, listed, files["xml"])
 
     X = _set_identifiers_aside(X, words, strings, layout)
     layout.sparse = sparse.issparse(X) and (not layout.categories or X.shape[0] * X.shape[1] > _DENSE_CELLS)
@@ -74,7 +95,7 @@ def read_arff(files: dict[str, Path], options: ArffOptions) -> Dataset:
     features, feature_names = layout.assemble(X, [words[name] for name in layout.text], header.path)
     return Dataset(
         features,
-        Labels.from_matrix(Y, LabelSpace(label_names)),
+        truth,
         feature_names=feature_names,
         parts=row_parts,
         groups=groups,
@@ -90,19 +111,6 @@ def read_like(path: Path, layout: Layout, encoding: str | None = None) -> Datase
     part = _read_part(header, rows, layout, [], [*layout.text, *id_], "the training data")
     X, feature_names = layout.assemble(part.X, [part.words[name] for name in layout.text], path)
     return Dataset(X, part.Y, feature_names=feature_names, ids=part.words[id_[0]] if id_ else None)
-
-
-def _label_names(header: Header, names: Names, labels: int | Columns, xml: Path | None) -> Columns:
-    """The study's word comes first, then the XML list, then MEKA's count, which may be stale."""
-    if labels is not None:
-        return names.counted(labels) if isinstance(labels, int) else labels
-    if not xml:
-        return names.counted(meka_count(header))
-    listed = read_label_list(xml)
-    for name in listed:
-        if name not in header.types:
-            raise InputError(f"{xml}: the label {shown(name)} is no attribute of {header.path.name}")
-    return listed
 
 
 def _categories(types: dict[str, Type], others: list[Header]) -> dict[str, list[str]]:

@@ -44,9 +44,10 @@ _DATE_LETTERS = {
 class Type:
     """An attribute's declared type."""
 
-    kind: Literal["number", "nominal", "string", "date"]
+    kind: Literal["number", "nominal", "string", "date", "hierarchical"]
     values: tuple[str, ...] = ()  # of a nominal
     date_format: str = ""  # in Java's notation; none means ISO 8601
+    nodes: tuple[str, ...] = ()  # of Clus's hierarchy
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,9 @@ def _parse_type(name: str, declaration: str) -> Type:
             return Type("number")
         case "string":
             return Type("string")
+        case "hierarchical":
+            nodes = re.findall(r"[^\s,{}]+", declaration[len(word) :].partition("%")[0])
+            return Type("hierarchical", nodes=tuple(nodes))
         case "date":
             pattern = re.match(rf"\s*+({QUOTED}|[^%]*+)", declaration[len(word) :])
             return Type("date", date_format=unquote(pattern[1]) if pattern else "")
@@ -149,26 +153,32 @@ def meka_count(header: Header) -> int:
     )
 
 
-def read_label_list(path: Path) -> list[str]:
-    """The names of every <label>, at any depth of a hierarchy."""
-    names, parser = [], expat.ParserCreate()
+def read_label_list(path: Path) -> dict[str, list[str]]:
+    """The name of every <label>, with those of the labels in which it is nested directly."""
+    parents, enclosing, parser = dict[str, list[str]](), list[str](), expat.ParserCreate()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if tag.rpartition(":")[2] == "label":
             if "name" not in attributes:
                 raise InputError(f"{path}, line {parser.CurrentLineNumber}: a <label> has no name")
-            names.append(attributes["name"].strip())
+            name = attributes["name"].strip()
+            parents.setdefault(name, []).extend(enclosing[-1:])
+            enclosing.append(name)
+
+    def end(tag: str) -> None:
+        if tag.rpartition(":")[2] == "label":
+            enclosing.pop()
 
     def refuse_entity(*_: object) -> None:
         raise InputError(f"{path}, line {parser.CurrentLineNumber}: a label list may not declare entities")
 
-    parser.StartElementHandler, parser.EntityDeclHandler = start, refuse_entity
+    parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse_entity
     try:
         parser.Parse(read_bytes(path).lstrip(), True)
     except InputError:
         raise
     except (expat.ExpatError, LookupError, ValueError) as error:
         raise InputError(f"{path}: not well-formed XML ({error})") from None
-    if not names:
+    if not parents:
         raise InputError(f"{path}: it holds no <label name=...>, so it is not a Mulan label list")
-    return names
+    return parents

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BeforeValidator, Field, StrictInt, StrictStr
+from pydantic import BeforeValidator, Field, StrictBool, StrictInt, StrictStr
 
 from mlcbench.validation import Count, Settings
 
@@ -18,11 +18,20 @@ Columns: TypeAlias = OneColumn | list[OneColumn] | None
 Variables: TypeAlias = StrictStr | list[StrictStr] | None
 
 
+class Hierarchy(Settings):
+    """`separator` parts the levels in the labels' names. The labels under `leave_out` are dropped."""
+
+    separator: Annotated[StrictStr, Field(min_length=1)] | None = None
+    leave_out: list[OneColumn] = Field(default=[])
+
+
 class Options(Settings):
     """What every format takes. These are applied after reading."""
 
     # Features to keep though they repeat a label or number the rows: names, or else numbers from 1.
     keep: Columns = None
+    train_on_validation: StrictBool = False  # the validation part then counts as training rows
+    hierarchy: Hierarchy | None = None  # a file of parents arrives in the role `hierarchy` instead
 
     def given(self) -> dict[str, object]:
         """The options that differ from their defaults, as JSON can hold them."""
