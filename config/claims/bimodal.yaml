@@ -183,3 +183,22 @@ claims:
     metrics: [map_text_to_image, map_image_to_text]
     datasets: [wikipedia_draws]
     variant: "classes=*"
+
+  # The ranked method weights the coupling, and its search can turn that down. The paper's sum is unweighted.
+  - &unweighted
+    id: map_gain_unweighted_wikipedia
+    says: In the paper's unweighted form, the bimodal model's mean MAP exceeds that of single-modal logistic regression.
+    where: Table 5
+    note: The unweighted model runs at its default penalty, and its rival is tuned.
+    test: better
+    substitute: true
+    method: bimodal_unweighted
+    than: [unimodal_logistic]
+    metrics: [map]
+    datasets: [wikipedia_draws]
+    variant: "classes=*"
+  - <<: *unweighted
+    id: auc_gain_unweighted_wikipedia
+    says: In the paper's unweighted form, the bimodal model's mean AUC exceeds that of single-modal logistic regression.
+    where: Table 4
+    metrics: [[auc_text, auc_image]]

@@ -27,6 +27,7 @@ claims:
   - id: loses_fewest_of_8
     says: The method loses fewer of 8 random labels than either baseline.
     where: Figure 1
+    note: &forced Our ELM predicts a label for every row, which keeps it from losing any that it guesses.
     test: best
     method: joint_embedding
     than: &baselines [ml_elm, rakel_correlated]
@@ -48,6 +49,7 @@ claims:
   - id: loses_fewest_of_16
     says: The method loses fewer of 16 random labels than either baseline.
     where: Figure 2
+    note: *forced
     test: best
     method: joint_embedding
     than: *baselines
@@ -68,6 +70,7 @@ claims:
   - id: lowest_errors_on_16
     says: On 16 labels the method has the lowest Hamming loss, 1 − micro-F1 and 1 − accuracy.
     note: The paper tabulates 8 groups only; this extends its Table 1 to the setting of its Figure 2.
+    hypothesis: true
     test: best
     method: joint_embedding
     than: *baselines
@@ -95,13 +98,13 @@ claims:
     than: [joint_no_focus]
     metrics: [micro_f1, macro_f1]
     datasets: &repeated [medical, enron, cal500]
-    substitute: true
+    hypothesis: true
   - id: space_mapping_helps
     says: Space mapping improves on the embedding alone, and on the coarse model alone.
-    note: The paper argues this without measuring it. Both sides use the default parameters.
+    note: The paper argues this without measuring it. The mapping is our own construction, at its defaults.
     test: better
     method: joint_defaults
     than: [joint_no_mapping, joint_fixed_x]
     metrics: [micro_f1]
     datasets: *repeated
-    substitute: true
+    hypothesis: true

@@ -1,4 +1,4 @@
-# The paper has one split for each collection, so its claims compare means, without intervals.
+# The paper has one split for each collection, so the intervals are bootstraps over test rows.
 # The margin is about the sampling error of a P@1 on 3,000 test documents.
 paper: label_attention
 title: Deep modular label attention network for multi-label text classification

@@ -45,7 +45,9 @@ claims:
   - id: wins_most_cells
     says: NN_AD_Omega beats each of NN_AD, CRBM and C2AE on most data sets and metrics.
     where: Table 2
-    note: This counts cells by their means, however small the lead, and only on the data sets that ran.
+    note: >-
+      Only the data sets that ran count. Example AUC nearly repeats ranking loss. On CAL500 Ω's penalty is too
+      weak to act anywhere in the searched range, so NN_AD_Omega and NN_AD are almost the same network there.
     test: wins_most
     across: true
     method: nn_ad_omega
@@ -84,7 +86,7 @@ claims:
     says: Learning Ω does more than the weight decay that it starts from.
     note: The paper credits its gains to the learned dependencies, but has no such control.
     where: ""
-    substitute: true
+    hypothesis: true
     than: [frozen_omega]
 
   - &related
@@ -102,14 +104,15 @@ claims:
   - <<: *related
     id: closest_labels_related_elsewhere
     says: The labels that Ω puts closest are related on the other data sets too.
-    substitute: true
+    where: ""
+    hypothesis: true
     datasets: [sun, delicious, cal500]
   - <<: *related
     id: learning_omega_relates_labels
     says: Learning Ω relates labels better than the output weights of a network with Ω frozen do.
-    note: A control of ours. Any trained output layer puts co-occurring labels somewhat close.
+    note: Any trained output layer puts co-occurring labels somewhat close.
     where: ""
-    substitute: true
+    hypothesis: true
     than: [frozen_omega]
     datasets: *all
 
@@ -145,7 +148,9 @@ claims:
   - id: best_with_missing_labels
     says: With labels hidden, NN_AD_Omega is the best of the three overall.
     where: Figure 3
-    note: Each metric is averaged over the nine shares within each split.
+    note: >-
+      Each metric is averaged over the nine shares within each split. Ω's penalty is too weak to act on CAL500,
+      so this says little about Ω.
     test: best
     require: most
     method: nn_ad_omega

@@ -29,8 +29,7 @@ claims:
 
   - id: significant_lead_in_f1_under_one_rule
     says: That lead in F1 remains when every method gets a tuned threshold.
-    note: A control of ours; the paper does not make this comparison.
-    substitute: true
+    hypothesis: true
     test: nemenyi_above
     method: mlsmote_clml_tuned_cut
     than: [lift_tuned_cut, llsf_tuned_cut, lsfmll_tuned_cut]
@@ -52,6 +51,15 @@ claims:
     where: Figure 1
     test: ranks_above
     method: lift
+    among: *nine
+    metrics: [hamming_loss]
+
+  - id: tied_in_hamming_loss
+    says: In Hamming loss MLSMOTE+CLML does not differ significantly from the other methods.
+    where: Figure 1
+    test: nemenyi_tied
+    method: mlsmote_clml
+    than: [clml, llsf, llsf_dl, lift, lsfci, lsfmll, jlcls, mlcib]
     among: *nine
     metrics: [hamming_loss]
 
@@ -99,6 +107,17 @@ claims:
     method: mlsmote_k8
     than: [mlsmote_k3, mlsmote_k4, mlsmote_k5, mlsmote_k6, mlsmote_k7, mlsmote_k9, mlsmote_k10]
     datasets: [enron]
+    metrics: *six
+    require: most
+
+  - id: eight_neighbours_second_best
+    says: Eight neighbours are second best on science, education and medical.
+    where: Figure 2
+    note: Read as better than every k but five. On education and medical k hardly changes the added rows.
+    test: best
+    method: mlsmote_k8
+    than: [mlsmote_k3, mlsmote_k4, mlsmote_k6, mlsmote_k7, mlsmote_k9, mlsmote_k10]
+    datasets: [science, education, medical]
     metrics: *six
     require: most
 

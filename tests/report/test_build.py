@@ -140,6 +140,15 @@ def test_the_smallest_studies(values, expected, tmp_path):
     assert not re.search(r">(nan|None)\b", page_of(tmp_path))
 
 
+def test_a_ranking_too_wide_for_the_page_continues_below(tmp_path):
+    datasets = [f"collection_{number}" for number in range(13)]
+    build_report(results_of(random_cells(datasets, ["a", "b"], METRICS[:1])), tmp_path)
+    ranking = page_of(tmp_path).split("<h2>Ranking</h2>")[1].split("</figure>")[0]
+    headings = [re.findall("<th(?: [^>]*)?>(.*?)</th>", table) for table in ranking.split("</table>")[:-1]]
+    assert len(headings) > 1 and all(heading[:2] == ["#", "Method"] for heading in headings)
+    assert [name for heading in headings for name in heading if name in datasets] == datasets
+
+
 def test_a_slice_says_first_what_part_it_is(tmp_path):
     part = Slice(datasets=Share(1, 7), methods=Share(1, 1), variants=Share(1, 1), folds=Share(1, 5))
     results = results_of(random_cells(["d"], ["a"], METRICS, folds=1), study=StudyFacts("whole", slice=part))
@@ -181,6 +190,9 @@ PROBE = """<iframe src="report.html" width="1280" height="900" onload="
     'drawn=' + [...page.images].filter(image => image.naturalWidth > 0).length,
     'injected=' + page.querySelectorAll('#injected').length,
     'dead links=' + [...page.links].filter(link => !page.querySelector(link.hash)).length,
+    'cut=' + [...page.querySelectorAll('section > figure .scroll')].filter(
+      part => /ranking_|leads_/.test(part.parentNode.textContent) && part.scrollWidth > part.clientWidth
+    ).length,
     'overflow=' + (root.scrollWidth > root.clientWidth),
     'fetched=' + this.contentWindow.performance.getEntriesByType('resource').length,
   ].join(';')"></iframe>"""
@@ -200,4 +212,4 @@ def test_the_page_stands_alone_in_a_browser(built, tmp_path):
         [*command, (tmp_path / "probe.html").as_uri()], capture_output=True, text=True, timeout=300
     )
     figures = len(list(built[0].glob("figures/*.svg")))
-    assert f"<title>drawn={figures};injected=0;dead links=0;overflow=false;fetched=0<" in shown.stdout
+    assert f"<title>drawn={figures};injected=0;dead links=0;cut=0;overflow=false;fetched=0<" in shown.stdout

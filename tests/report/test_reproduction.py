@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -6,6 +8,7 @@ from benchmarks.synthetic_results import paper_of, results_of
 from mlcbench.errors import InputError
 from mlcbench.report.claims.judge import judge
 from mlcbench.report.claims.record import claims_table
+from mlcbench.report.facts import Share, Slice, StudyFacts
 from mlcbench.report.reproduction import compare
 
 A, B = np.array([0.6, 0.7, 0.8, 0.9]), np.array([0.5, 0.61, 0.69, 0.8])
@@ -15,17 +18,18 @@ CLAIM = {"id": "wins", "says": "", "test": "better", "method": "a", "than": ["b"
 
 @pytest.fixture
 def moved(tmp_path):
-    def save(name, values, claim):
+    def save(name, values, claim, part=None):
         results = results_of(values, claims=[paper_of(claim | {"datasets": ["d", "e"]})])
+        results = replace(results, study=StudyFacts("s", slice=part))
         (tmp_path / name).mkdir(exist_ok=True)
         tables = {"runs": results.runs, "metrics": results.metrics, "claims": claims_table(judge(results))}
         for stem, table in tables.items():
             pq.write_table(table, tmp_path / name / f"{stem}.parquet")
         return tmp_path / name
 
-    def moved(values, reference=REFERENCE, claim=CLAIM, **tolerances):
+    def moved(values, reference=REFERENCE, claim=CLAIM, part=None, **tolerances):
         return compare(
-            save("new", values, claim), save("old", reference, CLAIM), {"default": 0.01} | tolerances
+            save("new", values, claim, part), save("old", reference, CLAIM), {"default": 0.01} | tolerances
         )
 
     return moved
@@ -60,6 +64,7 @@ def test_a_slice_is_compared_fold_for_fold(moved):
 def test_a_slice_keeps_the_verdicts_that_rest_on_the_same_runs(moved):
     whole_d = {key: values for key, values in REFERENCE.items() if key[0] == "d"}
     assert moved(whole_d) == []
+    assert moved(whole_d, part=Slice(Share(1, 2), Share(2, 2), Share(1, 1), Share(4, 4))) == []
     assert moved(whole_d, claim=CLAIM | {"test": "no_gain"}) == [
         "claim p / wins / d / map / a / b: contradicted, was holds"
     ]
@@ -69,6 +74,16 @@ def test_a_verdict_on_the_edge_may_flip_within_the_tolerance(moved):
     ahead, behind = (REFERENCE | {("d", "a"): {"map": B + step}} for step in (0.001, -0.001))
     assert moved(ahead, behind) == []
     assert len(moved(ahead, behind, default=0.0001)) == 2
+
+
+def test_a_reference_need_not_have_a_newer_metric_or_the_floor(moved):
+    assert (
+        moved({key: values | {"p@1": A} for key, values in REFERENCE.items()} | {("d", "prior"): {"map": B}})
+        == []
+    )
+    assert moved(REFERENCE | {("d", "c"): {"map": B}}) == [
+        "d / c / map: the reference lacks 4 of its 4 folds"
+    ]
 
 
 def test_an_empty_overlap_is_a_failure(moved):

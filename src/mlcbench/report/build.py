@@ -73,7 +73,8 @@ def _sections(results: Results) -> Iterator[Section]:
         taken.add((type(block), name.casefold()))
         return replace(block, name=name)
 
-    for module in SECTIONS:
+    papers = {f"papers.{paper.paper}" for paper in results.claims}
+    for module in (name for name in SECTIONS if "." not in name or name in papers):
         path = module if "." in module else f"sections.{module}"
         section = import_module(f"mlcbench.report.{path}").section(results)
         if section and (blocks := [b for b in section.blocks if not isinstance(b, Table) or b.rows]):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-from mlcbench.evaluate.significance import critical_difference
+from mlcbench.evaluate.significance import friedman
 from mlcbench.report.blocks import Canvas, Figure
 from mlcbench.report.generic import style
 from mlcbench.report.standings import Standings
@@ -25,7 +25,7 @@ def cliques(ranks: Sequence[float], width: float) -> list[tuple[int, int]]:
 def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) -> Figure:
     """The methods along an axis of mean ranks, with a bar over those that Nemenyi's test leaves tied."""
     ranks, count = standings.mean_ranks.tolist(), len(standings.methods)
-    width = critical_difference(count, len(standings.datasets))
+    width = friedman(standings.merits).critical_difference
     runs, left = cliques(ranks, width), ceil(count / 2)
     top = BAR * len(runs) + 0.9
     height = top + left + 2.2
@@ -43,7 +43,7 @@ def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) 
         axes.vlines(ticks, -0.2, 0, "#222222", linewidth=1, clip_on=False)
         for tick in ticks:
             axes.text(tick, -0.35, str(tick), ha="center")
-        line((1, 1 + width), (-1.3, -1.3), weight=2)
+        line((1, min(1 + width, count)), (-1.3, -1.3), weight=2)
         marks = {summary.results.datasets[name].nature for name in standings.datasets} - {"real"}
         data = f"{len(standings.datasets)} data sets" + "".join(f", some {mark}" for mark in sorted(marks))
         axes.text(1, -1.65, f"CD = {width:.2f} ({standings.metric}; {data})")

@@ -13,6 +13,8 @@ Nature: TypeAlias = Literal["real", "synthetic", "substitute"]
 # Keys and values as a study file writes them: a method's parameters, or a variant.
 Options: TypeAlias = Mapping[str, object]
 
+NO_VERDICT = "a slice gives no verdict on a claim about the whole"
+
 
 class Share(NamedTuple):
     """How many things of one kind a slice keeps, and how many the whole study has."""
@@ -83,7 +85,7 @@ class DatasetFacts:
 
     profile: its statistics.
     checksums: the SHA-256 of each raw file, by name.
-    leaked_rows: how many rows are tested while a copy of them is among the training rows.
+    leaked_rows: how many rows are tested with the features of a training row, where the data has copies.
     leaks: the features that were left out because they give the labels away, each with the reason.
     """
 

@@ -57,11 +57,13 @@ def cells(summary: Summary, place: Place, methods: Sequence[str], metric: Names)
     dataset, variant = _unpack(place)
     estimates = [summary.estimate(dataset, method, metric, variant) for method in methods]
     merits = [round(direction(metric) * e.mean, DECIMALS) if e and e.complete else None for e in estimates]
+    merits = [None if name in summary.floor else merit for name, merit in zip(methods, merits, strict=True)]
     rivals = {merit for merit in merits if merit is not None}
     column: list[Cell | str | None] = []
     for method, estimate, merit in zip(methods, estimates, merits, strict=True):
         if estimate is None:
             statuses = {run["status"] for run in summary.runs_of(dataset, method, variant)}
+            statuses -= {"declined"} if method in summary.floor else set()  # no one asked for it there
             column.append(Badge(", ".join(sorted(statuses - {"ok"}))) or None)
         else:
             best = len(rivals) > 1 and merit == max(rivals)
@@ -73,9 +75,13 @@ def cells(summary: Summary, place: Place, methods: Sequence[str], metric: Names)
 def method_rows(
     summary: Summary, place: Place, methods: Sequence[str], metrics: Sequence[Names]
 ) -> Iterator[tuple[str, list[Cell | str | None]]]:
-    """Each of `methods` that the study tried at `place`, with a cell for each metric."""
+    """Each of `methods` that the study tried at `place`, then the floor, with a cell for each metric."""
     dataset, variant = _unpack(place)
-    tried = [method for method in dict.fromkeys(methods) if summary.runs_of(dataset, method, variant)]
+    tried = [
+        name for name in methods if name not in summary.floor and summary.runs_of(dataset, name, variant)
+    ]
+    floor = [name for name in summary.floor if tried and summary.finished_runs(dataset, name, variant)]
+    tried = [*dict.fromkeys(tried), *floor]
     columns = [cells(summary, place, tried, metric) for metric in metrics]
     return ((method, row) for method, *row in zip(tried, *columns, strict=True))
 
@@ -90,7 +96,7 @@ def metric_table(
     folded: bool = False,
 ) -> Table:
     """Methods × data sets: one metric's mean and spread. Empty rows and columns are left out."""
-    methods = summary.methods if methods is None else methods
+    methods = list(dict.fromkeys([*(summary.methods if methods is None else methods), *summary.floor]))
     places = summary.datasets if datasets is None else datasets
     rows = zip(methods, *(cells(summary, place, methods, metric) for place in places), strict=True)
     body = [[summary.method_label(method), *row] for method, *row in rows if any(row)]

@@ -10,9 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mlcbench.errors import InputError
+from mlcbench.report.facts import NO_VERDICT
 
 RUN = ("dataset", "variant", "method", "repeat", "fold")
 CHECK = ("paper", "claim", "dataset", "variant", "metric", "method", "against")
+FLOOR = "prior"
 
 Record: TypeAlias = dict[
     str, Any
@@ -25,13 +27,19 @@ def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[st
     `tolerances` gives the largest absolute change of a mean, by metric; `default` serves for the others.
     It is multiplied by `network_factor` for a method that has a `device` parameter.
     The results may be a slice of the reference. Means are then taken over the slice's folds on both sides,
-    and a verdict is compared only if it rests on the same runs.
+    and a verdict is compared only if it rests on the same runs. A reference need not have every metric
+    that exists today, nor the floor.
     """
     if "default" not in tolerances:
         raise InputError("the tolerances need a 'default'")
     folders = Path(results_folder), Path(reference_folder)
     runs, former_runs = ({_key(row, RUN): row for row in _read(folder, "runs")} for folder in folders)
     figures, former_figures = (_figures(_read(folder, "metrics")) for folder in folders)
+    known = {key[-1] for key in former_figures}
+    methods = {run[2] for run in former_runs}
+    figures = {
+        key: v for key, v in figures.items() if key[-1] in known and (key[2] != FLOOR or FLOOR in methods)
+    }
     problems = list(_moved_figures(runs, figures, former_figures, tolerances))
     if not any(run in runs for folds in former_figures.values() for run in folds):
         return [f"{folders[0]} has no run in common with {folders[1]}", *problems]
@@ -93,10 +101,17 @@ def _moved_verdicts(
         if now is None:
             if key[0] in papers or not differing:  # a slice need not name the claims
                 yield f"claim {name}: missing, was {before['verdict']}"
-        elif now["verdict"] != before["verdict"]:
+        elif now["verdict"] != before["verdict"] and _alike_in_evidence(now, before):
             allowed = tolerances.get(before["metric"], tolerances["default"])
             if not _on_the_edge(now["interval"], before["interval"], allowed):
                 yield f"claim {name}: {now['verdict']}, was {before['verdict']}"
+
+
+def _alike_in_evidence(now: Record, before: Record) -> bool:
+    """False if a slice withholds the verdict, or only the new results have an interval for a single split."""
+    return now["detail"] != NO_VERDICT and not (
+        "no interval" in before["evidence"] and now["evidence"] not in ("", before["evidence"])
+    )
 
 
 def _on_the_edge(interval: list[float] | None, former: list[float] | None, allowed: float) -> bool:

@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import permutations
 from statistics import fmean
 from typing import TypeAlias
@@ -24,7 +24,7 @@ import pyarrow as pa
 
 from mlcbench.evaluate.registry import METRICS
 from mlcbench.evaluate.rules import Decision
-from mlcbench.evaluate.significance import Effect, corrected_mean
+from mlcbench.evaluate.significance import ALPHA, Effect, bootstrap_interval, corrected_mean
 from mlcbench.registry import METHODS
 from mlcbench.report.results import Results, Run, RunFigure
 
@@ -33,6 +33,9 @@ Folds: TypeAlias = dict[Fold, float]
 Columns: TypeAlias = dict[str, np.ndarray]
 Names: TypeAlias = str | Sequence[str]
 
+RESAMPLE = -1  # stands for the repeat in the key of a bootstrap resample
+FIXED_SPLITS = ("given", "interleaved", "time")
+MANY_LABELS = 100  # from here on, the metrics of rare labels are shown unasked
 RUN_KEYS = ("dataset", "variant", "method")
 RANK_BY = ["average_precision", "map"]
 MARKED_BASES = {
@@ -72,7 +75,11 @@ def counted(number: int, noun: str) -> str:
 def rule_options(decision: Decision) -> dict[str, object]:
     """A decision rule with the settings that apply to it, as a study file writes them."""
     options = {key: value for key, value in vars(decision).items() if value is not None}
-    return {key: value for key, value in options.items() if key != "metric" or decision.rule == "tuned"}
+    return {
+        key: value
+        for key, value in options.items()
+        if key != "metric" or decision.rule in ("tuned", "held_out")
+    }
 
 
 def direction(metric: Names) -> int:
@@ -91,6 +98,11 @@ def combine(parts: Sequence[Folds], weights: Iterable[float] | None = None) -> F
     }
 
 
+def mean_of(samples: Folds) -> float:
+    """The mean over folds, without any bootstrap resamples."""
+    return fmean(value for (repeat, _), value in samples.items() if repeat != RESAMPLE)
+
+
 def _columns(table: pa.Table) -> Columns:
     return {name: table[name].to_numpy() for name in table.column_names if name not in RUN_KEYS}
 
@@ -101,6 +113,7 @@ class Summary:
     metrics: those measured, in the order to show them.
     datasets: those that were read.
     ranked_datasets, ranked_methods: those that the study wants in its ranking.
+    floor: the `prior` that was added to the study, as a list of one; or empty.
     runs: by (dataset, variant, method).
     """
 
@@ -115,12 +128,16 @@ class Summary:
             self.runs.setdefault((run["dataset"], run["variant"], run["method"]), []).append(run)
 
         study, measured = results.study, {key[3] for key in self._values}
-        wanted = [*listed(study.rank_by or RANK_BY), *study.metrics, *RANK_BY, *METRICS]
+        many = any(len(data.label_names) >= MANY_LABELS for data in results.datasets.values())
+        usual = [name for name, metric in METRICS.items() if many or metric.also_needs != "training labels"]
+        wanted = [*listed(study.rank_by or RANK_BY), *study.metrics, *RANK_BY, *usual]
         self.metrics = [name for name in dict.fromkeys(wanted) if name in measured]
         self.datasets = [name for name, data in results.datasets.items() if not data.not_run]
         self.methods = list(results.methods)
         self.ranked_datasets = [name for name, data in results.datasets.items() if data.ranked]
         self.ranked_methods = [name for name, entry in results.methods.items() if entry.ranked]
+        self.floor = [name for name, entry in results.methods.items() if entry.floor]
+        self._bootstrap = cache(partial(self.first_fold, "bootstrap"))
 
     def variants(self, dataset: str, pattern: str | None = "*") -> list[str]:
         """The data set's variant keys that match, in the study's order."""
@@ -181,6 +198,24 @@ class Summary:
             ]
         )
 
+    def samples(self, dataset: str, method: Names, metric: Names, variant: str | None = None) -> Folds:
+        """What `effect` needs for an interval: the folds, and for a single split its bootstrap resamples."""
+        values, keys = self.folds(dataset, method, metric, variant), self.variants(dataset, variant)
+        # Variants that share rows are resampled separately, so their average would look too sure.
+        if not values or len(keys) > 1 or len(self._distinct_splits(dataset, values)) > 1:
+            return values
+        tables = [self._bootstrap(dataset, name, keys[0]) for name in listed(method)]
+        columns = [table.get(measure, ()) for table in tables for measure in listed(metric)]
+        return values | combine([{(RESAMPLE, n): float(v) for n, v in enumerate(one)} for one in columns])
+
+    def _distinct_splits(self, dataset: str, samples: Folds) -> list[float]:
+        """A value for each split. Repeats of a fixed split test the same rows again, so they are averaged."""
+        fixed, splits = self.results.datasets[dataset].split.kind in FIXED_SPLITS, defaultdict(list)
+        for (repeat, fold), value in samples.items():
+            if repeat != RESAMPLE:
+                splits[0 if fixed else repeat, fold].append(value)
+        return list(map(fmean, splits.values()))
+
     def estimate(
         self, dataset: str, method: Names, metric: Names, variant: str | None = None
     ) -> Estimate | None:
@@ -202,26 +237,25 @@ class Summary:
         self, dataset: str, method: Names, rival: Names, metric: Names, variant: str | None = None
     ) -> Effect | None:
         """The mean lead over `rival` on the folds that both finished. Positive is better, for a loss too."""
-        pair = [self.folds(dataset, name, metric, variant) for name in (method, rival)]
+        pair = [self.samples(dataset, name, metric, variant) for name in (method, rival)]
         leads = combine(pair, (direction(metric), -direction(metric)))
         return self.effect(dataset, leads, variant) if leads else None
 
-    def effect(self, dataset: str, values: Folds, variant: str | None = None) -> Effect:
-        """The mean of any series over a data set's folds, with an interval that allows for their overlap."""
-        samples: Iterable[float] = values.values()
-        data = self.results.datasets[dataset]
-        if data.split.kind in ("given", "interleaved"):
-            # Repeats of a fixed split test the same rows again: they are no further samples.
-            by_fold = defaultdict(list)
-            for (_, fold), value in values.items():
-                by_fold[fold].append(value)
-            samples = map(fmean, by_fold.values())
+    def effect(
+        self, dataset: str, samples: Folds, variant: str | None = None, alpha: float = ALPHA
+    ) -> Effect:
+        """The mean of any series over a data set's folds, with an interval at the level 1 − `alpha`."""
+        data, values = self.results.datasets[dataset], self._distinct_splits(dataset, samples)
+        if len(values) == 1:
+            return bootstrap_interval(
+                values[0], [v for key, v in samples.items() if key[0] == RESAMPLE], alpha
+            )
         runs = self.finished_runs(dataset, self.methods, variant)
         ratio = fmean(run["test_rows"] / run["train_rows"] for run in runs)
         if data.split.kind == "per_class":  # such draws overlap only as far as they use up the data set
             drawn = (data.split.train + data.split.test) * data.profile["labels"]
             ratio *= min(1, drawn / data.profile["rows"])
-        return corrected_mean(np.fromiter(samples, float), ratio)
+        return corrected_mean(values, ratio, alpha)
 
     def artefact(self, name: str, dataset: str, method: str, variant: str = "") -> dict[Fold, Columns]:
         """The columns of the artefact `name` on each fold, in order; empty if the method wrote none."""
@@ -233,9 +267,9 @@ class Summary:
         rows = {(int(r), int(f)): (folds == (r, f)).all(axis=1) for r, f in np.unique(folds, axis=0)}
         return {fold: {key: values[rows[fold]] for key, values in columns.items()} for fold in rows}
 
-    def first_fold(self, name: str, dataset: str, method: str) -> Columns:
+    def first_fold(self, name: str, dataset: str, method: str, variant: str = "") -> Columns:
         """The columns of the artefact `name` on the first fold that has it; empty if none has."""
-        return next(iter(self.artefact(name, dataset, method).values()), {})
+        return next(iter(self.artefact(name, dataset, method, variant).values()), {})
 
     def label_counts(self, dataset: str, methods: Sequence[str]) -> dict[str, Columns]:
         """The columns of the labels table on the whole data set, for each method that finished every fold."""
@@ -257,9 +291,9 @@ class Summary:
         return f"{name} ({nature})" if nature in MARKED_NATURES else name
 
     def method_label(self, method: str) -> str:
-        """The name to show: it says when the method is reconstructed or a stand-in."""
-        basis = self.results.methods[method].basis
-        return f"{method} ({basis})" if basis in MARKED_BASES else method
+        """The name to show: it says when the method is reconstructed, a stand-in or the added floor."""
+        mark = "floor" if method in self.floor else self.results.methods[method].basis
+        return f"{method} ({mark})" if mark in (*MARKED_BASES, "floor") else method
 
 
 @lru_cache(maxsize=1)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import get_args
 
 import numpy as np
@@ -10,11 +12,14 @@ from mlcbench.paths import CONFIG
 from mlcbench.report.claims import file
 from mlcbench.report.claims.judge import TESTS, judge_claim
 from mlcbench.report.claims.record import claims_table
-from mlcbench.report.facts import DatasetFacts
+from mlcbench.report.facts import DatasetFacts, Share, Slice, StudyFacts
+from mlcbench.report.output.terminal import terminal_summary
+from mlcbench.report.sections.claims import section
 from mlcbench.report.summary import Summary
-from mlcbench.validation import read_yaml
+from mlcbench.study.settings import read_study
 
 HOLDS, AGAINST, OPEN, NOT_RUN = "holds", "contradicted", "inconclusive", "not run"
+MOSTLY, REBUILT, SUBSTITUTE = "mostly holds", "not seen in our reconstruction", "not seen on substitute data"
 NOISE = np.array([0.01, -0.01, 0.02, -0.02, 0.0])
 SETS = [f"d{n}" for n in range(8)]
 AMONG = ["good", "twin", "poor"]
@@ -33,8 +38,7 @@ def history(name, dataset, variant, method):
     return pa.table({"repeat": 0 * fold, "fold": fold, "epoch": epoch, "flat": flat, "steady": steady})
 
 
-@pytest.fixture(scope="module")
-def summary():
+def made_up():
     """good ≈ twin > poor on eight data sets, by more as labels grow; jaccard says the opposite."""
     values = {("single", "good"): scores(0.8, NOISE[:1]), ("single", "poor"): scores(0.5, NOISE[:1])}
     for number, dataset in enumerate(SETS):
@@ -48,10 +52,13 @@ def summary():
     for number, dataset in enumerate(SETS):
         results.datasets[dataset].profile["labels"] = 10 * 2**number
     change(results.datasets, "single", ranked=False)
-    change(results.datasets, "d0", nature="synthetic")
     results.datasets["absent"] = DatasetFacts(not_run="Put absent.csv in resources/.", ranked=False)
-    change(results.methods, "poor", basis="stand-in", candidates=10)
-    return Summary(results)
+    return results
+
+
+@pytest.fixture(scope="module")
+def summary():
+    return Summary(made_up())
 
 
 def judged(summary, test, **keys):
@@ -67,6 +74,7 @@ HISTORY = {"artefact": "history"} | D0
 CASES = [
     ("better", {"than": ["poor"], "metrics": ["micro_f1", "hamming_loss"]}, HOLDS),
     ("better", {"than": ["poor", "twin"]}, OPEN),
+    ("better", {"than": ["poor", "twin", ["poor", "twin"]]}, MOSTLY),
     ("better", {"than": [["poor", "twin"]]}, HOLDS),
     ("better", {"than": ["poor"]} | THREE, AGAINST),
     ("better", {"than": ["poor"], "require": "most"} | THREE, HOLDS),
@@ -89,16 +97,18 @@ CASES = [
     ("best", {"than": ["poor", "twin"]}, OPEN),
     ("best", {"than": ["good", "twin"], "method": "poor"}, AGAINST),
     ("wins_most", {"than": ["poor"], "across": True} | THREE, HOLDS),
-    ("wins_most", {"than": ["poor"], "metrics": ["micro_f1", "jaccard"]}, OPEN),
-    ("wins_most", {"than": ["poor"], "datasets": ["single"]}, HOLDS),
+    ("wins_most", {"than": ["poor"], "metrics": ["micro_f1", "jaccard"]}, AGAINST),
+    ("wins_most", {"than": ["poor"], "datasets": ["single"]}, OPEN),
     ("wins_most", {"than": ["poor"], "datasets": ["single"], "margin": 0.4}, OPEN),
     ("wins_most", {"than": ["twin"]}, OPEN),
-    ("best_on_most", {"than": ["good", "poor"], "method": "twin"} | THREE, AGAINST),
+    ("best_on_most", {"than": ["good", "poor"], "method": "twin"} | THREE, OPEN),
+    ("best_on_most", {"than": ["good", "twin"], "method": "poor"} | THREE, AGAINST),
     ("differ", {"among": AMONG}, HOLDS),
     ("differ", {"among": AMONG, "datasets": SETS[:4]}, OPEN),
     ("differ", {"among": [*AMONG, "unknown"]}, NOT_RUN),
     ("ranks_above", {"among": AMONG}, HOLDS),
-    ("ranks_above", {"among": AMONG, "method": "twin"}, AGAINST),
+    ("ranks_above", {"among": AMONG, "method": "twin", "datasets": SETS[:5]}, OPEN),
+    ("ranks_above", {"among": AMONG, "method": "poor"}, AGAINST),
     ("ranks_above", {"among": AMONG, "method": "twin", "than": ["poor"]}, HOLDS),
     ("nemenyi_above", {"among": AMONG, "than": ["poor"]}, HOLDS),
     ("nemenyi_above", {"among": AMONG, "than": ["twin"]}, OPEN),
@@ -119,7 +129,9 @@ CASES = [
     ("value", {"at_least": 0.79}, OPEN),
     ("value", {"at_most": 0.9}, HOLDS),
     ("value", {"than": ["poor"], "relative": True, "stated": 33.3, "tolerance": 0.1} | D0, HOLDS),
-    ("value", {"statistic": "each", "at_most": 0.8}, AGAINST),
+    ("value", {"statistic": "each", "at_most": 0.8}, OPEN),
+    ("value", {"statistic": "each", "at_most": 0.7}, AGAINST),
+    ("value", {"at_least": 0.9, "datasets": ["single"]}, OPEN),
     ("value", {"statistic": "each", "at_most": 0.9}, HOLDS),
     ("artefact", {"column": "flat", "statistic": "mean", "than": ["twin"], "at_least": 1} | HISTORY, AGAINST),
     ("artefact", {"column": "flat", "at_least": 1} | HISTORY, HOLDS),
@@ -152,7 +164,11 @@ def test_the_file_the_code_and_these_tests_know_the_same_tests():
     assert set(get_args(file.Test)) == set(TESTS) == {case[0] for case in CASES}
 
 
-def test_a_row_carries_the_effect_its_interval_and_what_it_rests_on(summary):
+def test_a_row_carries_the_effect_its_interval_and_what_it_rests_on():
+    results = made_up()
+    change(results.datasets, "d0", nature="synthetic")
+    change(results.methods, "poor", basis="stand-in", candidates=10)
+    summary = Summary(results)
     claim = judged(summary, "better", than=["poor"], datasets=["d0", "single", "absent"], substitute=True)
     folds, single, absent = claims_table([claim]).to_pylist()
     assert folds["interval"][0] < folds["effect"] == pytest.approx(0.2)
@@ -161,6 +177,70 @@ def test_a_row_carries_the_effect_its_interval_and_what_it_rests_on(summary):
     assert (single["verdict"], single["effect"], single["interval"]) == (OPEN, pytest.approx(0.3), None)
     assert (absent["verdict"], absent["effect"]) == (NOT_RUN, None)
     assert absent["detail"] == "the files of absent were not supplied"
+
+
+@pytest.mark.parametrize(
+    "basis, nature, keys, verdict",
+    [
+        ("standard", "real", {}, AGAINST),
+        ("stand-in", "real", {}, REBUILT),
+        ("reconstructed", "real", {}, REBUILT),
+        ("standard", "substitute", {}, SUBSTITUTE),
+        ("standard", "real", {"substitute": True}, SUBSTITUTE),
+    ],
+)
+def test_only_the_papers_own_methods_and_data_can_contradict_it(basis, nature, keys, verdict):
+    results = made_up()
+    change(results.methods, "good", basis=basis)
+    change(results.datasets, "d0", nature=nature)
+    assert judged(Summary(results), "better", method="poor", than=["good"], **D0, **keys).verdict == verdict
+
+
+def test_a_narrow_loss_contradicts_one_check_but_not_one_of_many():
+    values = {(d, "good"): scores(0.8, 0 * NOISE) for d in SETS} | {
+        (d, "b"): scores(0.8, NOISE) for d in SETS
+    }
+    summary = Summary(results_of(values | {("d0", "b"): scores(0.835, NOISE)}))
+    assert judged(summary, "better", than=["b"], **D0).verdict == AGAINST
+    many = judged(summary, "better", than=["b"])
+    assert many.verdict == OPEN and many.checks[0].finding.detail == "allowing for 8 comparisons"
+
+
+@pytest.mark.parametrize(
+    "cut, keys, verdict",
+    [
+        ("folds", D0, NOT_RUN),
+        ("variants", D0, NOT_RUN),
+        ("datasets", {}, NOT_RUN),
+        ("datasets", {"datasets": ["d0", "left_out"]}, NOT_RUN),
+        ("datasets", D0, HOLDS),
+        ("methods", {"than": ["poor", "left_out"]}, NOT_RUN),
+        ("methods", {}, HOLDS),
+    ],
+)
+def test_a_slice_judges_only_claims_that_it_covers_whole(cut, keys, verdict):
+    shares = {
+        kind: Share(1 if kind == cut else 2, 2) for kind in ("datasets", "methods", "variants", "folds")
+    }
+    results = replace(made_up(), study=StudyFacts("s", slice=Slice(**shares)))
+    assert judged(Summary(results), "better", **{"than": ["poor"]} | keys).verdict == verdict
+
+
+def test_the_added_floor_decides_no_claim():
+    results = made_up()
+    change(results.methods, "poor", floor=True, ranked=False)
+    assert judged(Summary(results), "better", than=["poor"]).verdict == NOT_RUN
+
+
+def test_our_own_hypotheses_stand_apart():
+    claim = {"says": "", "test": "better", "method": "good", "metrics": ["micro_f1"]}
+    paper = paper_of(
+        claim | {"id": "a", "than": ["poor"]}, claim | {"id": "b", "than": ["twin"], "hypothesis": True}
+    )
+    results = replace(made_up(), claims=[paper])
+    theirs, ours, _ = section(results).blocks
+    assert (theirs.title, [row[1] for row in ours.rows]) == ("p: 1 holds", [OPEN])
+    assert terminal_summary(results).endswith("Claims: 1 holds\n\nOur own hypotheses: 1 inconclusive")
 
 
 def test_a_trend_is_the_change_from_first_step_to_last(summary):
@@ -194,13 +274,13 @@ def test_a_mistake_in_a_claims_file_is_named(summary, test, keys, message):
 @pytest.mark.parametrize("path", sorted((CONFIG / "studies").glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_papers_claims_name_only_what_its_study_has(summary, path):
     """A misspelt name would otherwise read as an honest "not run"."""
-    study = read_yaml(path)
-    methods, datasets = (
-        {e if isinstance(e, str) else e["name"] for e in study[key]} for key in ("methods", "datasets")
-    )
-    for paper in (file.read_claims(name, path.parent) for name in study["claims"]):
+    study = read_study([path])
+    methods = {entry.name for entry in study.methods}
+    variants = {entry.name: entry.variants.by_key() for entry in study.datasets}
+    for paper in (file.read_claims(name, path.parent) for name in study.claims):
         assert len({claim.id for claim in paper.claims}) == len(paper.claims)
         for claim in paper.claims:
             for one in judge_claim(summary, paper, claim).checks:
                 assert set(one.case.methods()) <= methods, claim.id
-            assert set(claim.datasets) <= datasets, claim.id
+            for dataset in claim.datasets:
+                assert any(fnmatchcase(key, claim.variant or "*") for key in variants[dataset]), claim.id

@@ -1,14 +1,15 @@
 """Claims that a figure lies in a range: a metric, a statistic of an artefact, or a data set's profile."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
 
 from mlcbench.evaluate.significance import Effect, average_ranks
-from mlcbench.report.claims.case import MEANS_ONLY, Case, Finding, NotRun, Verdict, over_folds
+from mlcbench.report.claims.case import Case, Finding, NotRun, Verdict
 from mlcbench.report.facts import Options
-from mlcbench.report.summary import Columns, Fold, Folds, Names, combine, joined
+from mlcbench.report.summary import RESAMPLE, Columns, Fold, Folds, Names, combine, joined
 
 STATISTICS: dict[str, Callable[..., float]] = {
     "mean": np.mean,
@@ -32,19 +33,30 @@ def _within(case: Case, effect: Effect, evidence: str) -> Finding:
     low, high = effect.interval or (effect.value, effect.value)
     # A tolerance already allows for noise; a bare bound must be cleared by the whole interval.
     inside = least <= effect.value <= most if case.claim.stated is not None else least <= low and high <= most
-    verdict: Verdict = "holds" if inside else "contradicted" if high < least or low > most else "inconclusive"
+    if case.rivals and not least < 0 < most:  # a claimed lead must also be more than noise
+        inside &= effect.sign != 0 or effect.interval == (0, 0)
+    outside = bool(effect.interval) and (high < least or low > most)
+    verdict: Verdict = "holds" if inside else "contradicted" if outside else "inconclusive"
     return Finding(verdict, effect, evidence, detail)
 
 
-def _mean_within(case: Case, values: Folds) -> Finding:
-    effect = case.summary.effect(case.datasets[0], values, case.claim.variant)
-    return _within(case, effect, over_folds(effect) if effect.interval else MEANS_ONLY)
+def _mean_within(case: Case, samples: Folds) -> Finding:
+    return _within(case, *case.effect(samples, case.claim.variant))
 
 
-def _each_within(case: Case, values: np.ndarray) -> Finding:
-    least, most, _ = _range(case)
-    nearest = values[np.argmin(np.minimum(values - least, most - values))]
-    return _within(case, Effect(float(nearest)), f"all {len(values):,} values")
+def _each_within(case: Case, values: Mapping[Fold, np.ndarray]) -> Finding:
+    """One value out of range may be chance, so the claim fails only if a fold's worst usually is."""
+    least, most, detail = _range(case)
+
+    def worst(among: np.ndarray) -> float:
+        return float(among[np.argmin(np.minimum(among - least, most - among))])
+
+    every = np.concatenate(list(values.values()))
+    if least <= worst(every) <= most:
+        return Finding("holds", Effect(worst(every)), f"all {len(every):,} values", detail)
+    found = _mean_within(case, {fold: worst(among) for fold, among in values.items()})
+    verdict: Verdict = "contradicted" if found.verdict == "contradicted" else "inconclusive"
+    return replace(found, verdict=verdict, detail=f"{detail}; the worst value is {worst(every):.4g}")
 
 
 def value(case: Case) -> Finding:
@@ -52,8 +64,9 @@ def value(case: Case) -> Finding:
     (dataset,), (metric,) = case.datasets, case.metrics
     if not case.rivals:
         folds = case.folds(dataset, case.claim.method, metric, case.claim.variant)
-        each = case.claim.statistic == "each"
-        return _each_within(case, np.array(list(folds.values()))) if each else _mean_within(case, folds)
+        if case.claim.statistic != "each":
+            return _mean_within(case, folds)
+        return _each_within(case, {key: np.array([v]) for key, v in folds.items() if key[0] != RESAMPLE})
     lead = case.lead(dataset, case.claim.method, metric, case.claim.variant)
     if case.claim.relative:
         base = case.summary.mean(dataset, case.rivals[0], metric, case.claim.variant)
@@ -68,7 +81,7 @@ def profile(case: Case) -> Finding:
     figure = case.require_data(case.datasets[0]).figure(case.claim.field)
     if figure is None:
         raise NotRun(f"the profile of {case.datasets[0]} has no {case.claim.field}")
-    return _within(case, Effect(float(figure)), "exact")
+    return replace(_within(case, Effect(figure, (figure, figure)), "exact"), effect=Effect(figure))
 
 
 def artefact(case: Case) -> Finding:
@@ -77,7 +90,12 @@ def artefact(case: Case) -> Finding:
     if statistic == "each":
         variants = _artefact_columns(case, case.claim.method)
         return _each_within(
-            case, np.concatenate([columns[0] for folds in variants for columns in folds.values()])
+            case,
+            {
+                key: np.concatenate([v[key][0] for v in variants if key in v])
+                for folds in variants
+                for key in folds
+            },
         )
     sides = []
     for method in case.claim.method, *case.rivals:

@@ -84,6 +84,7 @@ class Claim(Settings):
     variant: str | None = None
     across: bool = False
     substitute: bool = False
+    hypothesis: bool = False
     require: Literal["all", "most"] = "all"
     margin: Annotated[float, Field(gt=0)] = 0
     along: Steps | Literal["label_count"] | None = None

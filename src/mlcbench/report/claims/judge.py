@@ -2,15 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 
+from mlcbench.evaluate.significance import ALPHA
 from mlcbench.report.claims import bounds, paired, ranks, trends
-from mlcbench.report.claims.case import Case, Finding, NotRun, Verdict
+from mlcbench.report.claims.case import ON_SUBSTITUTE, RECONSTRUCTION, Case, Finding, NotRun, Verdict
 from mlcbench.report.claims.file import Claim, Paper, T
+from mlcbench.report.facts import NO_VERDICT
 from mlcbench.report.results import Results
-from mlcbench.report.summary import Names, Summary, summarise
+from mlcbench.report.summary import MARKED_BASES, MARKED_NATURES, Names, Summary, summarise
+
+
+def _untestable(case: Case) -> Finding:
+    raise NotRun(case.claim.reason)
+
 
 # Each test, and the claim's lists that one check covers whole. It runs for each entry of the other lists.
 TESTS: dict[str, tuple[Callable[[Case], Finding], set[str]]] = {
@@ -28,10 +35,7 @@ TESTS: dict[str, tuple[Callable[[Case], Finding], set[str]]] = {
     "value": (bounds.value, set()),
     "artefact": (bounds.artefact, {"metrics"}),
     "profile": (bounds.profile, {"metrics", "than"}),
-    "untestable": (
-        lambda case: Finding("not run", detail=case.claim.reason),
-        {"datasets", "metrics", "than"},
-    ),
+    "untestable": (_untestable, {"datasets", "metrics", "than"}),
 }
 
 
@@ -60,14 +64,17 @@ class Judgement:
     @property
     def verdict(self) -> Verdict:
         """That of the claim as a whole."""
-        tally = self.tally
+        tally, most = self.tally, self.claim.require == "most"
         run = tally.total() - tally["not run"]
         if not run:
             return "not run"
-        most = self.claim.require == "most"
         if tally["contradicted"] > (run / 2 if most else 0):
             return "contradicted"
-        return "holds" if tally["holds"] > (run / 2 if most else run - 1) else "inconclusive"
+        if tally["holds"] > run / 2:
+            return "holds" if most or tally["holds"] == run else "mostly holds"
+        if tally[ON_SUBSTITUTE] + tally[RECONSTRUCTION] > tally["holds"]:
+            return max(ON_SUBSTITUTE, RECONSTRUCTION, key=tally.__getitem__)
+        return "inconclusive"
 
 
 def judge_claim(summary: Summary, paper: Paper, claim: Claim) -> Judgement:
@@ -80,18 +87,41 @@ def judge_claim(summary: Summary, paper: Paper, claim: Claim) -> Judgement:
     def parts(key: str, entries: list[T]) -> list[list[T]]:
         return [entries] if key in whole or not entries else [[entry] for entry in entries]
 
-    checks = []
     sides = parts("metrics", list[Names](claim.metrics)), parts("than", list[Names](claim.than))
-    for datasets, metrics, rivals in product(parts("datasets", named), *sides):
-        case = Case(summary, claim, datasets, metrics, rivals)
+    cases = [Case(summary, claim, *part) for part in product(parts("datasets", named), *sides)]
+    comparisons = sum(case.comparisons() for case in cases)
+    withheld = claim.test != "untestable" and not all(case.is_whole() for case in cases)
+    checks = []
+    for case in cases:
         try:
-            if not datasets and "datasets" not in whole:
+            if withheld:
+                raise NotRun(NO_VERDICT)
+            if not case.datasets and "datasets" not in whole:
                 raise NotRun("the study ranks no data set")
-            finding = test(case)
+            finding = _weighed(test, case, comparisons)
         except NotRun as error:
             finding = Finding("not run", detail=str(error))
-        checks.append(Check(case, finding, "datasets" in whole or not datasets))
+        checks.append(Check(case, finding, "datasets" in whole or not case.datasets))
     return Judgement(paper, claim, checks)
+
+
+def _weighed(test: Callable[[Case], Finding], case: Case, comparisons: int) -> Finding:
+    """A contradiction stands only on the paper's own data and methods, and if no comparison of many
+    could give it by chance. Holding needs no such allowance, since all or most checks must hold."""
+    finding, results = test(case), case.summary.results
+    if finding.verdict != "contradicted":
+        return finding
+    natures = {data.nature for name, data in results.datasets.items() if name in case.datasets}
+    if case.claim.substitute or natures & MARKED_NATURES.keys():
+        return replace(finding, verdict=ON_SUBSTITUTE)
+    if any(results.methods[name].basis in MARKED_BASES for name in case.methods()):
+        return replace(finding, verdict=RECONSTRUCTION)
+    if comparisons == 1:
+        return finding
+    strict = test(replace(case, alpha=ALPHA / comparisons))
+    verdict: Verdict = "contradicted" if strict.verdict == "contradicted" else "inconclusive"
+    detail = f"{strict.detail}; allowing for {comparisons} comparisons".removeprefix("; ")
+    return replace(strict, verdict=verdict, detail=detail)
 
 
 @lru_cache(maxsize=1)

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from math import isfinite
 
-from mlcbench.evaluate.significance import ALPHA, FEWEST_DATASETS, Effect, critical_difference, friedman
-from mlcbench.report.claims.case import BY_SIGN, MEANS_ONLY, Case, Finding, NotRun
+import numpy as np
+
+from mlcbench.evaluate.significance import FEWEST_DATASETS, Effect, friedman, rank_table, wilcoxon
+from mlcbench.report.claims.case import BY_SIGN, Case, Finding, NotRun, by_sign
 from mlcbench.report.standings import Standings, standings
+from mlcbench.report.summary import joined
 
 TOO_FEW = f"fewer than {FEWEST_DATASETS} data sets"
 
@@ -26,40 +29,52 @@ def differ(case: Case) -> Finding:
     table, scope = _standings(case)
     if len(table.datasets) < FEWEST_DATASETS:
         return Finding("inconclusive", None, TOO_FEW, scope)
-    test = friedman(table.merits)
-    detail = f"F = {test.f:.2f}, critical value {test.critical_f:.2f}, p = {test.p:.2g}; {scope}"
+    test = friedman(table.merits, case.alpha)
+    detail = (
+        f"F = {test.f:.2f}, critical value {test.critical_f:.2f}, p = {test.p:.2g} ({test.basis}); {scope}"
+    )
     effect = Effect(test.f) if isfinite(test.f) else None
-    return Finding("holds" if test.p < ALPHA else "inconclusive", effect, "Friedman test", detail)
+    return Finding("holds" if test.p < case.alpha else "inconclusive", effect, "Friedman test", detail)
 
 
-def _rank_lead(case: Case) -> tuple[float, Standings, str]:
-    table, scope = _standings(case)
-    ranks = dict(zip(table.methods, table.mean_ranks.tolist(), strict=True))
-    own = ranks.pop(str(case.claim.method))
-    rival = str(case.rivals[0]) if case.rivals else next(iter(ranks))
-    theirs = ranks.get(rival, own)
-    return round(theirs - own, 9), table, f"mean rank {own:.2f}, {rival} {theirs:.2f}; {scope}"
+def _rank_leads(case: Case, table: Standings) -> dict[str, np.ndarray]:
+    """The lead in rank on each data set: over the check's rival, or else over each other, best first."""
+    ranks = dict(zip(table.methods, rank_table(table.merits).T, strict=True))
+    rivals = [joined(rival) for rival in case.rivals] or [m for m in table.methods if m != case.claim.method]
+    return {rival: ranks[rival] - ranks[joined(case.claim.method)] for rival in rivals}
+
+
+def _mean_ranks(table: Standings, *methods: str) -> str:
+    return "mean ranks " + ", ".join(f"{m} {table.mean_ranks[table.methods.index(m)]:.2f}" for m in methods)
 
 
 def ranks_above(case: Case) -> Finding:
-    """The method has the better mean rank."""
-    lead, _, detail = _rank_lead(case)
-    return Finding(BY_SIGN[(lead > 0) - (lead < 0)], Effect(lead), MEANS_ONLY, detail)
+    """The method has the better mean rank, by more than chance."""
+    table, scope = _standings(case)
+    leads = _rank_leads(case, table)
+    signs = {name: int(np.sign(lead.sum())) * (wilcoxon(lead) < case.alpha) for name, lead in leads.items()}
+    rival = min(signs, key=signs.__getitem__)
+    detail = (
+        f"{_mean_ranks(table, joined(case.claim.method), rival)}; p = {wilcoxon(leads[rival]):.3f}; {scope}"
+    )
+    lead = float(leads[rival].mean())
+    return Finding(BY_SIGN[signs[rival]], Effect(lead), "Wilcoxon test of ranks", detail, lead > 0)
 
 
 def nemenyi_above(case: Case) -> Finding:
     """Its lead in mean rank exceeds the critical difference."""
-    lead, table, detail = _rank_lead(case)
+    table, scope = _standings(case)
+    rival, leads = next(iter(_rank_leads(case, table).items()))
+    lead, detail = float(leads.mean()), f"{_mean_ranks(table, joined(case.claim.method), rival)}; {scope}"
     if len(table.datasets) < FEWEST_DATASETS:
-        return Finding("inconclusive", Effect(lead), TOO_FEW, detail)
-    width = critical_difference(len(table.methods), len(table.datasets))
-    effect = Effect(lead, (lead - width, lead + width))
-    return Finding(BY_SIGN[effect.sign], effect, "Nemenyi test", detail)
+        return by_sign(Effect(lead), TOO_FEW, detail)
+    width = friedman(table.merits, case.alpha).critical_difference
+    return by_sign(Effect(lead, (lead - width, lead + width)), "Nemenyi test", detail)
 
 
 def nemenyi_tied(case: Case) -> Finding:
     """The mean ranks lie within the critical difference."""
-    found = nemenyi_above(case)
+    found = replace(nemenyi_above(case), agrees=None)
     if not (found.effect and found.effect.interval):
         return found
     return replace(found, verdict="contradicted" if found.effect.sign else "holds")

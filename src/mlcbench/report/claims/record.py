@@ -20,9 +20,21 @@ COLUMNS = (
         "test",
         "variant",
     ),
-    *("metric", "method", "against", "evidence", "detail", "budget", "basis", "data", "datasets", "methods"),
+    *(
+        "metric",
+        "method",
+        "against",
+        "evidence",
+        "detail",
+        "budget",
+        "basis",
+        "data",
+        "datasets",
+        "methods",
+        "hypothesis",
+    ),
 )
-TYPES = {"effect": pa.float64(), "interval": pa.list_(pa.float64())}
+TYPES = {"effect": pa.float64(), "interval": pa.list_(pa.float64()), "hypothesis": pa.bool_()}
 TYPES |= dict.fromkeys(("datasets", "methods"), pa.list_(pa.string()))
 SCHEMA = pa.schema([(name, TYPES.get(name, pa.string())) for name in COLUMNS])
 
@@ -76,9 +88,10 @@ def claims_table(judgements: Sequence[Judgement]) -> pa.Table:
     for judgement in judgements:
         claim = judgement.claim
         whole = {"paper": judgement.paper.paper, "claim_verdict": judgement.verdict, "says": claim.says}
+        about = {"test": claim.test, "hypothesis": claim.hypothesis}
         for check in judgement.checks:
             effect = check.finding.effect
             figures = {"effect": effect.value, "interval": effect.interval} if effect else {}
-            covered = {"test": claim.test, "datasets": check.case.datasets, "methods": check.case.methods()}
-            rows.append({**whole, **check_texts(check), **figures, **covered})
+            covered = {"datasets": check.case.datasets, "methods": check.case.methods()}
+            rows.append({**whole, **about, **check_texts(check), **figures, **covered})
     return pa.Table.from_pylist(rows, SCHEMA)

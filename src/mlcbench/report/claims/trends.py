@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlcbench.evaluate.significance import Effect, slope
-from mlcbench.report.claims.case import BY_SIGN, Case, Finding, NotRun, over_folds
+from mlcbench.report.claims.case import Case, Finding, NotRun, by_sign
 from mlcbench.report.claims.file import Steps
 from mlcbench.report.summary import Names, combine
 
@@ -11,9 +11,7 @@ from mlcbench.report.summary import Names, combine
 def trend(case: Case) -> Finding:
     """The fitted slope has the sign that the claim names."""
     along = _along_label_count if case.claim.along == "label_count" else _along_steps
-    effect, evidence, detail = along(case)
-    wanted = 1 if case.claim.gets == "better" else -1
-    return Finding(BY_SIGN[wanted * effect.sign], effect, evidence, detail)
+    return by_sign(*along(case), wanted=1 if case.claim.gets == "better" else -1)
 
 
 def _along_steps(case: Case) -> tuple[Effect, str, str]:
@@ -30,8 +28,7 @@ def _along_steps(case: Case) -> tuple[Effect, str, str]:
     changes = combine(series, (x / (x @ x)).tolist())
     if not changes:
         raise NotRun(f"no fold of {dataset} has every step")
-    effect = case.summary.effect(dataset, changes, steps[0][1])
-    return effect, over_folds(effect), f"fitted change over {len(steps)} steps; positive is better"
+    return *case.effect(changes, steps[0][1]), f"fitted change over {len(steps)} steps; positive is better"
 
 
 def _along_label_count(case: Case) -> tuple[Effect, str, str]:
@@ -39,6 +36,6 @@ def _along_label_count(case: Case) -> tuple[Effect, str, str]:
     counts = [case.require_data(dataset).profile["labels"] for dataset in leads]
     if len(set(counts)) < 2:
         raise NotRun(f"it needs data sets with different numbers of labels{without}")
-    effect = slope(np.log10(counts), [lead for (lead,) in leads.values()])
+    effect = slope(np.log10(counts), [lead for (lead,) in leads.values()], case.alpha)
     evidence = "interval over data sets" if effect.interval else "two data sets, no interval"
     return effect, evidence, f"fitted change for ten times the labels, on {len(leads)} data sets{without}"

@@ -46,7 +46,7 @@ def blocks(summary: Summary) -> list[Block]:
                 details += _details(summary, dataset, method, effects, names, folded=bool(details))
                 shown = True
     columns = ["Data set", "Method", "Non-zero weights, %", "Specific", "Common", "Steps", "Folds by stop"]
-    caption = f"{DEFINITION} A solver that stops as negative was diverging, as the authors' code does."
+    caption = f"{DEFINITION} A solver that stops as negative was diverging."
     return [*details, Table("feature_counts", caption, columns, rows, True, "Specific and common features")]
 
 

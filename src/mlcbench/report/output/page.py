@@ -2,23 +2,31 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
+from math import ceil
 from pathlib import Path
 
+import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from mlcbench.report.blocks import Badge, Cell, Entry, Figure, Section, Table
+from mlcbench.report.blocks import Badge, Cell, Entry, Figure, Row, Section, Table
+from mlcbench.report.claims.case import ON_SUBSTITUTE, RECONSTRUCTION
 from mlcbench.report.output.tables import LONG_TEXT, cell_parts, numeric_columns, shown_caption
 from mlcbench.report.results import Results
 from mlcbench.report.sections.caveats import slice_notice
 from mlcbench.report.summary import MARKED_BASES, MARKED_NATURES, counted, summarise
 
-WIDEST = 125  # characters
-MARK = re.compile(rf"\((?:{'|'.join(MARKED_NATURES | MARKED_BASES)})\)")
-TONES = {"holds": "good", "same split": "good", "inconclusive": "open", "indicative": "open"}
-TONES |= dict.fromkeys(("not run", "declined"), "absent")
+WIDEST = 125  # characters that fit the page in a window of 1,280 pixels
+MANY_COLUMNS = 7
+PADDING = 3  # characters, for each column
+MARK = re.compile(rf"\((?:floor|{'|'.join(MARKED_NATURES | MARKED_BASES)})\)")
+TONES = {
+    **dict.fromkeys(("holds", "mostly holds", "same split"), "good"),
+    **dict.fromkeys(("inconclusive", ON_SUBSTITUTE, RECONSTRUCTION, "indicative"), "open"),
+    **dict.fromkeys(("not run", "declined"), "absent"),
+}
 
 
 def _marked(text: str) -> Markup:
@@ -36,21 +44,50 @@ def _entry(entry: Entry) -> str:
 
 def _grid(table: Table) -> Markup:
     """Built here, not in the template, which is several times slower for each cell."""
-    rows = table.shown()
+    rows, numeric = table.shown(), numeric_columns(table)
     classes = [
-        ' class="n"' if numeric else ' class="w"' if any(len(str(row[i])) > LONG_TEXT for row in rows) else ""
-        for i, numeric in enumerate(numeric_columns(table))
+        ' class="n"' if number else ' class="w"' if any(len(str(row[i])) > LONG_TEXT for row in rows) else ""
+        for i, number in enumerate(numeric)
     ]
 
-    def line(tag: str, row: Sequence[Entry]) -> str:
-        pairs = zip(classes, row, strict=True)
-        return "<tr>" + "".join(f"<{tag}{kind}>{_entry(entry)}</{tag}>" for kind, entry in pairs) + "</tr>"
+    def line(tag: str, row: Row, band: list[int]) -> str:
+        return "<tr>" + "".join(f"<{tag}{classes[i]}>{_entry(row[i])}</{tag}>" for i in band) + "</tr>"
 
-    body = "\n".join(line("td", row) for row in rows)
     # In a table too wide for the page, each spread goes under its figure.
-    width = sum(len(" ".join(cell_parts(entry))) + 2 for entry in rows[0] if isinstance(entry, Cell))
-    opening = '<table class="stacked">' if width > WIDEST else "<table>"
-    return Markup(f"{opening}<thead>{line('th', table.columns)}</thead><tbody>\n{body}\n</tbody></table>")
+    stacked = not table.folded and sum(_widths(table, sum)) > WIDEST
+    bands = _bands(_widths(table, max), numeric) if stacked else [list(range(len(numeric)))]
+    opening = (
+        '<table class="stacked">' if stacked or (table.folded and len(numeric) > MANY_COLUMNS) else "<table>"
+    )
+    parts = []
+    for band in bands:
+        body = "\n".join(line("td", row, band) for row in rows)
+        parts.append(
+            f"{opening}<thead>{line('th', table.columns, band)}</thead><tbody>\n{body}\n</tbody></table>"
+        )
+    return Markup("".join(parts))
+
+
+def _widths(table: Table, together: Callable[[Iterable[int]], int]) -> list[int]:
+    """Each column's width in characters, where `together` gives that of a figure with its spread."""
+    cells = [
+        [together(map(len, cell_parts(entry))) for entry in column]
+        for column in zip(*table.shown(), strict=True)
+    ]
+    return [
+        PADDING + max(*widths, *map(len, title.split()))
+        for title, widths in zip(table.columns, cells, strict=True)
+    ]
+
+
+def _bands(widths: list[int], numeric: list[bool]) -> list[list[int]]:
+    """Columns of numbers that overrun the page continue below, with the names at their left repeated."""
+    names = max((place + 1 for place, number in enumerate(numeric[:2]) if not number), default=0)
+    room, rest = WIDEST - sum(widths[:names]), np.arange(names, len(widths))
+    if not numeric[-1] or room < WIDEST / 2:
+        return [list(range(len(widths)))]
+    count = min(len(rest), ceil(sum(widths[names:]) / room))
+    return [[*range(names), *band.tolist()] for band in np.array_split(rest, count)]
 
 
 def _words(block: Table | Figure) -> tuple[str, str]:
@@ -63,7 +100,10 @@ def _words(block: Table | Figure) -> tuple[str, str]:
 
 def _facts(results: Results) -> str:
     summary, search = summarise(results), results.study.search
-    facts = [counted(len(summary.methods), "method"), counted(len(summary.datasets), "data set")]
+    facts = [
+        counted(len(summary.methods) - len(summary.floor), "method"),
+        counted(len(summary.datasets), "data set"),
+    ]
     facts.append(counted(results.runs.num_rows, "run"))
     facts += [f"search budget {search.budget}"] if search and search.budget else []
     return " · ".join([*facts, f"seed {results.study.seed}"])

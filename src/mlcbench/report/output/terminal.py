@@ -4,11 +4,12 @@ from collections import Counter
 from dataclasses import replace
 
 from mlcbench.report.claims.judge import judge
+from mlcbench.report.doubts import doubts
 from mlcbench.report.output.tables import as_terminal, one_line
 from mlcbench.report.results import Results
 from mlcbench.report.sections.caveats import caveats, holes, slice_notice
 from mlcbench.report.sections.claims import tally_words
-from mlcbench.report.sections.ranking import NO_RANKING, ranking_table
+from mlcbench.report.sections.ranking import NO_RANKING, decision_words, ranking_table
 from mlcbench.report.standings import Standings, rankings
 from mlcbench.report.summary import Summary, counted, summarise
 
@@ -20,9 +21,16 @@ def terminal_summary(results: Results) -> str:
     """What is missing or doubtful, then each ranking, then the tally of verdicts."""
     summary = summarise(results)
     tables = [_ranking(summary, standings) for standings in rankings(summary)] or [NO_RANKING]
-    parts = [slice_notice(results), _holes(summary), *tables]
-    if verdicts := Counter(judgement.verdict for judgement in judge(results)):
-        parts.append(f"Claims: {tally_words(verdicts)}")
+    parts = [
+        slice_notice(results),
+        _holes(summary),
+        _doubts(summary),
+        *tables,
+        one_line(decision_words(summary)),
+    ]
+    for heading, ours in ("Claims", False), ("Our own hypotheses", True):
+        if verdicts := Counter(one.verdict for one in judge(results) if one.claim.hypothesis == ours):
+            parts.append(f"{heading}: {tally_words(verdicts)}")
     return "\n\n".join(filter(None, parts))
 
 
@@ -34,6 +42,17 @@ def _holes(summary: Summary) -> str:
     if len(lines) > MOST_HOLES:
         lines[MOST_HOLES:] = [f"and {len(lines) - MOST_HOLES} more, listed in the report"]
     return "\n".join(map(one_line, lines + caveats(summary)))
+
+
+def _doubts(summary: Summary) -> str:
+    places: dict[str, dict[str, list[str]]] = {}
+    for doubt in doubts(summary):
+        places.setdefault(doubt.kind, {}).setdefault(doubt.method, []).append(doubt.dataset)
+    lines = []
+    for kind, methods in places.items():
+        where = [", ".join(d) if len(d) <= MOST_DATASETS else f"{len(d)} data sets" for d in methods.values()]
+        lines.append(f"{kind}: {'; '.join(map('{} on {}'.format, methods, where))}")
+    return "\n".join(map(one_line, lines))
 
 
 def _ranking(summary: Summary, standings: Standings) -> str:

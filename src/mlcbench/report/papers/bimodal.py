@@ -1,57 +1,30 @@
-"""Two views: PCA dimensions, AUC, MAP and precision-recall curves, by class pair and on all classes."""
+"""The bimodal paper: its tables of PCA, AUC and MAP and its curves, by class pair and on all classes."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean, stdev
-from typing import NamedTuple, cast
+from typing import cast
 
-from mlcbench.report.blocks import Block, Canvas, Cell, Entry, Figure, Row, Section, Table
-from mlcbench.report.generic import dataset_table, difference_table, legend, metric_table, panels, style
+from mlcbench.report.blocks import Block, Cell, Entry, Row, Section, Table
+from mlcbench.report.generic import dataset_table, difference_table, metric_table
 from mlcbench.report.results import Results
-from mlcbench.report.summary import Summary, counted, summarise
+from mlcbench.report.sections.retrieval import RULES, Part, classes_of, curves, parts_of
+from mlcbench.report.summary import Summary, summarise
 
-PAIRS = "classes=*"
 AUC = ["auc_text", "auc_image"]
 MAP = ["map_text_to_image", "map_image_to_text", "map"]
-DIRECTIONS = {"text_to_image": "text → image", "image_to_text": "image → text"}
 PAPER_PAIRS = ({"clouds", "animal"}, {"flowers", "animal"})
-RULES = {"distance": "distance between posteriors", "shared_class": "probability of a shared class"}
-
-
-class Part(NamedTuple):
-    """A data set's class subsets taken together, or the whole of it."""
-
-    dataset: str
-    pattern: str
-    variants: list[str]
-    methods: list[str]
-    name: str  # in file names
-    averaged: str  # in captions
 
 
 def section(results: Results) -> Section:
     """The data, then each part's tables and curves. Unranked parts are folded away, unless all are."""
     summary = summarise(results)
-    parts = list(_parts(summary))
+    parts = list(parts_of(summary))
     ranked = [part for part in parts if part.dataset in summary.ranked_datasets] or parts
     blocks: list[Block] = [_data_table(summary, parts)]
     for part in sorted(parts, key=lambda part: part not in ranked):
         blocks += _part_blocks(summary, part, folded=part not in ranked)
     return Section("Two modalities", blocks)
-
-
-def _parts(summary: Summary) -> Iterator[Part]:
-    for dataset in summary.datasets:
-        for pattern in (PAIRS, ""):
-            methods = summary.methods_on(dataset, pattern)
-            if any(summary.folds(dataset, method, "map", pattern) for method in methods):
-                variants, name = (
-                    summary.variants(dataset, pattern),
-                    f"{dataset}_{'pairs' if pattern else 'all'}",
-                )
-                averaged = f"mean of {counted(len(variants), 'class subset')}" if pattern else "all classes"
-                yield Part(dataset, pattern, variants, methods, name, averaged)
 
 
 def _part_blocks(summary: Summary, part: Part, folded: bool) -> Iterator[Block]:
@@ -75,14 +48,18 @@ def _part_blocks(summary: Summary, part: Part, folded: bool) -> Iterator[Block]:
     pairs = []
     for methods in by_rule.values():
         coupled = [name for name in summary.entries_of("bimodal_logistic") if name in methods]
-        pairs += [(ours, rival) for ours in coupled[:1] for rival in methods if rival != ours]
+        pairs += [
+            (ours, rival) for ours in coupled[:1] for rival in methods if rival not in (ours, *summary.floor)
+        ]
     caption = f"{label}: the bimodal model's lead, with paired 95% intervals; {part.averaged}."
     table = difference_table(summary, f"bimodal_leads_{part.name}", caption, pairs, [AUC, *MAP], [place])
     yield replace(table, folded=folded)
     if len(part.variants) > 1:
         caption, places = f"{label}: MAP on each class subset.", [(part.dataset, v) for v in part.variants]
         yield metric_table(summary, f"bimodal_by_pair_{part.name}", caption, "map", main, places, folded=True)
-    yield from _curves(summary, part, main, folded)
+    in_paper = [key for key in part.variants if set(_subset(summary, part, key)) in PAPER_PAIRS]
+    for figure in curves(summary, part, main, in_paper or part.variants[:2]):
+        yield replace(figure, folded=folded)
 
 
 def _subset(summary: Summary, part: Part, variant: str) -> Sequence[str]:
@@ -121,7 +98,7 @@ def _pca_table(summary: Summary, part: Part, folded: bool) -> Table:
         if (table := next(filter(None, tables), None)) is None:
             continue
         records = table.to_pylist()
-        rows.append({"Classes": _classes(variant)})
+        rows.append({"Classes": classes_of(variant)})
         for view in dict.fromkeys(record["view"] for record in records):
             kept, retained = (
                 [r[key] for r in records if r["view"] == view] for key in ("dimensions", "retained")
@@ -133,57 +110,3 @@ def _pca_table(summary: Summary, part: Part, folded: bool) -> Table:
             rows[-1][f"{view}: least variance kept"] = Cell(min(retained))
     caption = f"{summary.dataset_label(part.dataset)}: dimensions after PCA (as the paper's Table 3)."
     return Table.of(f"bimodal_pca_{part.name}", caption, rows, folded)
-
-
-def _classes(variant: str) -> str:
-    return variant.removeprefix("classes=").replace("+", " – ") or "all classes"
-
-
-def _curves(summary: Summary, part: Part, methods: list[str], folded: bool) -> Iterator[Figure]:
-    """The paper's two pairs where they exist, else the first two; then the mean of all."""
-    in_paper = [key for key in part.variants if set(_subset(summary, part, key)) in PAPER_PAIRS]
-    groups = {_classes(key): [key] for key in in_paper or part.variants[:2]}
-    if len(part.variants) > 2:
-        groups[part.averaged] = part.variants
-    curves = {
-        title: {method: curve for method in methods if (curve := _mean_curve(summary, part, keys, method))}
-        for title, keys in groups.items()
-    }
-    if not any(curves.values()):
-        return
-
-    def draw(canvas: Canvas) -> None:
-        grid = panels(canvas, len(DIRECTIONS) * len(curves), len(curves) if len(curves) > 1 else 2)
-        for axes, (direction, title) in zip(grid, ((d, t) for d in DIRECTIONS for t in curves), strict=True):
-            for method, curve in curves[title].items():
-                line = "-" if method in summary.ranked_methods else "--"
-                points = zip(*curve[direction].items(), strict=True)
-                axes.plot(*points, line, markevery=4, markersize=3.5, linewidth=1.1, **style(summary, method))
-            axes.set(title=f"{title}\n{DIRECTIONS[direction]}", xlabel="recall", ylabel="precision")
-        legend(canvas, summary.dataset_label(part.dataset))
-
-    rules = dict.fromkeys(RULES.get(rule := summary.results.methods[m].retrieval, rule) for m in methods)
-    scope = "by class subset (as the paper's Figures 1–4)" if part.pattern else "all classes"
-    caption = (
-        f"{summary.dataset_label(part.dataset)}: interpolated precision by recall, averaged over queries "
-        f"and splits; {scope}. Ranked by the {' or '.join(rules)}."
-    )
-    size = (3.0 * len(curves) + 0.3, 6.4) if len(curves) > 1 else (7.5, 3.9)
-    yield Figure(f"bimodal_curves_{part.name}", caption, draw, size, folded)
-
-
-def _mean_curve(
-    summary: Summary, part: Part, variants: list[str], method: str
-) -> dict[str, dict[float, float]]:
-    """Precision by direction and recall. Empty unless the method has every variant, so that means compare."""
-    points = defaultdict(list)
-    for variant in variants:
-        table = summary.results.artefact("precision_recall", part.dataset, variant, method)
-        if not table:
-            return {}
-        for record in table.to_pylist():
-            points[record["direction"], record["recall"]].append(record["precision"])
-    curve: dict[str, dict[float, float]] = defaultdict(dict)
-    for (direction, recall), values in sorted(points.items()):
-        curve[direction][recall] = fmean(values)
-    return curve

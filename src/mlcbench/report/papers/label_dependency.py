@@ -21,15 +21,16 @@ def section(results: Results) -> Section | None:
         return None
     blocks: list[Block] = []
     if pairs := [(main, rival) for rival in family if rival != main]:
+        shown = family + summary.floor
         rows: list[Row] = [
-            [summary.dataset_label(name), metric_label(metric), *cells(summary, (name, ""), family, metric)]
+            [summary.dataset_label(name), metric_label(metric), *cells(summary, (name, ""), shown, metric)]
             for name in datasets
             for metric in (*PAPER_METRICS, "macro_auc")
         ]
         caption = (
             "The paper's nine metrics and the AUC averaged over labels: mean and spread over the splits."
         )
-        columns = ["Data set", "Metric", *map(summary.method_label, family)]
+        columns = ["Data set", "Metric", *map(summary.method_label, shown)]
         blocks.append(Table("label_dependency_comparison", caption, columns, rows).without_empty_columns())
         caption = "NN_AD_Omega's lead, with paired 95% intervals. Positive is better."
         blocks.append(

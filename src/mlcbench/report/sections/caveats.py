@@ -1,11 +1,14 @@
-"""What is missing from the results, and what in them is not the real thing."""
+"""What is missing from the results, and what in them cannot be taken at face value."""
 
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from mlcbench.report.blocks import Badge, Block, Note, Section, Table
+from mlcbench.report.doubts import doubts
 from mlcbench.report.results import Results
 from mlcbench.report.summary import MARKED_NATURES, Summary, counted, summarise
+
+MOST_OPEN = 20  # rows
 
 
 class Hole(NamedTuple):
@@ -22,7 +25,8 @@ def holes(summary: Summary) -> list[Hole]:
     """Failures before refusals."""
     places: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for (dataset, variant, method), runs in summary.runs.items():
-        for run in (run for run in runs if run["status"] != "ok"):
+        expected = ("ok", "declined") if method in summary.floor else ("ok",)
+        for run in (run for run in runs if run["status"] not in expected):
             cause = run["status"], summary.method_label(method), run["reason"] or "no reason was recorded"
             places[cause][summary.dataset_label(dataset, variant)] += 1
     found = [Hole(Badge(s), method, "; ".join(n), n.total(), why) for (s, method, why), n in places.items()]
@@ -42,8 +46,20 @@ def slice_notice(results: Results) -> str:
 
 def caveats(summary: Summary) -> list[str]:
     """The sentences that both the page and the terminal show."""
-    datasets = summary.results.datasets
-    return [f"{name} was not run. {data.not_run}" for name, data in datasets.items() if data.not_run]
+    sentences = []
+    for name, data in summary.results.datasets.items():
+        label = summary.dataset_label(name)
+        if data.not_run:
+            sentences.append(f"{name} was not run. {data.not_run}")
+        if data.leaked_rows:
+            sentences.append(
+                f"On {label}, the split tests {counted(data.leaked_rows, 'row')} with the features of a "
+                "training row. That flatters methods that memorise."
+            )
+        if data.leaks:
+            features = "; ".join(f"{feature}, which {reason}" for feature, reason in data.leaks.items())
+            sentences.append(f"Left out of the features of {label}: {features}.")
+    return sentences
 
 
 def section(results: Results) -> Section:
@@ -56,6 +72,12 @@ def section(results: Results) -> Section:
         caption = "A method declines data that it does not suit. The next run retries the other statuses."
         blocks.append(Table("holes", caption, [name.capitalize() for name in Hole._fields], found))
     blocks += [Note(text, warning=True) for text in caveats(summary)]
+    rows = doubts(summary)
+    caption = (
+        "A method may be badly set up for this data, or there is little to learn. Beating it says little."
+    )
+    columns, title = ["Sign", "Method", "Data set", "Figures"], f"Weak results: {len(rows)}"
+    blocks.append(Table("weak_results", caption, columns, rows, len(rows) > MOST_OPEN, title))
     for nature, words in MARKED_NATURES.items():
         if names := [name for name in summary.datasets if results.datasets[name].nature == nature]:
             blocks.append(Note(f"{words}: {', '.join(names)}.", warning=True))

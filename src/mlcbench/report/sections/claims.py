@@ -13,23 +13,26 @@ from mlcbench.report.generic import effect_cell
 from mlcbench.report.results import Results
 
 CAPTION = (
-    "A claim holds if all its checks do, and is contradicted if any is, unless it asks for most of them. "
-    "A positive lead favours the claim's method. Intervals are at 95%."
+    "A claim holds if all its checks clearly do, and mostly holds if more than half do. It is contradicted "
+    "only on the paper's own data, without a reconstruction or stand-in, and by an interval that allows for "
+    "the number of comparisons. A positive lead favours the claim's method."
 )
+OURS = "Our own hypotheses, which the paper does not test"
 HEADINGS = {"dataset": "Data set", "budget": "Search"}  # where the column's own name will not do
 
 
 def section(results: Results) -> Section:
-    """For each claims file, a table of claims and one of their checks."""
+    """For each claims file, tables of the paper's claims, of our own hypotheses, and of all checks."""
     blocks: list[Block] = []
     for paper in results.claims:
         judged = [judgement for judgement in judge(results) if judgement.paper is paper]
         judged.sort(key=lambda judgement: judgement.verdict == "not run")
-        name, tally = paper.paper, Counter(judgement.verdict for judgement in judged)
-        title = f"{paper.title or name}: {tally_words(tally)}"
-        columns = ["Claim", "Verdict", "What was found", "Rests on"]
-        rows = [_claim_row(judgement) for judgement in judged]
-        blocks.append(Table(f"claims_{name}", CAPTION, columns, rows, title=title))
+        name, columns = paper.paper, ["Claim", "Verdict", "What was found", "Rests on"]
+        for stem, heading, ours in ("claims", paper.title or name, False), ("hypotheses", OURS, True):
+            part = [judgement for judgement in judged if judgement.claim.hypothesis == ours]
+            title = f"{heading}: {tally_words(Counter(judgement.verdict for judgement in part))}"
+            caption = f"{OURS}, judged in the same way." if ours else CAPTION
+            blocks.append(Table(f"{stem}_{name}", caption, columns, list(map(_claim_row, part)), title=title))
         if paper.source:
             blocks.append(Note(f"Source: {paper.source}"))
         blocks.append(_checks_table(name, judged))
@@ -63,6 +66,8 @@ def _found(judgement: Judgement) -> str:
         return place + "; ".join(filter(None, (effect_text(findings[0].effect), findings[0].detail)))
     rule = ", most of which must hold" if judgement.claim.require == "most" else ""
     found = f"{place}{len(findings)} checks{rule}; {tally_words(judgement.tally)}"
+    if leads := [finding.agrees for finding in findings if finding.agrees is not None]:
+        found += f". The means agree with the claim in {sum(leads)} of {len(leads)}"
     effects = [finding.effect for finding in findings if finding.effect]
     if len(effects) == 1:
         return f"{found}. {effect_text(effects[0])}"
@@ -74,8 +79,8 @@ def _found(judgement: Judgement) -> str:
 
 def tally_words(tally: Counter[Verdict]) -> str:
     """Such as `3 hold, 1 not run`."""
-    words = [f"{tally[verdict]} {verdict}" for verdict in get_args(Verdict) if tally[verdict]]
-    return ", ".join(words) if tally["holds"] == 1 else ", ".join(words).replace("holds", "hold")
+    named = {v: v if tally[v] == 1 else v.replace("holds", "hold") for v in get_args(Verdict) if tally[v]}
+    return ", ".join(f"{tally[verdict]} {words}" for verdict, words in named.items())
 
 
 def _checks_table(name: str, judged: list[Judgement]) -> Table:
@@ -85,7 +90,7 @@ def _checks_table(name: str, judged: list[Judgement]) -> Table:
         before = {key: row.pop(key) for key in list(row)[: list(row).index("Evidence")]}
         effect = {"Verdict": Badge(check.finding.verdict), "Effect": effect_cell(check.finding.effect)}
         rows.append({**before, **effect, **row})
-    caption = "Each check's effect and its 95% interval, in bold where that excludes zero."
+    caption = "Effects with their 95% intervals (wider where the detail says so), bold if clear of zero."
     return replace(
         Table.of(f"checks_{name}", caption, rows, True, f"All {len(rows)} checks"), shown_rows=1000
     )

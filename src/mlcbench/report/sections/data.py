@@ -11,7 +11,7 @@ PROFILE = {
     **{"rows": ("Rows", 0), "features": ("Features", 0), "labels": ("Labels", 0)},
     **{"cardinality": ("Cardinality", 3), "density": ("Density", 3), "label_sets": ("Label sets", 0)},
     **{"mean_ir": ("MeanIR", 1), "max_ir": ("MaxIR", 1), "scumble": ("SCUMBLE", 3)},
-    "unknown_share": ("Unknown", 3),
+    **{"unknown_share": ("Unknown", 3), "copies": ("Copied rows", 0)},
 }
 CAPTION = (
     "Cardinality is labels per row. MeanIR and MaxIR are the mean and the largest ratio of the commonest "

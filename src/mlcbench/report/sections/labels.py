@@ -13,7 +13,7 @@ NAMED_LABELS = 5
 def section(results: Results) -> Section:
     """The labels that each ranked method never predicts, and a table of all labels for each data set."""
     summary = summarise(results)
-    methods = summary.ranked_methods or summary.methods
+    methods = [*summary.ranked_methods, *summary.floor] if summary.ranked_methods else summary.methods
     counts = {
         dataset: found for dataset in summary.datasets if (found := summary.label_counts(dataset, methods))
     }

@@ -20,7 +20,8 @@ def section(results: Results) -> Section:
     rows: list[dict[str, Entry]] = [
         {
             "Name": name,
-            "Method": entry.method + ("" if entry.ranked else ", not ranked"),
+            "Method": entry.method
+            + (", the floor" if entry.floor else "" if entry.ranked else ", not ranked"),
             "Basis": entry.basis,
             "Unknown labels": "masked" if entry.masks_unknown else "negative",
             "Decision": ", ".join(map(_value, rule_options(entry.decision).values())),

@@ -21,7 +21,7 @@ def _sweep(summary: Summary, dataset: str) -> list[Block]:
     keys = [key for key in summary.variants(dataset) if not key or key.startswith("missing=")]
     shares = {key: float(key.removeprefix("missing=") or 0) for key in keys}
     methods = summary.methods_on(dataset, "missing=*")
-    if len(shares) < 2 or not methods:
+    if len(shares) < 2 or methods in ([], summary.floor):
         return []
     caption = "Test results as training labels are hidden: means, and one standard deviation."
     for masks, what in (True, "masked"), (False, "taken as negative"):

@@ -1,15 +1,31 @@
 """The methods in order, by the study's main metric."""
 
+from itertools import zip_longest
 from math import ceil
 
+import numpy as np
+
 from mlcbench.evaluate.significance import DECIMALS
-from mlcbench.report.blocks import Block, Canvas, Cell, Figure, Note, Row, Section, Table
-from mlcbench.report.generic import cells, digits_for, metric_label, panels, style
+from mlcbench.report.blocks import Block, Canvas, Figure, Note, Row, Section, Table
+from mlcbench.report.generic import cells, digits_for, metric_label, number_cell, panels, style
 from mlcbench.report.results import Results
 from mlcbench.report.standings import Standings, rankings
-from mlcbench.report.summary import MARKED_BASES, Summary, direction, summarise
+from mlcbench.report.summary import MARKED_BASES, RESAMPLE, Summary, direction, summarise
 
 MOST_PANELS = 12
+RULES = {
+    "held_out": "one threshold, tuned for {metric} on held-out training rows",
+    "own": "whatever the method does by itself",
+    "threshold": "a fixed threshold of {value}",
+    "tuned": "one threshold, tuned for {metric} by cross-validation on the training rows",
+    "per_label": "a threshold for each label, tuned by cross-validation on the training rows",
+    "precision": "a threshold that aims at a precision of {value}",
+    "top_k": "the {k} labels that score highest",
+}
+BOOTSTRAP = (
+    "On a single split, the interval is a paired bootstrap. It covers the choice of test rows only, and not "
+    "other training rows or seeds."
+)
 NO_RANKING = "There is no ranking: no ranked method finished a ranked data set."
 
 
@@ -25,12 +41,34 @@ def section(results: Results) -> Section:
             blocks.append(_figure(summary, standings))
     if not blocks:
         blocks.append(Note(NO_RANKING, warning=True))
+    if rules := decision_words(summary):
+        blocks.append(Note(rules))
     bases = {method.basis for method in results.methods.values()}
     if marks := [
         f"A method marked ({basis}) {words}." for basis, words in MARKED_BASES.items() if basis in bases
     ]:
         blocks.append(Note(" ".join([*marks, "Do not cite its results as the original's."])))
     return Section("Ranking", blocks)
+
+
+def decision_words(summary: Summary) -> str:
+    """Which rule chose the ranked methods' labels; empty if no metric of chosen labels was measured."""
+    groups: dict[str, list[str]] = {}
+    for method in summary.ranked_methods:
+        if any(summary.folds(dataset, method, "micro_f1") for dataset in summary.datasets):
+            rule = summary.results.methods[method].decision
+            words = f"{rule.rule} ({RULES[rule.rule].format_map(vars(rule))})"
+            groups.setdefault(words, []).append(summary.method_label(method))
+    rules = [
+        f"{words} for {', '.join(names)}" if len(groups) > 1 else words for words, names in groups.items()
+    ]
+    return f"Decision rule: {'; '.join(rules)}." if rules else ""
+
+
+def bootstrap_caveat(summary: Summary, standings: Standings) -> str:
+    """What the intervals of `standings` leave out if some rest on a bootstrap; otherwise empty."""
+    samples = (summary.samples(name, standings.methods[0], standings.metric) for name in standings.datasets)
+    return BOOTSTRAP if any((RESAMPLE, 0) in one for one in samples) else ""
 
 
 def _headline(summary: Summary, standings: Standings) -> str:
@@ -48,7 +86,7 @@ def _headline(summary: Summary, standings: Standings) -> str:
     sentences.append(_against_second(summary, standings))
     if best_mean := int(standings.merits.mean(axis=0).round(DECIMALS).argmax()):
         sentences.append(f"{names[best_mean]} has the best mean.")
-    return " ".join(sentences)
+    return " ".join([*sentences, bootstrap_caveat(summary, standings)]).strip()
 
 
 def _against_second(summary: Summary, standings: Standings) -> str:
@@ -66,18 +104,20 @@ def _against_second(summary: Summary, standings: Standings) -> str:
 
 
 def ranking_table(summary: Summary, standings: Standings) -> Table:
-    """The methods of `standings` in order, with their means on each data set."""
-    metric, methods, ranks = standings.metric, standings.methods, standings.mean_ranks
-    columns: dict[str, Row] = {
-        "#": [int((ranks < rank).sum()) + 1 for rank in ranks],
-        "Method": [summary.method_label(method) for method in methods],
-    }
-    if len(standings.datasets) > 1:
-        columns["Mean rank"] = [Cell(float(rank), digits=2) for rank in ranks]
-        columns[f"Mean {metric}"] = [Cell(float(mean), digits=digits_for(metric)) for mean in standings.means]
-    titles = [*columns, *map(summary.dataset_label, standings.datasets)]
-    by_dataset = [cells(summary, dataset, methods, metric) for dataset in standings.datasets]
-    rows = [list(row) for row in zip(*columns.values(), *by_dataset, strict=True)]
+    """The methods of `standings` in order, then the floor, with their means on each data set."""
+    metric, datasets, ranks = standings.metric, standings.datasets, standings.mean_ranks
+    methods = standings.methods + [
+        m for m in summary.floor if any(summary.folds(d, m, metric) for d in datasets)
+    ]
+    by_dataset = [cells(summary, dataset, methods, metric) for dataset in datasets]
+    rows: list[Row] = []
+    for (method, *row), rank in zip_longest(zip(methods, *by_dataset, strict=True), ranks):
+        means = [summary.mean(dataset, method, metric) for dataset in datasets]
+        overall = [number_cell(rank, 2), number_cell(np.array(means, float).mean(), digits_for(metric))]
+        place = None if rank is None else int((ranks < rank).sum()) + 1
+        rows.append([place, summary.method_label(method), *overall * (len(datasets) > 1), *row])
+    titles = ["#", "Method", *["Mean rank", f"Mean {metric}"] * (len(datasets) > 1)]
+    titles += map(summary.dataset_label, datasets)
     caption = f"{metric_label(metric)}: mean ± standard deviation over folds, the best in bold."
     if pooled := [name for name in standings.datasets if "" not in summary.variants(name)]:
         caption += f" For {', '.join(pooled)}, each fold is the average of the variants."
@@ -99,6 +139,10 @@ def _figure(summary: Summary, standings: Standings) -> Figure:
             axes.scatter(x, y, 12, shades, alpha=0.35, linewidths=0)
             means = direction(standings.metric) * standings.merits[place]
             axes.scatter(means, range(len(methods)), 38, colours, edgecolors="white", linewidths=0.6)
+            for floor in filter(
+                None, (summary.mean(dataset, name, standings.metric) for name in summary.floor)
+            ):
+                axes.axvline(floor, color="0.5", linestyle="--", linewidth=1)
             labels = [] if place % across else [summary.method_label(method) for method in methods]
             axes.set_yticks(range(len(labels)), labels)
             axes.set(ylim=(len(methods) - 0.4, -0.6), title=summary.dataset_label(dataset))
@@ -107,5 +151,8 @@ def _figure(summary: Summary, standings: Standings) -> Figure:
                 axes.set_xlabel(metric_label(standings.metric))
 
     size = (1.9 + max(3.6, 1.7 * across), ceil(count / across) * (0.6 + 0.19 * len(methods)) + 0.3)
-    caption = "Large dots are means, and small ones single folds."
+    caption = (
+        "Large dots are means, and small ones single folds."
+        + " The dashed line is the floor, prior." * len(summary.floor)
+    )
     return Figure(f"ranking_{standings.metric}", caption, draw, size)

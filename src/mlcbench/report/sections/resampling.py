@@ -2,16 +2,19 @@
 
 from math import ceil
 
+from matplotlib.axes import Axes
+
 from mlcbench.report.blocks import Block, Canvas, Cell, Figure, Row, Section, Table
-from mlcbench.report.generic import COLOURS, effect_cell, number_cell, panels
+from mlcbench.report.generic import COLOURS, effect_cell, method_rows, metric_label, number_cell, panels
 from mlcbench.report.results import Results
-from mlcbench.report.summary import Summary, summarise
+from mlcbench.report.summary import Summary, direction, summarise
 
 SHOWN_METRICS = ("average_precision", "ranking_loss", "hamming_loss", "micro_f1", "macro_f1", "example_f1")
+FEWEST_STEPS = 3  # of a sweep
 CAPTION = "Positive is better, for a loss too. The 95% intervals are paired by fold."
 
 
-def controls(summary: Summary) -> dict[str, str]:
+def _controls(summary: Summary) -> dict[str, str]:
     """For each resampled entry that has one, the entry that differs only in having no resampler."""
     resampled = [name for name, entry in summary.results.methods.items() if entry.params.get("resample")]
     return {
@@ -19,18 +22,21 @@ def controls(summary: Summary) -> dict[str, str]:
     }
 
 
-def rows_added(summary: Summary, dataset: str, method: str) -> Cell | None:
+def _rows_added(summary: Summary, dataset: str, method: str) -> Cell | None:
     """Rows added less rows dropped, in an average fold."""
     added = summary.run_mean(dataset, method, "rows_added")
     return number_cell(added - summary.run_mean(dataset, method, "rows_dropped"), 0)
 
 
 def section(results: Results) -> Section:
-    """The gain of each ranked method that resamples, the most imbalanced data first."""
+    """The gain of each ranked method that resamples; then any sweeps of MLSMOTE's k."""
     summary = summarise(results)
     metrics = [metric for metric in SHOWN_METRICS if metric in summary.metrics]
-    pairs = [pair for pair in controls(summary).items() if metrics and pair[0] in summary.ranked_methods]
-    return Section("Resampling", [block for pair in pairs for block in _gains(summary, pair, metrics)])
+    pairs = [pair for pair in _controls(summary).items() if metrics and pair[0] in summary.ranked_methods]
+    gains = [block for pair in pairs for block in _gains(summary, pair, metrics)]
+    return Section(
+        "Resampling", gains + [b for steps in _sweeps(summary) for b in _sweep(summary, steps, metrics)]
+    )
 
 
 def _gains(summary: Summary, pair: tuple[str, str], metrics: list[str]) -> list[Block]:
@@ -46,7 +52,7 @@ def _gains(summary: Summary, pair: tuple[str, str], metrics: list[str]) -> list[
     )
     rows: list[Row] = []
     for dataset, row in leads.items():
-        imbalance, added = Cell(mean_ir[dataset], digits=1), rows_added(summary, dataset, pair[0])
+        imbalance, added = Cell(mean_ir[dataset], digits=1), _rows_added(summary, dataset, pair[0])
         rows.append([summary.dataset_label(dataset), imbalance, added, *map(effect_cell, row)])
     table = Table(name, CAPTION, ["Data set", "MeanIR", "Rows added", *metrics], rows, len(rows) > 1, title)
     labels = [f"{summary.dataset_label(dataset)} ({mean_ir[dataset]:.0f})" for dataset in leads]
@@ -67,3 +73,73 @@ def _gains(summary: Summary, pair: tuple[str, str], metrics: list[str]) -> list[
     size = (8.5, ceil(len(metrics) / 3) * (0.22 * len(leads) + 0.8) + 0.4)
     figure = Figure(name, f"{title}. {CAPTION} Grey ones include zero.", draw, size)
     return [figure, table] if len(rows) > 1 else [table]
+
+
+def _sweeps(summary: Summary) -> list[dict[int, str]]:
+    """Groups of entries that differ only in MLSMOTE's k, each by its k."""
+    resamplers = {
+        name: setting
+        for name, entry in summary.results.methods.items()
+        if isinstance(setting := entry.params.get("resample"), dict)
+        if setting.get("method") == "mlsmote" and "k" in setting
+    }
+    groups = {name: {setting["k"]: name} for name, setting in resamplers.items()}
+    for a, b in summary.twins(list(resamplers), "resample"):
+        if resamplers[a] | {"k": None} == resamplers[b] | {"k": None}:
+            groups[a][resamplers[b]["k"]] = b
+    distinct = dict.fromkeys(tuple(sorted(steps.items())) for steps in groups.values())
+    return [dict(steps) for steps in distinct if len(steps) >= FEWEST_STEPS]
+
+
+def _sweep(summary: Summary, steps: dict[int, str], metrics: list[str]) -> list[Block]:
+    control = _controls(summary).get(steps[min(steps)])
+    datasets = [name for name in summary.datasets if summary.finished_runs(name, [*steps.values()])]
+    if not datasets or not metrics:
+        return []
+    ks = ({control: "none"} if control else {}) | {method: str(k) for k, method in steps.items()}
+    rows: list[Row] = [
+        [
+            summary.dataset_label(dataset),
+            ks.get(method, summary.method_label(method)),
+            _rows_added(summary, dataset, method),
+            *row,
+        ]
+        for dataset in datasets
+        for method, row in method_rows(summary, dataset, list(ks), metrics)
+    ]
+
+    def draw_panel(axes: Axes, dataset: str, metric: str) -> None:
+        means = {k: v for k, name in steps.items() if (v := summary.mean(dataset, name, metric)) is not None}
+        axes.plot([*means], [*means.values()], color=COLOURS[0], marker="o", markersize=3)
+        axes.locator_params(axis="y", nbins=3)
+        if control and (level := summary.mean(dataset, control, metric)) is not None:
+            axes.axhline(level, color="0.35", linestyle="--", linewidth=1)
+            leads = {k: summary.difference(dataset, steps[k], control, metric) for k in means}
+            bounds = {k: lead.interval for k, lead in leads.items() if lead and lead.interval}
+            low, high = ([level + direction(metric) * ends[i] for ends in bounds.values()] for i in (0, 1))
+            axes.fill_between([*bounds], low, high, color=COLOURS[0], alpha=0.15, linewidth=0)
+
+    def draw(canvas: Canvas) -> None:
+        grid = canvas.subplots(len(metrics), len(datasets), sharex=True, squeeze=False)
+        for row, metric in zip(grid, metrics, strict=True):
+            row[0].set_ylabel(metric_label(metric))
+            for axes, dataset in zip(row, datasets, strict=True):
+                draw_panel(axes, dataset, metric)
+        canvas.align_ylabels(grid[:, 0])
+        for top, bottom, dataset in zip(grid[0], grid[-1], datasets, strict=True):
+            top.set_title(summary.dataset_label(dataset))
+            bottom.set(xlabel="MLSMOTE's neighbours, k", xticks=[*steps][:: 1 + len(steps) // 12])
+
+    caption = (
+        "Each metric against MLSMOTE's number of neighbours. The line is flat where k is past the number of "
+        "rows that the minority labels have."
+    )
+    if control:
+        caption += (
+            f" The dashed line is {summary.method_label(control)}, without resampling. The band is the "
+            "paired 95% interval of the difference from it: where it covers the line, no effect is shown."
+        )
+    figure = Figure("mlsmote_sweep", caption, draw, (2.2 * len(datasets) + 0.6, 1.4 * len(metrics) + 0.6))
+    columns = ["Data set", "k", "Rows added", *map(metric_label, metrics)]
+    caption = "Mean ± standard deviation over folds, the best in bold."
+    return [figure, Table("mlsmote_sweep", caption, columns, rows, True, "The MLSMOTE sweep in figures")]

@@ -9,6 +9,7 @@ from mlcbench.report.blocks import Block, Cell, Entry, Note, Row, Section, Table
 from mlcbench.report.critical_difference import diagram
 from mlcbench.report.generic import effect_cell
 from mlcbench.report.results import Results
+from mlcbench.report.sections.ranking import bootstrap_caveat
 from mlcbench.report.standings import Standings, rankings, study_standings
 from mlcbench.report.summary import Summary, counted, summarise
 
@@ -48,8 +49,8 @@ def _leads(summary: Summary, standings: Standings) -> Table:
         rows.append([summary.method_label(rival), *(effect_cell(lead, 3) for lead in leads)])
     caption = (
         "Positive is better. The 95% intervals are paired by fold and allow for overlapping training rows; "
-        "those in bold exclude zero. A single split has no interval."
-    )
+        "those in bold exclude zero. " + bootstrap_caveat(summary, standings)
+    ).strip()
     columns = [f"{summary.method_label(leader)} against", *map(summary.dataset_label, standings.datasets)]
     title = f"The lead of {summary.method_label(leader)} in {metric}"
     return Table(f"leads_{metric}", f"{title}. {caption}", columns, rows)
@@ -96,8 +97,8 @@ def _friedman(summary: Summary, tables: list[Standings]) -> Table:
             {
                 **{"Metric": str(standings.metric), "Methods": methods, "Data sets": datasets},
                 **{"χ²": Cell(test.chi_squared, digits=2), "F": Cell(test.f, digits=2)},
-                **{"Critical F": Cell(test.critical_f, digits=2), "p": _p(test.p)},
-                "CD": Cell(tests.critical_difference(methods, datasets), digits=2),
+                **{"Critical F": Cell(test.critical_f, digits=2), "p": _p(test.p), "p is": test.basis},
+                "CD": Cell(test.critical_difference, digits=2),
                 "Best mean rank": ", ".join(map(summary.method_label, best)),
                 "Left out": ", ".join(standings.other_methods + standings.other_datasets) or None,
             }

@@ -1,0 +1,71 @@
+"""Signs that a method had no fair chance, so that beating it would mean little."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from mlcbench.report.summary import RANK_BY, Summary, mean_of
+
+# The first that both have; micro_f1 serves for a method that gives no scores.
+AGAINST_PRIOR = (*RANK_BY, "micro_f1")
+FEWEST_PREDICTED = 0.1  # predicted labels, as a share of the true ones
+AT_THE_EDGE = 0.75  # the share of a data set's fits that must choose the same end of a grid
+FEWEST_GRID_VALUES = 3  # a shorter grid has only ends
+
+
+class Doubt(NamedTuple):
+    """One sign, for one method on one data set, with the figures behind it."""
+
+    kind: str
+    method: str
+    dataset: str
+    detail: str
+
+
+@lru_cache(maxsize=1)
+def doubts(summary: Summary) -> list[Doubt]:
+    """Every sign in the study, for all methods but `prior` itself."""
+    methods = [method for method in summary.methods if method not in summary.entries_of("prior")]
+    return [
+        Doubt(kind, summary.method_label(method), summary.dataset_label(dataset), detail)
+        for look in (_against_prior, _predicted, _grid_edges)
+        for method, dataset in product(methods, summary.datasets)
+        for kind, detail in look(summary, dataset, method)
+    ]
+
+
+def _against_prior(summary: Summary, dataset: str, method: str) -> Iterator[tuple[str, str]]:
+    priors = [name for name in summary.entries_of("prior") if summary.finished_runs(dataset, name)]
+    for prior, metric in product(priors, filter(None, (summary.results.study.rank_by, *AGAINST_PRIOR))):
+        if lead := summary.difference(dataset, method, prior, metric):
+            own, floor = (mean_of(summary.folds(dataset, name, metric)) for name in (method, prior))
+            detail = f"{metric} {own:.3f} against {floor:.3f}"
+            if lead.value <= 0:
+                yield "Does not beat prior", detail
+            elif lead.interval and not lead.sign:
+                yield "Not clearly ahead of prior", f"{detail}; the paired interval includes zero"
+            return
+
+
+def _predicted(summary: Summary, dataset: str, method: str) -> Iterator[tuple[str, str]]:
+    for counts in summary.label_counts(dataset, [method]).values():
+        predicted, true = counts["predicted"].sum(), counts["support"].sum()
+        if predicted < FEWEST_PREDICTED * true:
+            yield "Predicts almost nothing", f"{predicted:,} labels, where the test rows have {true:,}"
+
+
+def _grid_edges(summary: Summary, dataset: str, method: str) -> Iterator[tuple[str, str]]:
+    entry, runs = summary.results.methods[method], summary.finished_runs(dataset, method)
+    choices = [{**entry.params, **json.loads(run["chosen"] or "{}")} for run in runs if entry.grid]
+    edges = []
+    for name, values in entry.grid.items():
+        numbers = sorted({value for value in values if isinstance(value, int | float)})
+        if len(numbers) >= FEWEST_GRID_VALUES:
+            for end, edge in ("least", numbers[0]), ("greatest", numbers[-1]):
+                times = sum(choice.get(name) == edge for choice in choices)
+                if edge and times and times >= AT_THE_EDGE * len(choices):  # nothing lies beyond zero
+                    edges.append(f"{name} = {edge:.4g}, the {end}, in {times} of {len(choices)} fits")
+    if edges:
+        yield "Search ends on the edge of its grid", "; ".join(edges)
