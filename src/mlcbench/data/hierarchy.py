@@ -20,7 +20,7 @@ def with_hierarchy(labels: Labels, parents: Parents, where: object) -> Labels:
     Such a column is unknown where no descendant is positive and one is unknown.
     """
     space = labels.space
-    order = _parents_first(space.names, parents, where)
+    order = _ancestry(space.names, parents, where)
     known = set(space.names)
     tops = [name for name in order if not parents.get(name)]
     roots = set(tops) - known if len(tops) == 1 else set()
@@ -32,12 +32,9 @@ def with_hierarchy(labels: Labels, parents: Parents, where: object) -> Labels:
         for name in names
     ]
 
-    offsets = np.cumsum([0, *map(len, above)])
-    edges = np.ones(offsets[-1], bool), np.fromiter(chain.from_iterable(above), np.int64), offsets
-    to_parents = sparse.csr_matrix(edges, (len(names), len(names)))
-    positives, unknown = _with_ancestors(labels.positives, to_parents), None
+    positives, unknown = with_ancestors(labels.positives, above), None
     if labels.unknown is not None:
-        inherited = _with_ancestors(labels.unknown, to_parents)[:, len(space) :]
+        inherited = with_ancestors(labels.unknown, above)[:, len(space) :]
         unknown = sparse.hstack([labels.unknown, inherited], format="csr")
         unknown = (unknown > positives).astype(np.int32).sorted_indices()
     return Labels(positives, unknown, LabelSpace(names, space.texts and [*space.texts, *added], above))
@@ -53,7 +50,7 @@ def parents_in_paths(names: Sequence[str], separator: str) -> dict[str, list[str
     return parents
 
 
-def _parents_first(names: list[str], parents: Parents, where: object) -> list[str]:
+def _ancestry(names: list[str], parents: Parents, where: object) -> list[str]:
     """The labels and all their ancestors. What the hierarchy holds besides is of no concern."""
     graph, pending = dict[str, Sequence[str]](), list(names)
     while pending:
@@ -69,8 +66,11 @@ def _parents_first(names: list[str], parents: Parents, where: object) -> list[st
         ) from None
 
 
-def _with_ancestors(cells: sparse.csr_matrix, to_parents: sparse.csr_matrix) -> sparse.csr_matrix:
-    shape = cells.shape[0], to_parents.shape[0]
+def with_ancestors(cells: sparse.csr_matrix, parents: list[list[int]]) -> sparse.csr_matrix:
+    """The marked `cells` of rows x labels, with their ancestors by the positions in `parents`."""
+    offsets, shape = np.cumsum([0, *map(len, parents)]), (cells.shape[0], len(parents))
+    edges = np.ones(offsets[-1], bool), np.fromiter(chain.from_iterable(parents), np.int64), offsets
+    to_parents = sparse.csr_matrix(edges, (len(parents), len(parents)))
     marked = new = sparse.csr_matrix((cells.data.astype(bool), cells.indices, cells.indptr), shape)
     while new.nnz:
         new = (new @ to_parents) > marked
