@@ -173,3 +173,14 @@ def test_a_copy_takes_another_rule_and_origin_without_the_users_code(folders):
     assert summary == read_summary(folders / "copy")
     model = mlcbench.load_model(folders / "copy", code=folders / "a")
     assert (model.origin, model.predict(X)[0].tolist()) == (origin, [1, 0])
+
+
+def test_a_model_offers_what_its_method_does(tmp_path):
+    model = mlcbench.load_model(saved(tmp_path / "m"))
+    for _ in range(2):
+        np.testing.assert_array_equal(model.predict_proba(X), model.decision_function(X))
+    labels, scores = model.top_k(X, 1)
+    np.testing.assert_array_equal(labels[:, 0], model.decision_function(X).argmax(axis=1))
+    np.testing.assert_array_equal(scores[:, 0], model.decision_function(X).max(axis=1))
+    assert (model.classes_.tolist(), model.n_features_in_) == ([0, 1], 3)
+    assert not hasattr(mlcbench.load_model(saved(tmp_path / "m", "llsf")), "predict_proba")

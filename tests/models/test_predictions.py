@@ -108,3 +108,9 @@ def test_a_two_view_model_takes_a_file_with_one_view(name, tmp_path):
         np.testing.assert_allclose(list(table.values())[-1], scores[:, -1], rtol=1e-5)
     with pytest.raises(mlcbench.InputError, match="views are"):
         predicted(model, Path(files["text"]), view="sound")
+
+
+def test_a_model_matches_a_frames_columns_by_name(model):
+    frame = pyarrow.table({"note": ["a", "b"], "y": [2, 0], "x": [1, 4]})
+    for name in "predict", "predict_proba", "decision_function":
+        np.testing.assert_array_equal(getattr(model, name)(frame), getattr(model, name)([[1, 2], [4, 0]]))

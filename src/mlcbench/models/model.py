@@ -1,13 +1,14 @@
 """A fitted method together with all that labelling a new file needs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from mlcbench import __version__
-from mlcbench.data.predictions import Predictions, TopK
+from mlcbench.data.frames import column_names, is_frame
+from mlcbench.data.predictions import Predictions
 from mlcbench.evaluate.decisions import decide
 from mlcbench.evaluate.rules import Decision
 from mlcbench.methods.base import Method, Scores
@@ -50,29 +51,53 @@ class Model:
         """What whoever passes the model on should know, if anything."""
         return TRAINING_ROWS_NOTICE if self.holds_training_rows else None
 
-    def scores_and_decisions(self, X: Any) -> tuple[Scores, Scores]:
+    def scores_and_decisions(self, X: object) -> tuple[Scores, Scores]:
         """The scores of raw rows (None if the method has none) and the 0/1 matrix of chosen labels."""
         with naming_versions(self):
-            scores, own = self.method.scores_and_decisions(self.method.transformed(X))
+            scores, own = self.method.scores_and_decisions(self.method.transformed(self._features(X)))
         decision = Decision.of(self.decision)
         if decision.rule == "own" or scores is None or isinstance(scores, dict):
             return scores, own
         chosen: Any = decide(decision, Predictions(np.arange(scores.shape[0]), scores)).chosen
         return scores, chosen.astype(np.int8).toarray()
 
-    def decision_function(self, X: Any) -> Scores:
+    def decision_function(self, X: object) -> Scores:
         """A score for each row and label."""
         with naming_versions(self):
-            return self.method.decision_function(X)
+            return self.method.decision_function(self._features(X))
 
-    def predict(self, X: Any) -> Scores:
+    def predict(self, X: object) -> Scores:
         """A 0/1 matrix of the labels that the decision rule chooses."""
         return self.scores_and_decisions(X)[1]
 
-    def top_k(self, X: Any, k: int) -> tuple[Scores, Scores]:
+    def top_k(self, X: object, k: int) -> tuple[Scores, Scores]:
         """The positions of each row's k best labels, best first, and their scores."""
-        best = TopK.of(self.decision_function(X), k)
-        return best.labels, best.scores
+        with naming_versions(self):
+            return self.method.top_k(self._features(X), k)
+
+    @property
+    def predict_proba(self) -> Callable[[object], Scores]:
+        """Each label's probability for each row. A model has this only if its method has."""
+        probabilities = self.method.predict_proba
+        return naming_versions(self)(lambda X: probabilities(self._features(X)))
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """As the method's, for scikit-learn's tools."""
+        return self.method.classes_
+
+    @property
+    def n_features_in_(self) -> int:
+        """As the method's, for scikit-learn's tools."""
+        return self.method.n_features_in_
+
+    def _features(self, X: Any) -> object:
+        """A data frame is read as a new file would be, so that its columns match by name."""
+        if not (self.layout and is_frame(X) and column_names(X)):
+            return X
+        from mlcbench.data.loading import load_like
+
+        return load_like(X, self.layout).X
 
     def __repr__(self) -> str:
         facts = [type(self.method).__name__, f"{len(self.label_names):,} labels"]
