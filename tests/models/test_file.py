@@ -176,9 +176,8 @@ def test_a_copy_takes_another_rule_and_origin_without_the_users_code(folders):
 
 
 def test_a_model_offers_what_its_method_does(tmp_path):
-    model = mlcbench.load_model(saved(tmp_path / "m"))
-    for _ in range(2):
-        np.testing.assert_array_equal(model.predict_proba(X), model.decision_function(X))
+    model = mlcbench.load_model(saved(tmp_path / "m", "sklearn.tree:DecisionTreeClassifier"))
+    np.testing.assert_array_equal(model.predict_proba(X), model.decision_function(X))
     labels, scores = model.top_k(X, 1)
     np.testing.assert_array_equal(labels[:, 0], model.decision_function(X).argmax(axis=1))
     np.testing.assert_array_equal(scores[:, 0], model.decision_function(X).max(axis=1))

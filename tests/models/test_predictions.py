@@ -37,7 +37,7 @@ def test_predictions_match_columns_by_name_and_keep_text_as_text(tmp_path):
 def model(tmp_path):
     rows = [f"{row},{row % 5},{row % 3},{'abc'[row % 3]};{'de'[row % 5 > 2]}" for row in range(40)]
     (tmp_path / "data.csv").write_text("\n".join(["key,x,y,tags", *rows]))
-    data = mlcbench.load(tmp_path / "data.csv", labels="tags", id="key")
+    data = mlcbench.load(tmp_path / "data.csv", labels="tags", id="key", keep="*")
     return mlcbench.Model(
         mlcbench.make_method("binary_relevance").fit(data.X, data.Y), data.label_names, data.layout
     )
@@ -111,6 +111,9 @@ def test_a_two_view_model_takes_a_file_with_one_view(name, tmp_path):
 
 
 def test_a_model_matches_a_frames_columns_by_name(model):
+    model.method = mlcbench.make_method("sklearn.tree:DecisionTreeClassifier").fit(
+        [[1, 2], [2, 1], [4, 0]], np.eye(3, 5)
+    )
     frame = pyarrow.table({"note": ["a", "b"], "y": [2, 0], "x": [1, 4]})
     for name in "predict", "predict_proba", "decision_function":
         np.testing.assert_array_equal(getattr(model, name)(frame), getattr(model, name)([[1, 2], [4, 0]]))

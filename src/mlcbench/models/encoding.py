@@ -78,12 +78,12 @@ class Encoder:
             return {"object": name, "parameters": self.node(parameters), "state": self.node(state)}
         if isinstance(value, ModuleType):
             raise TypeError(f"the module {value.__name__}")
-        recipe = value.__reduce_ex__(2)
+        recipe: Any = value.__reduce_ex__(2)
         if isinstance(recipe, str):  # a named constant, such as torch.float32
             return {"global": f"{type(value).__module__}:{recipe}"}
-        maker, arguments, state = [*recipe, None][:3]
+        maker, arguments, state = recipe[0], recipe[1], recipe[2] if len(recipe) > 2 else None
         if getattr(maker, "__name__", "").startswith("__pyx_unpickle"):  # a compiled class
-            arguments, state = (), arguments[2] or state
+            state, arguments = arguments[2] or state, []
         elif getattr(maker, "__name__", "") in EMPTY_MAKERS:
             if not (arguments := arguments[1:]):
                 return {"object": name, "state": self.node(state)}
