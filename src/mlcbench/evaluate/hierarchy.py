@@ -1,8 +1,8 @@
 """A metric that gives partial credit for a label near the true one in a hierarchy."""
 
-import numpy as np
 from scipy import sparse
 
+from mlcbench.data.hierarchy import with_ancestors
 from mlcbench.evaluate.base import Batch, Ratios, Setting, Terms
 
 
@@ -11,12 +11,8 @@ class Hierarchy(Ratios):
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        parents = setting.labels.space.parents or []
-        columns = np.array([each for label, above in enumerate(parents) for each in (label, *above)])
-        starts = np.cumsum([0, *(1 + len(above) for above in parents)])
-        self.lineage = sparse.csr_matrix((np.ones(len(columns), bool), columns, starts))
-        while (further := self.lineage @ self.lineage).nnz > self.lineage.nnz:
-            self.lineage = further
+        itself = sparse.identity(setting.labels.shape[1], bool, "csr")
+        self.lineage = with_ancestors(itself, setting.labels.space.parents or [])
 
     def terms(self, batch: Batch) -> Terms:
         true, predicted = (cells @ self.lineage > 0 for cells in (batch.labels.positives, batch.predicted))
