@@ -10,9 +10,9 @@ import yaml
 from pydantic import BeforeValidator, Field, JsonValue
 
 from mlcbench.data.sources import Shape, Source, options_for
-from mlcbench.errors import unknown_name
+from mlcbench.errors import at, unknown_name
 from mlcbench.paths import CONFIG
-from mlcbench.validation import Settings, at, validated
+from mlcbench.validation import Settings, validated
 
 
 class Address(Settings):

@@ -84,13 +84,13 @@ def read_matlab(files: dict[str, Path], options: MatlabOptions) -> Dataset:
 def read_like(path: Path, layout: Layout, features: Variables = None) -> Dataset:
     """New rows for a model with this `layout`: the variables named as in training, unless `features` says."""
     file, saved = MatlabFile(path), layout.options
+    as_trained = bool(saved.get("transposed"))
     fitting = {}  # whether each variable of the right width must be transposed
     for name, shape in file.shapes.items():
-        as_trained = bool(saved.get("transposed"))
-        either_way = 1 in shape or "features" in saved  # a vector has no orientation, nor has a view's name
-        for flip in (not as_trained, as_trained)[not either_way :]:
-            if layout.width in (shape[not flip], None):
-                fitting[name] = flip
+        if layout.width in (shape[not as_trained], None):
+            fitting[name] = as_trained
+        elif layout.width in shape and (1 in shape or "features" in saved):  # one row, or a view: either way
+            fitting[name] = not as_trained
     named = [name for role in _PART_WORDS for name in _named(file, "features", role) if name in fitting]
     chosen = (
         listed(features)
