@@ -93,6 +93,11 @@ def test_critical_difference_matches_demsars_table(methods, quantile):
     assert tests.critical_difference(methods, 7) == pytest.approx(expected, rel=3e-4)
 
 
+def test_the_range_integral_holds_for_many_methods():
+    expected = stats.studentized_range.ppf(0.95, 60, np.inf) / np.sqrt(2) * np.sqrt(60 * 61 / 60)
+    assert tests.critical_difference(60, 10) == pytest.approx(expected, rel=1e-6)
+
+
 def test_the_corrected_interval_worked_by_hand():
     # Mean 3, s² = 2.5, so the variance is (1/5 + 1/4) · 2.5 = 1.125; t(4) = 2.7764.
     effect = tests.corrected_mean([1, 2, 3, 4, 5], test_to_train=0.25)

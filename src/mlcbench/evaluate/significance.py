@@ -20,6 +20,7 @@ ALPHA = 0.05
 FEWEST_DATASETS = 5
 # Figures that agree to this many decimals are tied: the rest is rounding noise.
 DECIMALS = 12
+WIDEST_RANGE = 12.0  # standard normals hardly ever span more
 
 Interval: TypeAlias = tuple[float, float]
 
@@ -138,22 +139,30 @@ def critical_difference(methods: int, datasets: int, alpha: float = ALPHA) -> fl
 
     q is a quantile of the studentised range. `friedman` gives the CD that also holds for a small table.
     """
-    from scipy import stats
-
-    return float(stats.studentized_range.isf(alpha, methods, np.inf)) * _rank_error(methods, datasets)
+    low, high = 0.0, WIDEST_RANGE
+    while high - low > 10**-DECIMALS:
+        middle = (low + high) / 2
+        low, high = (middle, high) if _range_tail(middle, methods) > alpha else (low, middle)
+    return low * _rank_error(methods, datasets)
 
 
 def nemenyi(table: np.ndarray) -> np.ndarray:
     """Each pair of methods' p-value: Nemenyi's, or that of the ranks' own distribution if it is larger."""
-    from scipy import stats
-
     (n, k), ranks = table.shape, rank_table(table)
     sums = ranks.sum(axis=0)
-    gaps, pair = np.unique(np.abs(sums[:, None] - sums), return_inverse=True)  # each costs an integral
-    p = stats.studentized_range.sf(gaps / n / _rank_error(k, n), k, np.inf)
-    if null := rank_null(ranks):
-        p = np.maximum(p, null.range.tail(gaps))
-    return p[pair].reshape(k, k)
+    gaps, null = np.abs(sums[:, None] - sums), rank_null(ranks)
+    p = _range_tail(gaps / n / _rank_error(k, n), k)
+    return np.maximum(p, null.range.tail(gaps)) if null else p
+
+
+def _range_tail(width: ArrayLike, k: int) -> np.ndarray:
+    """P(the range of k standard normals > w) = 1 − k ∫ φ(z) (Φ(z) − Φ(z−w))^(k−1) dz.
+
+    This is scipy.stats.studentized_range.sf, whose import and calls would add 0.55 s to a report of 1.4 s.
+    """
+    z, step = np.linspace(-9, 9, 181, retstep=True)
+    inside = special.ndtr(z) - special.ndtr(z - np.asarray(width)[..., None])
+    return np.clip(1 - k * step * (inside ** (k - 1) @ np.exp(-(z**2) / 2)) / np.sqrt(2 * np.pi), 0, 1)
 
 
 def _rank_error(methods: int, datasets: int) -> float:
