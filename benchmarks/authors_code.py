@@ -24,7 +24,7 @@ class Run:
     def method(self) -> Method:
         settings = (setting.split("=") for setting in self.row["hyperparameters"].split(";"))
         params = {OUR_NAMES.get(name, name): _number(value) for name, value in settings}
-        return make_method(self.row["method"].lower().replace("-", "_"), **params)
+        return make_method(self.row["method"].lower().replace("-", "_"), preset="authors", **params)
 
     def parts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         return every_fifth_row(self.file)
@@ -41,7 +41,7 @@ def authors_runs(table: Path) -> list[Run]:
 @cache
 def every_fifth_row(file: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Dense X and Y to train on, then those to test on: row i is a test row when i mod 5 is 0."""
-    data = load(file)
+    data = load(file, keep="*")  # the authors used every feature
     X, test = to_dense(data.X), np.arange(len(data.Y)) % 5 == 0
     return X[~test], data.Y[~test], X[test], data.Y[test]
 

@@ -28,7 +28,9 @@ def _documents(rows: int, rng: np.random.Generator) -> tuple[dict[str, np.ndarra
 
 def _solvers(what: str, views: dict[str, np.ndarray], Y: np.ndarray) -> Comparison:
     data = Training(Views(views), Y)
-    ours, plain = (BimodalLogistic(solver=name, iterations=100_000) for name in ("newton", "descent"))
+    ours, plain = (
+        BimodalLogistic(preset="authors", solver=name, iterations=100_000) for name in ("newton", "descent")
+    )
     seconds = cpu_seconds(partial(ours.learn, data)), cpu_seconds(partial(plain.learn, data), 1)
     (risk, norm), (their_risk, their_norm) = ours.history_[-1], plain.history_[-1]
     if max(norm, their_norm) >= TOLERANCE or abs(risk - their_risk) > 1e-8:

@@ -50,8 +50,10 @@ def against_authors() -> Iterator[Comparison]:
 
 def search_against_fits(name: str) -> Comparison:
     X, Y, _, _ = every_fifth_row(mirrored(FILES[name]))
-    grid = [CLML(alpha=2.0**a, beta=2.0**b) for a, b in product(range(-8, -3), range(-9, -4))]
-    ours = cpu_seconds(lambda: list(CLML.learn_each(grid, CLML().prepare(Training(X, Y)))), 1)
+    grid = [
+        CLML(preset="authors", alpha=2.0**a, beta=2.0**b) for a, b in product(range(-8, -3), range(-9, -4))
+    ]
+    ours = cpu_seconds(lambda: list(CLML.learn_each(grid, grid[0].prepare(Training(X, Y)))), 1)
     apart = cpu_seconds(lambda: [candidate.fit(X, Y) for candidate in grid], 1)
     return Comparison(f"25-point CLML search, {name}", ours, apart, "25 separate fits", 2)
 
@@ -73,7 +75,10 @@ def plain_lift(X: np.ndarray, Y: np.ndarray, X_test: np.ndarray) -> np.ndarray:
 def lift_against_loop(name: str) -> Comparison:
     X, Y, X_test, Y_test = every_fifth_row(mirrored(FILES[name]))
     seconds, precisions = [], []
-    for work in (lambda: LIFT().fit(X, Y).decision_function(X_test), partial(plain_lift, X, Y, X_test)):
+    for work in (
+        lambda: LIFT(preset="authors").fit(X, Y).decision_function(X_test),
+        partial(plain_lift, X, Y, X_test),
+    ):
         start = time.process_time()
         with warnings.catch_warnings(action="ignore"):
             scores = work()

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
@@ -12,6 +14,8 @@ from mlcbench.data.features import Views
 from mlcbench.errors import Declined
 
 UNIMODAL = ["unimodal_logistic", "unimodal_forest", "unimodal_svm", "unimodal_bayes"]
+
+as_published = partial(make_method, preset="authors")
 
 
 def problem(count, rows=300):
@@ -33,7 +37,7 @@ def problem(count, rows=300):
 )
 def test_posteriors_agree_with_scikit_learns(name, oracle, mean_gap, count):
     X, Y, classes = problem(count)
-    scores = make_method(name, pca=None).fit(X[:200], Y[:200]).decision_function(X[200:])["image"]
+    scores = as_published(name, pca=None).fit(X[:200], Y[:200]).decision_function(X[200:])["image"]
     expected = oracle.fit(X["image"][:200], classes[:200]).predict_proba(X["image"][200:])
     assert np.abs(scores - expected).mean() < mean_gap
 
@@ -42,14 +46,14 @@ def test_posteriors_agree_with_scikit_learns(name, oracle, mean_gap, count):
 def test_rows_with_several_labels_or_none_get_a_posterior_for_each_label(name):
     X, Y, _ = problem(3, rows=90)
     Y = np.column_stack([Y[:, 0], Y[:, 0] | Y[:, 1], np.zeros(90, np.int8), np.ones(90, np.int8)])
-    model = make_method(name)
+    model = as_published(name)
     model.set_params(**model.quick).fit(X, Y)
     assert ((model.predict(X)["image"] == Y).mean(axis=0) > [0.8, 0.8, 0.99, 0.99]).all()
 
 
 def test_cca_finds_scikit_learns_canonical_variates():
     X, Y, _ = problem(3)
-    ours = make_method("cca", pca=None, ridge=1e-12, dimensions=2).fit(X, Y).decision_function(X)
+    ours = as_published("cca", pca=None, ridge=1e-12, dimensions=2).fit(X, Y).decision_function(X)
     theirs = CCA(2, tol=1e-14, max_iter=5000).fit_transform(X["text"], X["image"])
     for variates, expected in zip(ours.values(), theirs, strict=True):
         assert np.abs(variates) == pytest.approx(np.abs(expected / expected.std(axis=0)), abs=1e-4)
@@ -58,13 +62,13 @@ def test_cca_finds_scikit_learns_canonical_variates():
 
 def test_the_svm_declines_a_kernel_that_is_too_large():
     with pytest.raises(Declined, match="50,000 x 50,000"):
-        make_method("unimodal_svm").fit(*problem(2, rows=50_000)[:2])
+        as_published("unimodal_svm").fit(*problem(2, rows=50_000)[:2])
 
 
 @pytest.mark.parametrize("name", ["bimodal_logistic", "unimodal_bayes", "cca"])
 def test_one_view_is_classified_without_the_other(name):
     X, Y, _ = problem(3)
-    model = make_method(name).fit(X, Y)
+    model = as_published(name).fit(X, Y)
     alone = model.predict(Views({"image": X["image"]}))
     assert list(alone) == ["image"]
     assert np.array_equal(alone["image"], model.predict(X)["image"])

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,8 @@ from mlcbench.errors import InputError
 from mlcbench.methods.bimodal.newton import hessian
 
 FORMS = ["two classes", "four classes", "several labels"]
+
+as_published = partial(make_method, preset="authors")
 
 
 def problem(form, rows=60):
@@ -30,7 +33,7 @@ def problem(form, rows=60):
 
 
 def fitted(X, Y, **params):
-    return make_method("bimodal_logistic", **params).fit(X, Y)
+    return as_published("bimodal_logistic", **params).fit(X, Y)
 
 
 @pytest.mark.parametrize("coupling", ["gap", "sign"])
@@ -89,7 +92,7 @@ def test_both_solvers_reach_the_same_optimum(form):
 @pytest.mark.parametrize(("name", "params"), [("bimodal_logistic", {"mu": 0}), ("unimodal_logistic", {})])
 def test_without_coupling_it_is_logistic_regression_on_the_known_labels(form, name, params):
     X, Y = problem(form)
-    scores = make_method(name, pca=None, **params).fit(X, Y).decision_function(X)
+    scores = as_published(name, pca=None, **params).fit(X, Y).decision_function(X)
     oracle = LogisticRegression(C=1 / (0.01 * len(Y)), tol=1e-10, max_iter=1000)
     for view, features in X.named.items():
         if form == "several labels":

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -6,13 +8,15 @@ from mlcbench.methods.joint_embedding.rakel_correlated import absolute_correlati
 from mlcbench.numerics.overlap import errors_avoided
 from mlcbench.numerics.thresholds import row_thresholds
 
+as_published = partial(make_method, preset="authors")
+
 
 @pytest.mark.parametrize("features", [5, 30])
 def test_the_elm_follows_its_equations(features):
     rng = np.random.default_rng(1)
     X = 3 * rng.normal(size=(80, features)) + 1
     Y = (X[:, :4] > 4).astype(np.int8)
-    model = make_method("ml_elm", width=8, units=20, C=10, random_state=5).fit(X, Y)
+    model = as_published("ml_elm", width=8, units=20, C=10, random_state=5).fit(X, Y)
 
     def standardise(M):
         return (M - M.mean(axis=0)) / M.std(axis=0)
@@ -47,5 +51,5 @@ def test_subsets_grow_by_correlation_and_a_repeat_takes_the_next_best():
     Y = np.column_stack([a, b, 1 - a, b, a, 1 - b])  # two uncorrelated groups: 0, 2, 4 and 1, 3, 5
     first_pass = [(0, 2, 4), (1, 3, 5), (0, 1, 2), (0, 1, 3), (0, 1, 4), (0, 1, 5)]
     second_pass = [(0, 2, 3), (1, 2, 3), (0, 2, 5), (1, 3, 4), (0, 3, 4), (1, 2, 5)]
-    assert make_method("rakel_correlated").subsets(Y, 3) == first_pass + second_pass
-    assert make_method("rakel_correlated").subsets(Y[:, :3], 3) == [(0, 1, 2)]
+    assert as_published("rakel_correlated").subsets(Y, 3) == first_pass + second_pass
+    assert as_published("rakel_correlated").subsets(Y[:, :3], 3) == [(0, 1, 2)]

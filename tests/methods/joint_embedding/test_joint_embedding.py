@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -9,6 +11,8 @@ from mlcbench.errors import Declined, InputError
 from mlcbench.methods.joint_embedding.feature_map import Ridge, Standardiser
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
 from mlcbench.methods.joint_embedding.joint_embedding import leading_codes, nearest_orthogonal
+
+as_published = partial(make_method, preset="authors")
 
 
 @pytest.fixture
@@ -77,7 +81,9 @@ def test_the_codes_stay_orthogonal(data):
     X, Y = data
     S, X = 2 * Y.astype(np.float32) - 1, Standardiser(X, "continuous")(X)
     start, ridge = leading_codes(Y, 5), Ridge(X, X.smaller_gram(), 1e-3)
-    Q = make_method("joint_embedding").embed(ridge, start, S, FocalLoss(S, 2, 0.75), 2)[0]
+    method = as_published("joint_embedding")
+    method.lambda_h_ = 1e-3
+    Q = method.embed(ridge, start, S, FocalLoss(S, 2, 0.75), 2)[0]
     assert abs(Q - start).max() > 0.5
     for codes in (Q, nearest_orthogonal(np.ones((120, 5)))):
         np.testing.assert_allclose(codes.T @ codes / 120, np.eye(5), atol=1e-5)
@@ -87,7 +93,7 @@ def test_the_codes_stay_orthogonal(data):
     "params", [{}, {"alpha": 0}, {"alpha": 12, "beta": 0.95}, {"gamma": 30}, {"gamma": 0.01}, {"lambda_w": 5}]
 )
 def test_neither_objective_rises(data, params):
-    model = make_method("joint_embedding", **params).fit(*data)
+    model = as_published("joint_embedding", **params).fit(*data)
     for history in (model.joint_, model.fine_):
         assert np.diff(history).max() <= 1e-6 * history[0]  # float32's rounding
         assert history[-1] < history[0]
@@ -96,7 +102,7 @@ def test_neither_objective_rises(data, params):
 @pytest.mark.parametrize(("mapping", "rounds"), [("fixed", 1), ("implicit", 7)])
 def test_stage_two_is_ridge_regression_on_shifted_targets(data, mapping, rounds):
     X, Y = data
-    model = make_method("joint_embedding", mapping=mapping, rounds=7).fit(X, Y)
+    model = as_published("joint_embedding", mapping=mapping, rounds=7).fit(X, Y)
     A, S, c, x = model.centred_(X) @ model.H_, 2.0 * Y - 1, 0.375, 0
     for _ in range(rounds):
         W = np.linalg.solve(c * A.T @ A / 120 + 1e-3 * np.eye(5), c * A.T @ (S + x) / 120)
@@ -107,7 +113,7 @@ def test_stage_two_is_ridge_regression_on_shifted_targets(data, mapping, rounds)
 
 def test_stage_two_stops_at_a_stationary_point(data):
     X, Y = data
-    model = make_method("joint_embedding", rounds=20_000).fit(X, Y)
+    model = as_published("joint_embedding", rounds=20_000).fit(X, Y)
     A = model.centred_(X) @ model.H_
     G = FocalLoss(2.0 * Y - 1, 2, 0.75)(A @ model.W_ + model.b_)[1]
     assert len(model.fine_) < 20_000
@@ -115,7 +121,9 @@ def test_stage_two_stops_at_a_stationary_point(data):
 
 
 def test_without_stage_two_the_feature_map_is_the_same(data):
-    full, reduced = (make_method("joint_embedding", mapping=name).fit(*data) for name in ("implicit", "none"))
+    full, reduced = (
+        as_published("joint_embedding", mapping=name).fit(*data) for name in ("implicit", "none")
+    )
     np.testing.assert_array_equal(full.H_, reduced.H_)
     assert not reduced.fine_
     assert not np.allclose(full.W_, reduced.W_)
@@ -128,9 +136,9 @@ def test_bad_parameters_and_sizes_are_named(data):
         ({"gamma": 0}, "gamma"),
     ):
         with pytest.raises(InputError, match=message):
-            make_method("joint_embedding", **params).fit(*data)
+            as_published("joint_embedding", **params).fit(*data)
     with pytest.raises(Declined, match="13,000 x 13,000"):
-        make_method("joint_embedding").fit(sparse.eye(13_000), np.arange(13_000)[:, None] % 2)
+        as_published("joint_embedding").fit(sparse.eye(13_000), np.arange(13_000)[:, None] % 2)
 
 
 @pytest.mark.parametrize(("name", "trial"), [("emotions", 0.69), ("medical", 0.72), ("enron", 0.60)])
@@ -140,6 +148,6 @@ def test_micro_f1_agrees_with_an_independent_implementation(shared, name, trial)
         folder / f"{name}-train.arff", test=folder / f"{name}-test.arff", xml=folder / f"{name}.xml"
     )
     test = data.parts == TEST
-    model = make_method("joint_embedding").fit(data.X[~test], data.Y[~test])
+    model = as_published("joint_embedding").fit(data.X[~test], data.Y[~test])
     found = mlcbench.score(data.Y[test], chosen=model.predict(data.X[test]))["micro_f1"]
     assert found == pytest.approx(trial, abs=0.015)

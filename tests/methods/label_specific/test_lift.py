@@ -43,7 +43,7 @@ def test_platt_recovers_a_sigmoid_at_any_scale(rng):
 def test_it_learns_a_ring_far_from_the_origin(rng):
     X = rng.normal(size=(900, 2))
     Y = np.column_stack([np.hypot(*X.T) < 1, np.zeros(900), np.ones(900)]).astype(np.int8)
-    model = LIFT().fit(X[:600] + 1e7, Y[:600])
+    model = LIFT(preset="authors").fit(X[:600] + 1e7, Y[:600])
     assert model.centres_[0].shape[1] == 2 * np.ceil(Y[:600, 0].sum() / 10)
     assert (model.predict(X[600:] + 1e7) == Y[600:]).mean(axis=0) == pytest.approx([1, 1, 1], abs=0.04)
     assert model.decision_function(X[:1])[0, 1:].tolist() == [0, 1]
@@ -53,7 +53,9 @@ def test_it_learns_a_ring_far_from_the_origin(rng):
 def test_scores_use_whole_distances_even_in_columns_that_training_never_filled(rng, density):
     X = rng.random((120, 40)) * (rng.random((120, 40)) < density)
     X[:100, :5] = 0
-    model = LIFT().fit(sparse.csr_matrix(X[:100]), X[:100, 5:20].sum(1, keepdims=True) > 7 * density)
+    model = LIFT(scale="none").fit(
+        sparse.csr_matrix(X[:100]), X[:100, 5:20].sum(1, keepdims=True) > 7 * density
+    )
     centres = np.zeros((len(model.weights_[0]), 40))
     centres[:, model.features_] = model.centres_[0].T + model.origin_
     expected = expit(cdist(X[100:], centres) @ model.weights_[0] + model.offsets_[0])

@@ -12,6 +12,7 @@ from mlcbench.methods.bimodal.descent import alternating_descent
 from mlcbench.methods.bimodal.newton import newton
 from mlcbench.methods.bimodal.risk import Gap, Logistic, Risk, Sign, Softmax
 from mlcbench.methods.bimodal.two_views import PAPER, TwoViewMethod
+from mlcbench.methods.selection import logistic_penalty
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import with_ones
 from mlcbench.numerics.matrices import Matrix
@@ -37,8 +38,8 @@ class BimodalLogistic(TwoViewMethod[np.ndarray]):
     label is a two-class problem of its own.
     """
 
-    lam: Positive = 0.01  # λ
-    mu: Weight = 0.1  # μ
+    lam: Positive | None = None  # λ; by default, selected for each view from its rows
+    mu: Weight = 0.01  # μ
     coupling: Annotated[str, one_of(COUPLINGS)] = "gap"  # the form of J3
     solver: Annotated[str, one_of(SOLVERS)] = "newton"  # or "descent", the paper's
     iterations: Count = 500  # the most that the solver takes
@@ -47,6 +48,7 @@ class BimodalLogistic(TwoViewMethod[np.ndarray]):
     basis = "reconstructed"
     source = PAPER
     masks_unknown = True
+    authors: ClassVar = TwoViewMethod.authors | {"lam": 0.01, "mu": 0.1}
     search_space: ClassVar = {"lam": [1e-4, 1e-3, 1e-2, 0.1], "mu": [0.01, 0.1, 1.0]}
 
     def risk(self, text: Matrix, image: Matrix, labels: np.ndarray) -> Risk:
@@ -58,9 +60,10 @@ class BimodalLogistic(TwoViewMethod[np.ndarray]):
         elif self.exclusive_ and self.coupling == "gap":
             loss = Softmax(labels.astype(np.float64))
         features = with_ones(text), with_ones(image)
-        return Risk(features, loss, COUPLINGS[self.coupling](), self.lam, self.mu)
+        return Risk(features, loss, COUPLINGS[self.coupling](), self.lam_, self.mu)
 
     def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[np.ndarray]:
+        self.lam_ = [self.lam or logistic_penalty(X, data, self.random_state) for X in (first, second)]
         risk = self.risk(first, second, data.labels)
         self.softmax_ = isinstance(risk.loss, Softmax)
         weights, history = SOLVERS[self.solver](risk, self.iterations, self.tolerance)

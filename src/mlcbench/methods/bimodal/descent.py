@@ -17,8 +17,8 @@ def alternating_descent(risk: Risk, iterations: int, tolerance: float) -> Solved
     value = risk.value(weights, margins)
     # α0 is the reciprocal of a block's curvature bound: 1/(0.25 + μ + λ) for features from PCA.
     first_steps = [
-        1 / ((risk.loss.bound + risk.mu) * spectral_norm(X) ** 2 / risk.rows + risk.lam)
-        for X in risk.features
+        1 / ((risk.loss.bound + risk.mu) * spectral_norm(X) ** 2 / risk.rows + lam)
+        for X, lam in zip(risk.features, risk.lam, strict=True)
     ]
     history = []
     for j in range(iterations):

@@ -75,7 +75,7 @@ def hessian(
         return np.concatenate(products)
 
     diagonals = [squares[view].T @ (loss[view][0] + risk.mu * coupling[view][0]) for view in VIEWS]
-    return times, np.vstack(diagonals) / risk.rows + risk.lam
+    return times, np.vstack([diagonals[view] / risk.rows + risk.lam[view] for view in VIEWS])
 
 
 def _conjugate_gradients(

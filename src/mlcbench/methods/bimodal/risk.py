@@ -95,7 +95,7 @@ class Risk:
     features: Sequence[Matrix]
     loss: Logistic | Softmax
     coupling: Gap
-    lam: float
+    lam: Sequence[float]  # for each view
     mu: float
 
     @property
@@ -113,7 +113,8 @@ class Risk:
     def value(self, weights: Pair, margins: Pair) -> float:
         a, b = margins
         losses = self.loss.value(a) + self.loss.value(b) + self.mu * self.coupling.value(a, b)
-        return float(losses / self.rows + self.lam / 2 * sum(np.vdot(w[:-1], w[:-1]) for w in weights))
+        penalties = (lam * np.vdot(w[:-1], w[:-1]) for lam, w in zip(self.lam, weights, strict=True))
+        return float(losses / self.rows + sum(penalties) / 2)
 
     def gradient(self, view: int, weights: Pair, margins: Pair) -> np.ndarray:
         """By the weights of one view, 0 or 1."""
@@ -125,5 +126,5 @@ class Risk:
     def by_weights(self, view: int, by_margins: np.ndarray, w: np.ndarray) -> np.ndarray:
         """Xᵀ by_margins / N + λ w̃."""
         total = self.features[view].T @ by_margins / self.rows
-        total[:-1] += self.lam * w[:-1]
+        total[:-1] += self.lam[view] * w[:-1]
         return total

@@ -1,7 +1,7 @@
-"""What methods for two views share: their default features, and how they read the labels."""
+"""What methods for two views share: the paper's features, and how they read the labels."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -20,9 +20,10 @@ PAPER = "Wu, Kong, Wang, Sun, Zhai. Bimodal logistic regression and its applicat
 class TwoViewMethod(PresetMethod[Views], Generic[ViewModel]):
     """Scores each view alone, without its partner. `exclusive_` says that each row has exactly one class."""
 
-    scale: str = "none"
-    pca: float | None = 0.85
+    # How a study ranks one view's rows for a query from the other.
+    retrieval: Literal["shared_class", "distance", "cosine"] = "shared_class"  # type: ignore[misc]
 
+    authors: ClassVar[dict[str, object]] = {"scale": "none", "pca": 0.85, "retrieval": "distance"}
     takes = ("views",)
     scores_views_alone = True
 

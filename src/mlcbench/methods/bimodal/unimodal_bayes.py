@@ -18,6 +18,7 @@ class UnimodalBayes(Unimodal[Gaussians]):
     It equals scikit-learn's GaussianNB, whose import alone would add over a second to each job.
     """
 
+    pca: float | None = 0.95  # it takes the features to be uncorrelated
     smoothing: Positive = 1e-9  # the share of the largest feature variance that is added to every variance
 
     def train(self, X: np.ndarray, classes: np.ndarray) -> Gaussians:

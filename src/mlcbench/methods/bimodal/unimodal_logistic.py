@@ -16,13 +16,14 @@ from mlcbench.parameters import Positive
 class UnimodalLogistic(TwoViewMethod[np.ndarray]):
     """min mean softplus(−h⊙a) + (λ/2)‖w̃‖² for each view; the softmax's loss for more than two classes."""
 
-    lam: Positive = 0.01  # λ
+    lam: Positive | None = None  # λ; by default, selected for each view from its rows
 
     masks_unknown = True
+    authors: ClassVar = TwoViewMethod.authors | {"lam": 0.01}
     search_space: ClassVar = {"lam": BimodalLogistic.search_space["lam"]}
 
     def learn_views(self, first: Matrix, second: Matrix, data: Training) -> list[np.ndarray]:
-        self.uncoupled_ = BimodalLogistic(lam=self.lam, mu=0.0)
+        self.uncoupled_ = BimodalLogistic(lam=self.lam, mu=0.0, random_state=self.random_state)
         self.uncoupled_.exclusive_ = self.exclusive_
         return self.uncoupled_.learn_views(first, second, data)
 

@@ -10,7 +10,8 @@ from scipy.special import expit
 from mlcbench.methods.base import Artefacts
 from mlcbench.methods.joint_embedding.feature_map import Ridge, Standardiser, smaller_gram
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
-from mlcbench.methods.presets import PresetMethod
+from mlcbench.methods.own_threshold import ThresholdMethod
+from mlcbench.methods.selection import ridge_penalty
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Count, Positive, between, number
@@ -23,7 +24,7 @@ RANK_TOLERANCE, ILL_CONDITIONED = 1e-9, 1e-8  # shares of the largest eigenvalue
 
 
 @dataclass(kw_only=True, eq=False)
-class JointEmbedding(PresetMethod[Matrix]):
+class JointEmbedding(ThresholdMethod[Matrix]):
     """J = FL(QW + b) + (γ/2)(‖Q − XH‖²/N + λH‖H‖²) + (λW/2)‖W‖²,  subject to QᵀQ = N·I.
 
     Stage 1 minimises J by blocks. Prediction sees only A = XH, so stage 2 refits the decoder to
@@ -34,7 +35,7 @@ class JointEmbedding(PresetMethod[Matrix]):
     alpha: Annotated[float, between(0, 20)] = 2.0  # α, the focal loss's exponent
     beta: Annotated[float, number("a number in (0, 1)", lambda value: 0 < value < 1)] = 0.75  # β
     gamma: Positive = 1.0  # γ
-    lambda_h: Positive = 1e-3  # λH
+    lambda_h: Positive | None = None  # λH; by default, the one with which X best predicts left-out labels
     lambda_w: Positive = 1e-3  # λW
     dimensions: Count | None = None  # K; by default min(⌈0.8L⌉, 128), and never above the centred Y's rank
     mapping: Literal["implicit", "fixed", "none"] = "implicit"
@@ -44,6 +45,7 @@ class JointEmbedding(PresetMethod[Matrix]):
 
     basis = "reconstructed"
     source = "Huang, Joint-embedding multi-label classification based on implicit space mapping"
+    authors: ClassVar = {"lambda_h": 1e-3, "threshold": 0.5}
     search_space: ClassVar = {"lambda_h": [1e-4, 1e-3, 1e-2], "beta": [0.5, 0.75]}
     quick: ClassVar = {"iterations": 5, "rounds": 20}
 
@@ -51,18 +53,20 @@ class JointEmbedding(PresetMethod[Matrix]):
         self.centred_ = data.shared("continuous centred", lambda: Standardiser(data.X, "continuous"))
         X = data.shared("continuous X", lambda: self.centred_(data.X))
         gram = data.shared("continuous gram", lambda: smaller_gram(X))
+        self.lambda_h_ = self.lambda_h or ridge_penalty(X.values, data, self.random_state) / len(data.Y)
         S = 2 * data.Y.astype(np.float32) - 1
         loss = FocalLoss(S, self.alpha, self.beta)
         # With c above the loss's curvature, and η below 1/c, no step of either stage can raise its objective.
         c = max(LEAST_CURVATURE, greatest_curvature(self.alpha)) * max(self.beta, 1 - self.beta)
         Q = leading_codes(data.Y, self.dimensions or min(ceil(CODE_SHARE * S.shape[1]), MAX_DIMENSIONS))
         eta = min(MAX_DECODER_STEP, 1 / (c + self.lambda_w))
-        _, self.H_, self.W_, self.b_ = self.embed(Ridge(X, gram, self.lambda_h), Q, S, loss, eta)
+        _, self.H_, self.W_, self.b_ = self.embed(Ridge(X, gram, self.lambda_h_), Q, S, loss, eta)
         self.fine_: list[float] = []
         if self.mapping != "none":
             self.W_, self.b_ = self.map_space((X @ self.H_).astype(np.float32), S, loss, c)
         if not np.isfinite(self.joint_ + self.fine_).all():
             raise FloatingPointError("the objective is no longer finite")
+        self.learn_threshold(data)
 
     def embed(
         self, ridge: Ridge, Q: np.ndarray, S: np.ndarray, loss: FocalLoss, eta: float
@@ -73,7 +77,7 @@ class JointEmbedding(PresetMethod[Matrix]):
         A = (ridge.X @ H).astype(Q.dtype)
 
         def objective(focal: float) -> float:
-            coupling = _squares(Q - A) / N + self.lambda_h * _squares(H)
+            coupling = _squares(Q - A) / N + self.lambda_h_ * _squares(H)
             return focal + self.gamma / 2 * coupling + self.lambda_w / 2 * _squares(W)
 
         focal, G = loss(Q @ W + b)
@@ -127,7 +131,7 @@ class JointEmbedding(PresetMethod[Matrix]):
         return expit((self.centred_(X) @ self.H_) @ self.W_ + self.b_)
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
-        return scores > self.cut
+        return scores > self.threshold_in_use()
 
     def artefacts(self, X: Matrix) -> Artefacts:
         return {

@@ -8,7 +8,9 @@ from scipy.special import expit
 
 from mlcbench.errors import Declined
 from mlcbench.methods.joint_embedding.feature_map import ROUNDING, Standardiser
+from mlcbench.methods.own_threshold import cardinality_threshold
 from mlcbench.methods.presets import PresetMethod
+from mlcbench.methods.selection import ridge_penalty
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import ridge_solver
 from mlcbench.numerics.centring import CentredMatrix
@@ -27,17 +29,20 @@ class MLELM(PresetMethod[Matrix]):
         E = σ(XᵢR + r),  B = (EᵀE + I/C)⁻¹EᵀXᵢ,  Xᵢ₊₁ = standardise(tanh(standardise(XᵢBᵀ)))
 
     Then `units` random sigmoid units ridge-regress the signs S = 2Y − 1, which gives the scores.
-    A second ridge regression, on the scores, estimates each row's cut. The top label is always kept.
+    A second ridge regression, on the scores, estimates each row's cut. Such cuts choose too few labels.
+    Unless `keep_top` makes up for that, they are shifted until training rows get as many as they have.
     """
 
-    C: Positive = 1.0  # the inverse of the ridge penalty
+    C: Positive | None = None  # by default 1 in the layers, and by leave-one-out error for the output
     layers: Count = 2  # auto-encoders
     width: Count = 256  # of each
     units: Count = 1000  # in the last hidden layer
+    keep_top: bool = False  # give every row its top label
     scale: str = "none"
 
     basis = "reconstructed"
     source = "after Kasun, Zhou, Huang and Vong, IEEE Intelligent Systems 2013"
+    authors: ClassVar = {"C": 1.0, "keep_top": True}
     search_space: ClassVar = {"C": [0.01, 1.0, 100.0]}
     quick: ClassVar = {"width": 16, "units": 40}
 
@@ -53,7 +58,7 @@ class MLELM(PresetMethod[Matrix]):
         for _ in range(self.layers):
             r = rng.standard_normal(self.width)
             E = expit(X @ _orthonormal(X.shape[1], self.width, rng) + r / np.linalg.norm(r))
-            B = ridge_solver(E.T @ E, 1 / self.C)(X.transposed_times(E).T)
+            B = ridge_solver(E.T @ E, 1 / (self.C or 1))(X.transposed_times(E).T)
             projected = X @ B.T
             inner = _moments(projected)
             squashed = np.tanh(_standardised(projected, inner))
@@ -63,11 +68,13 @@ class MLELM(PresetMethod[Matrix]):
         self.weights_ = rng.standard_normal((self.width, self.units)) / np.sqrt(self.width)
         self.biases_ = rng.standard_normal(self.units)
         hidden = expit(X @ self.weights_ + self.biases_)
-        self.output_ = _ridge_with_intercept(hidden, 2.0 * data.Y - 1, 1 / self.C)
+        penalty = 1 / self.C if self.C else ridge_penalty(hidden, data, self.random_state)
+        self.output_ = _ridge_with_intercept(hidden, 2.0 * data.Y - 1, penalty)
         outputs = hidden @ self.output_[0] + self.output_[1]
-        self.cut_ = _ridge_with_intercept(
-            outputs, row_thresholds(data.Y, outputs, errors_avoided)[:, None], 1.0
-        )
+        cuts = row_thresholds(data.Y, outputs, errors_avoided)
+        self.cut_ = _ridge_with_intercept(outputs, cuts[:, None], 1.0)
+        if not self.keep_top:
+            self.cut_[1] += cardinality_threshold(self._above_cut(outputs), data.labels, 0.0)
 
     def scores(self, X: Matrix) -> np.ndarray:
         X = self.standard_(X)
@@ -76,9 +83,12 @@ class MLELM(PresetMethod[Matrix]):
         return expit(X @ self.weights_ + self.biases_) @ self.output_[0] + self.output_[1]
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
-        chosen = scores > scores @ self.cut_[0] + self.cut_[1]
-        chosen[np.arange(len(scores)), scores.argmax(axis=1)] = True
+        chosen = self._above_cut(scores) > 0
+        chosen[np.arange(len(scores)), scores.argmax(axis=1)] |= self.keep_top
         return chosen
+
+    def _above_cut(self, scores: np.ndarray) -> np.ndarray:
+        return scores - (scores @ self.cut_[0] + self.cut_[1])
 
 
 def _orthonormal(rows: int, columns: int, rng: np.random.Generator) -> np.ndarray:

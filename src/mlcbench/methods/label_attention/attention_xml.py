@@ -9,13 +9,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mlcbench.data.labels import Labels
-from mlcbench.methods.label_attention.base import TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import TextNetwork
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.label_tree import grow_tree, parent_labels
 from mlcbench.methods.label_attention.layers import BiLSTM, over_words
 from mlcbench.methods.neural.batches import Batch
 from mlcbench.methods.neural.devices import find_device
-from mlcbench.methods.neural.layers import cross_entropy, dropout
+from mlcbench.methods.neural.layers import cross_entropy, dropout, log_odds
 from mlcbench.methods.neural.loop import score_rows
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count, Dropout, at_least

@@ -3,22 +3,22 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from mlcbench.data.features import Tokens
 from mlcbench.methods.base import Artefacts
 from mlcbench.methods.label_attention.buckets import Buckets
 from mlcbench.methods.label_attention.layers import WordVectors
 from mlcbench.methods.neural.base import Net, NeuralMethod
+from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Dropout
 
 
 @dataclass(kw_only=True, eq=False)
-class TextNetwork(NeuralMethod[Tokens, Net], PresetMethod[Tokens]):
+class TextNetwork(NeuralMethod[Tokens, Net], ThresholdMethod[Tokens]):
     """A subclass's network keeps its `word_vectors()` as `words`, and reads `buckets.Padded`."""
 
     epochs: int = 20
@@ -30,6 +30,7 @@ class TextNetwork(NeuralMethod[Tokens, Net], PresetMethod[Tokens]):
     text_as = "tokens"
     stop_on = "ndcg@5"
     recordable = True
+    gives_probabilities = True
     quick: ClassVar = {
         "tokens": {"dimensions": 16},
         "epochs": 8,
@@ -58,6 +59,9 @@ class TextNetwork(NeuralMethod[Tokens, Net], PresetMethod[Tokens]):
     def batching(self, X: Tokens, device: torch.device) -> Buckets:
         return Buckets(X, device, self.cells)
 
+    def finish(self, fitted: Training, held: Training) -> None:
+        self.learn_threshold(held)
+
     def artefacts(self, X: Tokens) -> Artefacts:
         sizes = {
             "words": self.word_count_,
@@ -79,11 +83,6 @@ def recordable_adam(
             lambda self, *_: self.param_groups[0].update(capturable=torch.cuda.is_current_stream_capturing())
         )
     return adam
-
-
-def log_odds(labels: np.ndarray) -> Tensor:
-    """Each label's smoothed log-odds among its known rows: where an output bias starts."""
-    return torch.tensor(np.log(((labels == 1).sum(0) + 1) / ((labels == 0).sum(0) + 1)), dtype=torch.float32)
 
 
 def departures(method: PresetMethod) -> Artefacts:

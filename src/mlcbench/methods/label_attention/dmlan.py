@@ -11,12 +11,13 @@ from torch import Tensor, nn
 from mlcbench.data.features import Tokens
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts
-from mlcbench.methods.label_attention.base import TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import TextNetwork
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.label_vectors import by_lvq, by_name
 from mlcbench.methods.label_attention.layers import BiLSTM, SelfAttention, in_working_precision, over_words
 from mlcbench.methods.label_attention.shading import shading
 from mlcbench.methods.neural.devices import full_precision
+from mlcbench.methods.neural.layers import log_odds
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count
 from mlcbench.seeds import derive_seed

@@ -19,7 +19,7 @@ from mlcbench.methods.neural.batches import Bags, Batch, Batching
 from mlcbench.methods.neural.devices import find_device
 from mlcbench.methods.neural.layers import FeatureLayer, dropout
 from mlcbench.methods.neural.loop import score_rows
-from mlcbench.methods.presets import PresetMethod
+from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.training import Training
 from mlcbench.numerics.kmeans import kmeans
 from mlcbench.numerics.matrices import Matrix
@@ -44,7 +44,7 @@ class Network(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False)
-class DXML(NeuralMethod[Matrix, Network], PresetMethod[Matrix]):
+class DXML(NeuralMethod[Matrix, Network], ThresholdMethod[Matrix]):
     """min Σ smooth-L1(f(x) − normalise(yᵀV)), where f(x) = normalise(W2 ReLU(W1 x)) and V holds the labels'
     DeepWalk vectors.
 
@@ -125,6 +125,7 @@ class DXML(NeuralMethod[Matrix, Network], PresetMethod[Matrix]):
             self.centres_ = kmeans(self.memory_, starts).centres
         occupied, self.clusters_ = np.unique(self._cluster_of(self.memory_), return_inverse=True)
         self.centres_ = self.centres_[occupied]
+        self.learn_threshold(held)
 
     def scores(self, X: Matrix) -> np.ndarray:
         scores = np.empty((X.shape[0], self.label_count_))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from mlcbench.methods.label_attention.base import TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import TextNetwork
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.layers import recur
+from mlcbench.methods.neural.layers import log_odds
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count
 

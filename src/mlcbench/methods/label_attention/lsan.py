@@ -6,10 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mlcbench.methods.label_attention.base import TextNetwork, log_odds, recordable_adam
+from mlcbench.methods.label_attention.base import TextNetwork, recordable_adam
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.label_vectors import by_name
 from mlcbench.methods.label_attention.layers import BiLSTM, SelfAttention
+from mlcbench.methods.neural.layers import log_odds
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count
 from mlcbench.seeds import derive_seed

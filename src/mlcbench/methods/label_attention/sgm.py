@@ -123,6 +123,7 @@ class SGM(TextNetwork[Network]):
         "COLING 2018"
     )
     masks_unknown = False
+    gives_probabilities = False
     quick = TextNetwork.quick | {"width": 24, "layers": 1}
 
     def set_up(self, fitted: Training) -> None:

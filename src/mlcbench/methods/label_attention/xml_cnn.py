@@ -5,10 +5,10 @@ from typing import Annotated
 
 from torch import Tensor, nn
 
-from mlcbench.methods.label_attention.base import TextNetwork, log_odds
+from mlcbench.methods.label_attention.base import TextNetwork
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.pooled_convolution import PooledConvolution
-from mlcbench.methods.neural.layers import dropout
+from mlcbench.methods.neural.layers import dropout, log_odds
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count, Rule, at_least
 

@@ -6,18 +6,23 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 import torch
+from scipy.special import expit, logit
 from torch import Tensor, nn
 
 from mlcbench.methods.label_dependency.tabular import TabularNetwork, add_decay
 from mlcbench.methods.neural.batches import Bags, Batch
-from mlcbench.methods.neural.layers import FeatureLayer
+from mlcbench.methods.neural.layers import FeatureLayer, log_odds
+from mlcbench.methods.own_threshold import ThresholdMethod
+from mlcbench.methods.selection import best_factor
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.overlap import micro_and_macro_f1
 from mlcbench.parameters import Count, Weight, between
 
 SLOPE = 0.1  # of the leaky ReLU
 SHARPNESS = 5.0  # of the ranking error
 SQUARES_DECAY = 0.9  # RMSprop's
+CERTAINTY = 1e-12  # no score is taken to be nearer to 0 or 1
 LEAST_STEPS = 10  # in an epoch
 
 
@@ -69,11 +74,12 @@ def _shares(members: Tensor) -> Tensor:
 
 
 @dataclass(kw_only=True, eq=False)
-class C2AE(TabularNetwork[Coders]):
+class C2AE(TabularNetwork[Coders], ThresholdMethod[Matrix]):
     """‖Cx − Ce‖² + ½(‖CxᵀCx − I‖² + ‖CeᵀCe − I‖²) + α Σ_n E_n + δ‖weights‖²,  for each batch.
 
     Cx = σ(Fx(X)) − ½ and Ce = σ(Fe(Y)) − ½ are B x K codes. E_n is the ranking error of the decoded labels
-    σ(Fd(Ce)). Scores are σ(Fd(Cx)), cut at ½.
+    σ(Fd(Ce)). Scores are σ(Fd(Cx)). `calibrate` centres each label's logits on its log-odds, and scales
+    them to suit the held-out rows.
     """
 
     alpha: Weight = 0.1  # α
@@ -81,6 +87,7 @@ class C2AE(TabularNetwork[Coders]):
     code_share: Annotated[float, between(0, 10)] = 0.8  # K / L
     weight_decay: Weight = 1e-3  # δ
     momentum: Annotated[float, between(0, 1)] = 0.99  # RMSprop's
+    calibrate: bool = True  # the ranking error leaves the scores far from probabilities
     epochs: int = 50
     batch_size: int = 500
     learning_rate: float = 1e-4
@@ -90,6 +97,7 @@ class C2AE(TabularNetwork[Coders]):
 
     basis = "authors' code"
     source = "Yeh, Wu, Ko and Wang, Learning deep latent spaces for multi-label classification, AAAI 2017"
+    authors: ClassVar = {"calibrate": False, "threshold": 0.5}
     search_space: ClassVar = {"alpha": [0.1, 1.0, 10.0]}
     quick: ClassVar = {"hidden": 32, "epochs": 10, "learning_rate": 2e-3, "momentum": 0.8}
 
@@ -127,3 +135,16 @@ class C2AE(TabularNetwork[Coders]):
 
     def criterion(self, labels: np.ndarray, scores: np.ndarray) -> float | None:
         return sum(micro_and_macro_f1(labels, scores >= self.cut)) if (labels >= 0).any() else None
+
+    def finish(self, fitted: Training, held: Training) -> None:
+        if self.calibrate:
+            logits, usual = self._logits(held.X), log_odds(fitted.labels).numpy()
+            self.slope_ = best_factor(usual, logits - logits.mean(axis=0), held.labels)
+            self.offsets_ = usual - self.slope_ * logits.mean(axis=0)
+        self.learn_threshold(held)
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return expit(self.slope_ * self._logits(X) + self.offsets_) if self.calibrate else super().scores(X)
+
+    def _logits(self, X: Matrix) -> np.ndarray:
+        return logit(super().scores(X).clip(CERTAINTY, 1 - CERTAINTY))

@@ -11,6 +11,7 @@ from torch.nn.functional import softplus
 from mlcbench.methods.label_dependency.tabular import TabularNetwork, add_decay
 from mlcbench.methods.neural.batches import Bags, Batch
 from mlcbench.methods.neural.layers import FeatureLayer
+from mlcbench.methods.selection import logistic_penalty
 from mlcbench.methods.training import Training
 from mlcbench.numerics.logistic import fit_logistic
 from mlcbench.numerics.matrices import Matrix
@@ -78,7 +79,7 @@ class CRBM(TabularNetwork[Machine]):
 
     hidden: Count = 100  # units h
     sweeps: Count = 5  # of Gibbs sampling, for each step
-    weight_decay: Positive = 1e-3  # δ
+    weight_decay: Positive | None = None  # δ; by default, selected from the rows
     precision: str = "bfloat16"
 
     basis = "reconstructed"
@@ -87,15 +88,21 @@ class CRBM(TabularNetwork[Machine]):
         "incomplete labels, AISTATS 2015"
     )
     recordable = True
+    gives_probabilities = True
+    authors: ClassVar = {"weight_decay": 1e-3}
     search_space: ClassVar = {"weight_decay": [1e-5, 1e-3, 1e-1]}
     quick: ClassVar = {"hidden": 8, "epochs": 3}
+
+    def set_up(self, fitted: Training) -> None:
+        super().set_up(fitted)
+        self.weight_decay_ = self.weight_decay or logistic_penalty(fitted.X, fitted, self.random_state)
 
     def network(self) -> Machine:
         return Machine(self.feature_count_, self.hidden, self.label_count_)
 
     def initialise(self, network: Machine, fitted: Training) -> None:
         """W and b start at the optimum for G = 0, which is one logistic regression for each label."""
-        C = 1 / (self.weight_decay * len(fitted.Y))
+        C = 1 / (self.weight_decay_ * len(fitted.Y))
         model = fit_logistic(fitted.X, fitted.Y, C, fitted.known, tolerance=INITIAL_TOLERANCE)
         network.field.weight.copy_(torch.tensor(model.weights))
         network.field.bias.copy_(torch.tensor(model.bias))
@@ -111,10 +118,10 @@ class CRBM(TabularNetwork[Machine]):
 
     def adjust_gradients(self, network: Machine) -> None:
         for weight in (network.field.weight, network.G):
-            add_decay(weight, self.weight_decay)
+            add_decay(weight, self.weight_decay_)
 
     def penalty(self, network: Machine) -> float:
-        return self.weight_decay / 2 * float(network.field.weight.square().sum() + network.G.square().sum())
+        return self.weight_decay_ / 2 * float(network.field.weight.square().sum() + network.G.square().sum())
 
     def finish(self, fitted: Training, held: Training) -> None:
         self.threshold_ = best_threshold(held.labels, self.scores(held.X), "micro_f1")

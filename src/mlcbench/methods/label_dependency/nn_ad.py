@@ -50,6 +50,7 @@ class NNAD(TabularNetwork[OneHiddenLayer]):
         "revisiting neural networks, ECML-PKDD 2014"
     )
     recordable = True
+    gives_probabilities = True
     search_space: ClassVar = {"learning_rate": [0.001, 0.01, 0.1]}
     quick: ClassVar = {"hidden": 32, "epochs": 15, "batch_size": 32, "learning_rate": 0.1}
 

@@ -25,7 +25,7 @@ from mlcbench.numerics.proximal_gradient import (
     twice_smooth,
     until_settled,
 )
-from mlcbench.parameters import Count, Positive, Weight
+from mlcbench.parameters import Count, Weight
 
 THRESHOLDS = 51
 EXACT_TOLERANCE = 1e-6  # on the proximal gradient, as a share of ‖B‖
@@ -42,10 +42,9 @@ class CLML(LinearMethod):
     """
 
     alpha: Weight = 2.0**-6  # α
-    beta: Weight = 2.0**-7  # β
+    beta: Weight | None = None  # β; by default, matched to ρ
     lambda1: Weight = 2.0**-7  # λ₁
     lambda2: Weight = 2.0**-5  # λ₂
-    rho: Positive = 8.0  # ρ, the penalty of the ridge weights from which it starts
     k: Count = 10  # neighbours for each row
     max_iter: Count = 30  # the most steps
     tol: Weight = 1e-3  # the change in the monitored loss at which it stops
@@ -54,6 +53,7 @@ class CLML(LinearMethod):
 
     basis: ClassVar[Basis] = "authors' code"
     source = "Li, Li, Hu and Yu, Pattern Recognition 121, 2022"
+    authors: ClassVar = LinearMethod.authors | {"rho": 8.0, "beta": 2.0**-7, "threshold": None}
     search_space: ClassVar = {
         "alpha": powers_of_two(-8, -6, -4),
         "beta": powers_of_two(-7, -4, -2),
@@ -65,20 +65,20 @@ class CLML(LinearMethod):
     def solve(self, problem: Problem, data: Training) -> Solution:
         H = data.shared((problem, "H", self.k, self.exact), lambda: self._graph_gram(problem))
         if self.exact:
-            solution = self._minimise(problem, H)
-        else:
-            solution = self._descend(problem, H, data.shared((problem, self.k), lambda: spectral_norm(H)))
-        original = slice(data.originals)
-        self.threshold_ = jaccard_threshold((problem.X @ solution.W)[original], data.Y[original])
-        return solution
+            return self._minimise(problem, H)
+        return self._descend(problem, H, data.shared((problem, self.k), lambda: spectral_norm(H)))
+
+    def learn_threshold(self, data: Training) -> None:
+        self.threshold_ = jaccard_threshold(self.scores(data.X[: data.originals]), data.Y[: data.originals])
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
-        return (scores >= self.threshold_) & (scores > 0)
+        return super().decide(X, scores) & (scores > 0)
 
     def _descend(self, problem: Problem, H: Matrix, H_norm: float) -> Solution:
         """The authors' solver: the last term becomes tr(WᵀDW), with D = diag(1/‖wᵢ‖₂) from the last step."""
         hessian = smoothing_hessian(problem, H, self.alpha, self.lambda1, np.float32)
-        B, start = single(problem.B, problem.ridge(self.rho))
+        beta = self.l1_weight(self.beta, problem)
+        B, start = single(problem.B, problem.ridge(self.rho_))
         D = _reweighting(start)
         L = sqrt(
             4 * problem.g**2
@@ -89,10 +89,10 @@ class CLML(LinearMethod):
 
         def step(V: np.ndarray, hessian_V: np.ndarray, W: np.ndarray) -> np.ndarray:
             D[:] = _reweighting(W)
-            return proximal_step(V, hessian_V - B + self.lambda2 * D * V, L, self.beta)
+            return proximal_step(V, hessian_V - B + self.lambda2 * D * V, L, beta)
 
         def monitor(iterate: Iterate) -> float:
-            penalties = self.beta * nonzeros(iterate.W) + self.lambda2 * inner(iterate.W, D * iterate.W)
+            penalties = beta * nonzeros(iterate.W) + self.lambda2 * inner(iterate.W, D * iterate.W)
             return twice_smooth(iterate, B, problem.positives) + penalties
 
         return Solution(*until_settled(accelerate(start, hessian, step), monitor, self.max_iter, self.tol), L)
@@ -100,13 +100,14 @@ class CLML(LinearMethod):
     def _minimise(self, problem: Problem, H: Matrix) -> Solution:
         """The convex problem, with the true proximal operator of both penalties."""
         hessian = smoothing_hessian(problem, H, self.alpha, self.lambda1, np.float64)
+        beta = self.l1_weight(self.beta, problem)
         L = smoothing_lipschitz(problem, H, self.alpha, self.lambda1)
 
         def step(V: np.ndarray, hessian_V: np.ndarray, _: np.ndarray) -> np.ndarray:
-            U = proximal_step(V, hessian_V - problem.B, L, self.beta)
+            U = proximal_step(V, hessian_V - problem.B, L, beta)
             return U * np.maximum(0, 1 - self.lambda2 / (L or 1) * _reweighting(U))
 
-        iterates = accelerate(problem.ridge(self.rho), hessian, step, restart=True)
+        iterates = accelerate(problem.ridge(self.rho_), hessian, step, restart=True)
         enough = EXACT_TOLERANCE * np.linalg.norm(problem.B)
         for count in range(1, self.exact_max_iter + 1):
             iterate = next(iterates)

@@ -12,7 +12,7 @@ from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import inner, spectral_norm
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.proximal_gradient import Solution, proximal_step
-from mlcbench.parameters import Count, Positive, Weight
+from mlcbench.parameters import Count, Weight
 
 MU_START, MU_GROWTH, MU_MOST = 1e-6, 1.1, 1e10  # ADMM's penalty μ
 
@@ -26,8 +26,7 @@ class JLCLS(LinearMethod):
     """
 
     alpha: Weight = 2.0**-6  # α
-    beta: Weight = 2.0**-8  # β
-    rho: Positive = 10.0  # ρ, the penalty of the ridge weights from which it starts
+    beta: Weight | None = None  # β; by default, matched to ρ
     theta: Weight = 2.0**-4  # θ
     max_iter: Count = 10  # the most rounds
     max_inner: Count = 100  # the most ADMM steps in a round
@@ -35,6 +34,7 @@ class JLCLS(LinearMethod):
 
     basis = "authors' code"
     source = "Wang, Zheng, Cheng and Zhao, Soft Computing 24, 2020"
+    authors: ClassVar = LinearMethod.authors | {"rho": 10.0, "beta": 2.0**-8}
     # Most fits end in one round, where only the ridge start matters much: its values come first.
     suggested: ClassVar = [{"rho": rho} for rho in (1.0, 0.1, 3.0, 0.3)]
     search_space: ClassVar = {
@@ -44,12 +44,13 @@ class JLCLS(LinearMethod):
     }
 
     def solve(self, problem: Problem, data: Training) -> Solution:
-        A, ridge = np.eye(len(problem.K)), problem.ridge(self.rho)
+        beta = self.l1_weight(self.beta, problem)
+        A, ridge = np.eye(len(problem.K)), problem.ridge(self.rho_)
+        ridge_gradient = problem.ridge_gradient(self.rho_)
         for rounds in range(1, self.max_iter + 1):
             W = ridge @ A
             L = sqrt(2 * problem.g**2 + 2 * (self.alpha * spectral_norm(A)) ** 2)
-            # GW − BA is −ρW at the ridge weights.
-            W = proximal_step(W, self.alpha / 2 * W @ (A + A.T) - self.rho * W, L, self.beta)
+            W = proximal_step(W, self.alpha / 2 * W @ (A + A.T) + ridge_gradient @ A, L, beta)
             if rounds == self.max_iter:
                 break
             eigen = data.shared((problem, "eigenvectors of K"), lambda: np.linalg.eigh(problem.K))
@@ -59,7 +60,7 @@ class JLCLS(LinearMethod):
         return Solution(W, rounds, "cap", L)
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
-        return scores > self.cut
+        return scores > self.threshold_in_use()
 
     def _complete_labels(
         self, problem: Problem, W: np.ndarray, values: np.ndarray, basis: np.ndarray

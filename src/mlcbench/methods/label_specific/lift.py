@@ -1,15 +1,17 @@
 """LIFT: multi-label learning with label-specific features."""
 
+from copy import copy
 from dataclasses import dataclass
 from math import ceil
 from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from mlcbench.errors import Declined
-from mlcbench.methods.presets import PresetMethod
+from mlcbench.methods.own_threshold import ThresholdMethod
+from mlcbench.methods.selection import best_factor
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import compact
 from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
@@ -19,31 +21,61 @@ from mlcbench.numerics.logistic import platt
 from mlcbench.numerics.matrices import Matrix, column_counts
 from mlcbench.numerics.svm import linear_svm
 from mlcbench.parameters import Positive
+from mlcbench.seeds import derive_seed
 
 MAX_DISTANCES = 40_000_000  # rows x one label's centres
 MAX_CENTRE_CELLS = 250_000_000  # features x all labels' centres
 KMEANS_TOLERANCE = 0.01  # the last rounds barely move the centres
+HELD_SHARE = 1 / 3  # in the trial fit
 ROUNDING = 1e-9
 
 
 @dataclass(kw_only=True, eq=False)
-class LIFT(PresetMethod[Matrix]):
+class LIFT(ThresholdMethod[Matrix]):
     """For each label, P(y = 1 | x) = sigmoid(a·svm(‖x − c₁‖, ..., ‖x − c₂ₘ‖) + b).
 
     k-means finds m = ⌈ratio·min(n₊, n₋)⌉ centres among the label's positive rows and m among its negative
     ones. The SVM is linear. Platt's a and b are fitted to its training outputs, where LIBSVM would refit
     it on five folds. A label with one class in training predicts that class.
+
+    The centres and the SVM have both seen those outputs' labels, so the sigmoids are too sure. `calibrate`
+    draws all logits towards the labels' log-odds, as far as suits held-out rows in a trial fit.
     """
 
-    scale: str = "none"
     ratio: Positive = 0.1  # centres for each row of a label's smaller class
     cost: Positive = 1.0  # the SVM's C
+    calibrate: bool = True  # on held-out rows
 
     basis = "authors' code"
     source = "Zhang and Wu, IEEE TPAMI 37(1), 2015"
+    authors: ClassVar = {"scale": "none", "calibrate": False, "threshold": 0.5}
+    gives_probabilities = True
     search_space: ClassVar = {"ratio": [0.1, 0.2], "cost": [1.0, 8.0]}
 
     def learn(self, data: Training) -> None:
+        self._fit_labels(data)
+        if self.calibrate:
+            factor, log_odds = self._trial_factor(data), logit(data.Y.mean(axis=0))
+            self.weights_ = [factor * w for w in self.weights_]
+            varies = np.isfinite(log_odds)
+            self.offsets_[varies] = factor * self.offsets_[varies] + (1 - factor) * log_odds[varies]
+        self.learn_threshold(data)
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return expit(self._logits(X))
+
+    def _trial_factor(self, data: Training) -> float:
+        """The share of each logit's distance from its label's log-odds that gives the least log loss."""
+        seed = derive_seed(self.random_state, "hold out")
+        fitted, held = data.shared(("LIFT trial", seed), lambda: data.hold_out(HELD_SHARE, seed))
+        trial, log_odds = copy(self), logit(fitted.Y.mean(axis=0))
+        trial._fit_labels(fitted)
+        varies = np.isfinite(log_odds)
+        return best_factor(
+            log_odds[varies], trial._logits(held.X)[:, varies] - log_odds[varies], held.labels[:, varies]
+        )
+
+    def _fit_labels(self, data: Training) -> None:
         self.features_ = np.flatnonzero(column_counts(data.X))
         positives = data.Y.sum(axis=0)
         minorities = np.minimum(positives, len(data.Y) - positives)
@@ -67,7 +99,7 @@ class LIFT(PresetMethod[Matrix]):
                 slope, offset = platt(w @ F + b, positive)
                 self.weights_[label], self.offsets_[label] = slope * w, slope * b + offset
 
-    def scores(self, X: Matrix) -> np.ndarray:
+    def _logits(self, X: Matrix) -> np.ndarray:
         logits = np.tile(self.offsets_, (X.shape[0], 1))
         width = max(len(self.features_) if self.origin_.any() else 0, *map(len, self.weights_))
         unfilled = np.delete(np.arange(X.shape[1]), self.features_)
@@ -78,7 +110,7 @@ class LIFT(PresetMethod[Matrix]):
             lengths = squared_lengths(known) + squared_lengths(block[:, unfilled])
             for label, (centres, w) in enumerate(zip(self.centres_, self.weights_, strict=True)):
                 logits[rows, label] += _distances(known, lengths, centres) @ w
-        return expit(logits)
+        return logits
 
     def _check_size(self, rows: int, counts: list[int]) -> None:
         most, total, features = 2 * max(counts), 2 * sum(counts), len(self.features_)

@@ -1,7 +1,7 @@
 """What the linear label-specific methods share: scores XW, and the features that lead each label."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
@@ -9,26 +9,30 @@ from scipy import sparse
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts
 from mlcbench.methods.label_specific.problem import MAX_WEIGHTS, Problem
-from mlcbench.methods.presets import PresetMethod
+from mlcbench.methods.own_threshold import ThresholdMethod
+from mlcbench.methods.selection import ridge_penalty
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import with_ones
 from mlcbench.numerics.distances import squared_lengths
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.proximal_gradient import Solution
+from mlcbench.parameters import Positive
 
 LEADING_FEATURES = 10
+L1_FACTOR = 1.5  # at 1, a fit to pure noise still ranks labels worse than their frequencies do
 
 
 @dataclass(kw_only=True, eq=False)
-class LinearMethod(PresetMethod[Matrix]):
-    """A subclass writes `solve`. As in the authors' code, rows have length 1 and nothing is centred.
+class LinearMethod(ThresholdMethod[Matrix]):
+    """A subclass writes `solve`. Each solver starts from the ridge weights (G + ρI)⁻¹B.
 
     `weights_` has a row for each of `features_`, the columns that some training row fills.
     """
 
-    scale: str = "unit"
+    rho: Positive | None = None  # ρ; by default, the one with the least leave-one-out error
+    intercept: Literal["free", "penalised", "none"] = "free"  # how the ridge start treats a column of ones
 
-    intercept: ClassVar[bool] = False
+    authors: ClassVar[dict[str, object]] = {"scale": "unit", "intercept": "none", "threshold": 0.5}
 
     def solve(self, problem: Problem, data: Training) -> Solution:
         """The weights for `problem`, which is built from the rows `data`."""
@@ -36,7 +40,10 @@ class LinearMethod(PresetMethod[Matrix]):
 
     def learn(self, data: Training) -> None:
         key = ("label-specific problem", self.scale, self.intercept)
-        problem = data.shared(key, lambda: Problem(self._design(data.X), data.Y))
+        problem = data.shared(key, lambda: Problem(self._design(data.X), data.Y, self.intercept == "free"))
+        self.rho_ = self.rho or data.shared(
+            ("ρ", self.random_state), lambda: ridge_penalty(data.X, data, self.random_state)
+        )
         solution = self.solve(problem, data)
         if not np.isfinite(solution.W).all():
             raise FloatingPointError("the weights overflowed")
@@ -45,6 +52,20 @@ class LinearMethod(PresetMethod[Matrix]):
             (key, "sizes"), lambda: np.sqrt(squared_lengths(problem.X.T) / len(data.Y))
         )
         self.iterations_, self.stop_, self.lipschitz_ = solution.iterations, solution.stop, solution.lipschitz
+        self.learn_threshold(data)
+
+    def l1_weight(self, given: float | None, problem: Problem) -> float:
+        """`given`, or else a weight at which the ℓ1 term pulls somewhat harder than the ridge did.
+
+        The descent leaves the ridge penalty out, so with a weaker ℓ1 term it would go on to overfit.
+        """
+        if given is not None:
+            return given
+        return L1_FACTOR * float(np.sqrt(np.square(problem.ridge_gradient(self.rho_)).mean()))
+
+    def default_search(self) -> dict[str, list[Any]]:
+        """Parameters that are chosen from the rows need no search."""
+        return {name: values for name, values in self.search_space.items() if getattr(self, name) is not None}
 
     def scores(self, X: Matrix) -> np.ndarray:
         return self.times(X, self.weights_)
@@ -56,7 +77,7 @@ class LinearMethod(PresetMethod[Matrix]):
         scores = (X if len(features) == width else X[:, features]) @ W[: len(features)]
         if self.scale == "unit":
             scores[squared_lengths(X) == 0] = W[: len(features)].sum(axis=0) / np.sqrt(width)
-        return scores + W[-1] if self.intercept else scores
+        return scores if self.intercept == "none" else scores + W[-1]
 
     def artefacts(self, X: Matrix) -> Artefacts:
         """How the solver ended, and each label's leading features: those that move its score most."""
@@ -91,7 +112,7 @@ class LinearMethod(PresetMethod[Matrix]):
                 raise Declined(
                     f"its all-zero rows count as a dense {empty.sum():,} x {width:,} matrix of ones"
                 )
-        return with_ones(X) if self.intercept else X
+        return X if self.intercept == "none" else with_ones(X)
 
 
 def powers_of_two(*exponents: int) -> list[float]:

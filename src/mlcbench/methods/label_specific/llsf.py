@@ -9,7 +9,7 @@ from mlcbench.methods.label_specific.problem import Problem
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import single
 from mlcbench.numerics.proximal_gradient import Solution, solve_l1
-from mlcbench.parameters import Count, Positive, Weight
+from mlcbench.parameters import Count, Weight
 
 
 @dataclass(kw_only=True, eq=False)
@@ -21,13 +21,13 @@ class LLSF(LinearMethod):
     """
 
     alpha: Weight = 2.0**-5  # α
-    beta: Weight = 2.0**-3  # β
-    rho: Positive = 0.1  # ρ, the penalty of the ridge weights from which it starts
+    beta: Weight | None = None  # β; by default, matched to ρ
     max_iter: Count = 100  # the most steps
     tol: Weight = 1e-4  # the change in the monitored loss at which it stops
 
     basis = "authors' code"
     source = "Huang, Li, Huang and Wu, ICDM 2015"
+    authors: ClassVar = LinearMethod.authors | {"rho": 0.1, "beta": 2.0**-3}
     # All that the authors recommend for one data set or another. α = 2¹⁰ ends after a dozen diverging steps.
     suggested: ClassVar = [
         {"alpha": 2.0**alpha, "beta": 2.0**beta, "rho": rho}
@@ -40,7 +40,8 @@ class LLSF(LinearMethod):
     }
 
     def solve(self, problem: Problem, data: Training) -> Solution:
-        return solve_llsf(problem, self.alpha, self.beta, self.rho, self.max_iter, self.tol)
+        beta = self.l1_weight(self.beta, problem)
+        return solve_llsf(problem, self.alpha, beta, self.rho_, self.max_iter, self.tol)
 
 
 def solve_llsf(

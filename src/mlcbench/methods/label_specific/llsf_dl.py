@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from mlcbench.numerics.proximal_gradient import (
     twice_smooth,
     until_settled,
 )
-from mlcbench.parameters import Count, Positive, Weight
+from mlcbench.parameters import Count, Weight
 
 REFINEMENTS = 3
 
@@ -30,20 +30,27 @@ REFINEMENTS = 3
 class LLSFDL(LinearMethod):
     """½‖XW + YA − Y‖² + (α/2)·tr(WRWᵀ) + β‖W‖₁ + γ‖A‖₁, where X has a column of ones.
 
-    A new row's labels P are first guessed by LLSF; then three times, scores = XW + PA and P = [scores ≥ ½].
-    The defaults are the authors' demo, which is meant for CAL500: search on other data.
+    A new row's labels P are first guessed by LLSF; then three times, scores = XW + PA, which give a new P.
+    The authors round P to 0 and 1. As A stays near I, that leaves little of a ranking.
     """
 
-    alpha: Weight = 4.0**5  # α
-    beta: Weight = 4.0**4  # β
-    gamma: Weight = 4.0**3  # γ
-    rho: Positive = 10.0  # ρ, the penalty of the ridge weights from which it starts
+    alpha: Weight = 4.0**-3  # α
+    beta: Weight | None = None  # β; by default, matched to ρ
+    gamma: Weight = 4.0  # γ
+    guesses: Literal["scores", "labels"] = "scores"  # P: the last scores, or 1 where they reach ½
     max_iter: Count = 100  # the most steps
     tol: Weight = 1e-3  # the relative change in the monitored loss at which it stops
 
     basis = "authors' code"
     source = "Huang, Li, Huang and Wu, IEEE TKDE 28(12), 2016"
-    intercept: ClassVar[bool] = True
+    authors: ClassVar = LinearMethod.authors | {
+        "rho": 10.0,
+        "beta": 4.0**4,
+        "alpha": 4.0**5,
+        "gamma": 4.0**3,
+        "intercept": "penalised",
+        "guesses": "labels",
+    }
     # All that the authors recommend for one data set or another.
     suggested: ClassVar = [
         {"alpha": 4.0**alpha, "beta": 4.0**beta, "gamma": 4.0**gamma, "rho": rho}
@@ -61,17 +68,17 @@ class LLSFDL(LinearMethod):
         "gamma": [4.0**-1, 4.0**1, 4.0**3],
         "rho": [0.1, 1.0, 10.0],
     }
-    quick: ClassVar = {"alpha": 4.0**-3, "beta": 4.0**-2, "gamma": 4.0, "rho": 1.0}
 
     def solve(self, problem: Problem, data: Training) -> Solution:
+        beta = self.l1_weight(self.beta, problem)
         d, q = problem.B.shape
         B_norm, K_norm = data.shared(
             (problem, "norms"), lambda: (spectral_norm(problem.B), spectral_norm(problem.K))
         )
         L = sqrt(3 * problem.g**2 + 3 * (self.alpha * problem.R_norm) ** 2 + 3 * B_norm**2 + 2 * K_norm**2)
-        A0 = np.linalg.solve(problem.K + self.rho * np.eye(q), problem.K)
+        A0 = np.linalg.solve(problem.K + self.rho_ * np.eye(q), problem.K)
         # The solver's variable is W stacked on A. The terms that join the two are added in `step`.
-        start, targets = single(np.vstack([problem.ridge(self.rho), A0]), np.vstack([problem.B, problem.K]))
+        start, targets = single(np.vstack([problem.ridge(self.rho_), A0]), np.vstack([problem.B, problem.K]))
         G, alpha_R = single(problem.G, self.alpha * problem.R)
         B, K, joint = targets[:d], targets[d:], np.empty((q, q), dtype=np.float32)
 
@@ -79,23 +86,24 @@ class LLSFDL(LinearMethod):
             return np.vstack([G @ WA[:d] + WA[:d] @ alpha_R, K @ WA[d:]])
 
         def step(V: np.ndarray, hessian_V: np.ndarray, WA: np.ndarray) -> np.ndarray:
-            W = proximal_step(V[:d], hessian_V[:d] + B @ WA[d:] - B, L, self.beta)
+            W = proximal_step(V[:d], hessian_V[:d] + B @ WA[d:] - B, L, beta)
             np.matmul(B.T, W, out=joint)
             return np.vstack([W, proximal_step(V[d:], hessian_V[d:] + joint - K, L, self.gamma)])
 
         def monitor(iterate: Iterate) -> float:
             W, A = iterate.W[:d], iterate.W[d:]
             smooth = twice_smooth(iterate, targets, problem.positives) + 2 * inner(A, joint)
-            return smooth + self.beta * nonzeros(W) + self.gamma * nonzeros(A)
+            return smooth + beta * nonzeros(W) + self.gamma * nonzeros(A)
 
         iterates = accelerate(start, hessian, step)
         WA, iterations, stop = until_settled(iterates, monitor, self.max_iter, self.tol, relative=True)
-        first = solve_llsf(problem, self.alpha, self.beta, self.rho, self.max_iter, self.tol, relative=True)
+        first = solve_llsf(problem, self.alpha, beta, self.rho_, self.max_iter, self.tol, relative=True)
         self.first_weights_, self.dependencies_ = first.W.astype(np.float64), WA[d:].astype(np.float64)
         return Solution(WA[:d], iterations, stop, L)
 
     def scores(self, X: Matrix) -> np.ndarray:
         direct, scores = self.times(X, self.weights_), self.times(X, self.first_weights_)
         for _ in range(REFINEMENTS):
-            scores = direct + (scores >= self.cut).astype(np.float64) @ self.dependencies_
+            P = scores if self.guesses == "scores" else (scores >= self.cut).astype(np.float64)
+            scores = direct + P @ self.dependencies_
         return scores

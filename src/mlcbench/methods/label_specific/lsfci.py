@@ -13,7 +13,7 @@ from mlcbench.numerics.algebra import largest_eigenvalue, single
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
 from mlcbench.numerics.proximal_gradient import Solution, solve_l1
-from mlcbench.parameters import Count, Positive, Weight
+from mlcbench.parameters import Count, Weight
 
 
 @dataclass(kw_only=True, eq=False)
@@ -24,15 +24,15 @@ class LSFCI(LinearMethod):
     """
 
     alpha: Weight = 2.0**-8  # α
-    beta: Weight = 2.0**-3  # β
+    beta: Weight | None = None  # β; by default, matched to ρ
     lambda1: Weight = 2.0**-5  # λ₁
-    rho: Positive = 1.0  # ρ, the penalty of the ridge weights from which it starts
     k: Count = 10  # neighbours for each row
     max_iter: Count = 100  # the most steps
     tol: Weight = 1e-4  # the change in the monitored loss at which it stops
 
     basis = "reconstructed"
     source = "Han, Huang, Zhang, Yang and Feng, IEEE Access 7, 2019"
+    authors: ClassVar = LinearMethod.authors | {"rho": 1.0, "beta": 2.0**-3}
     search_space: ClassVar = {
         "alpha": powers_of_two(-8, -5, -3),
         "beta": powers_of_two(-5, -3, -1),
@@ -40,12 +40,13 @@ class LSFCI(LinearMethod):
     }
 
     def solve(self, problem: Problem, data: Training) -> Solution:
+        beta = self.l1_weight(self.beta, problem)
         H, H_norm = data.shared((problem, "LSFCI", self.k), lambda: _graph_gram(problem, self.k))
         L = sqrt(3 * problem.g**2 + 3 * (self.alpha * problem.R_norm) ** 2 + 3 * (self.lambda1 * H_norm) ** 2)
-        B, alpha_R, start = single(problem.B, self.alpha * problem.R, problem.ridge(self.rho))
+        B, alpha_R, start = single(problem.B, self.alpha * problem.R, problem.ridge(self.rho_))
         GH = problem.gram_plus(self.lambda1, H).astype(np.float32)
         return solve_l1(
-            start, lambda W: GH @ W + W @ alpha_R, B, problem.positives, L, self.beta, self.max_iter, self.tol
+            start, lambda W: GH @ W + W @ alpha_R, B, problem.positives, L, beta, self.max_iter, self.tol
         )
 
 

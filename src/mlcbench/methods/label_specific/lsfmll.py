@@ -16,7 +16,7 @@ from mlcbench.numerics.blocks import row_blocks
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
 from mlcbench.numerics.proximal_gradient import Solution, soft_threshold, solve_l1
-from mlcbench.parameters import Count, Positive, Weight
+from mlcbench.parameters import Count, Weight
 
 RECONSTRUCTION_L1 = 0.01
 MAX_SWEEPS, SWEEPS_PER_CHECK, SWEEP_TOLERANCE = 500, 10, 1e-5
@@ -31,15 +31,15 @@ class LSFMLL(LinearMethod):
     """
 
     alpha: Weight = 2.0**-6  # α
-    beta: Weight = 2.0**-3  # β
+    beta: Weight | None = None  # β; by default, matched to ρ
     lambda1: Weight = 2.0**-3  # λ₁
-    rho: Positive = 1.0  # ρ, the penalty of the ridge weights from which it starts
     k: Count = 10  # neighbours for each row
     max_iter: Count = 100  # the most steps
     tol: Weight = 1e-4  # the change in the monitored loss at which it stops
 
     basis = "reconstructed"
     source = "Jia, Zhu and Li, JCST 35(2), 2020 (the closest match to the name)"
+    authors: ClassVar = LinearMethod.authors | {"rho": 1.0, "beta": 2.0**-3}
     search_space: ClassVar = {
         "alpha": powers_of_two(-10, -8, -6),
         "beta": powers_of_two(-5, -3, -1),
@@ -47,11 +47,12 @@ class LSFMLL(LinearMethod):
     }
 
     def solve(self, problem: Problem, data: Training) -> Solution:
+        beta = self.l1_weight(self.beta, problem)
         H = data.shared((problem, "LSFMLL", self.k), lambda: _graph_gram(problem, self.k))
         hessian = smoothing_hessian(problem, H, self.alpha, self.lambda1, np.float32)
         L = smoothing_lipschitz(problem, H, self.alpha, self.lambda1)
-        B, start = single(problem.B, problem.ridge(self.rho))
-        return solve_l1(start, hessian, B, problem.positives, L, self.beta, self.max_iter, self.tol)
+        B, start = single(problem.B, problem.ridge(self.rho_))
+        return solve_l1(start, hessian, B, problem.positives, L, beta, self.max_iter, self.tol)
 
 
 def _graph_gram(problem: Problem, k: int) -> Matrix:

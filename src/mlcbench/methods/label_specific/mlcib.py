@@ -11,7 +11,7 @@ from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import single, spectral_norm
 from mlcbench.numerics.matrices import to_dense
 from mlcbench.numerics.proximal_gradient import Solution, proximal_step
-from mlcbench.parameters import Count, Positive, Weight
+from mlcbench.parameters import Count, Weight
 
 
 @dataclass(kw_only=True, eq=False)
@@ -24,12 +24,12 @@ class MLCIB(LinearMethod):
 
     alpha: Weight = 0.1  # α
     beta: Weight = 0.1  # β
-    gamma: Weight = 0.1  # γ
-    rho: Positive = 1.0  # ρ, the penalty of the ridge weights from which it starts
+    gamma: Weight | None = None  # γ; by default, matched to ρ
     max_iter: Count = 100  # sweeps
 
     basis = "stand-in"
     source = "after Braytee, Liu, Anaissi and Kennedy, ACM TIST 10(5), 2019"
+    authors: ClassVar = LinearMethod.authors | {"rho": 1.0, "gamma": 0.1}
     search_space: ClassVar = {
         "alpha": [0.1, 0.5, 1.0],
         "beta": [0.0, 0.1, 0.3],
@@ -37,6 +37,7 @@ class MLCIB(LinearMethod):
     }
 
     def solve(self, problem: Problem, data: Training) -> Solution:
+        gamma = self.l1_weight(self.gamma, problem)
         labels = data.Y.shape[1]
         positive = np.nonzero(data.Y)
         omega = np.sqrt(problem.counts.max() / problem.counts[positive[1]])
@@ -44,11 +45,11 @@ class MLCIB(LinearMethod):
         L_A = spectral_norm(problem.K) or 1.0
         # Z's gradient is Z·mixing − XW − αYA, plus (Ω − 1)∘Z − Ω on the positive labels.
         mixing = (2 + self.alpha) * np.eye(labels) + self.beta * problem.L1 / (problem.L1_norm or 1)
-        X, Y, K, W, A = single(problem.X, problem.Y, problem.K, problem.ridge(self.rho), np.eye(labels))
+        X, Y, K, W, A = single(problem.X, problem.Y, problem.K, problem.ridge(self.rho_), np.eye(labels))
         keep, omega = single(np.eye(labels) - mixing / L_Z, omega)
         G, Z = problem.G.astype(np.float32), to_dense(Y).copy()
         for _ in range(self.max_iter):
-            W = proximal_step(W, G @ W - X.T @ Z, problem.g, self.gamma)
+            W = proximal_step(W, G @ W - X.T @ Z, problem.g, gamma)
             pull = (omega - (omega - 1) * Z[positive]) / L_Z
             Z = Z @ keep
             Z += X @ (W / L_Z)

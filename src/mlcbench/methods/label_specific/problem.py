@@ -29,10 +29,11 @@ class Problem:
 
     C holds the cosines between label columns, R = 1 − C, and L1 is the Laplacian of C.
     X keeps only the `columns` that some row fills: the others' weights would start and stay at zero.
+    With `free_intercept`, X's last column is all ones, and `ridge` does not penalise its weights.
     """
 
-    def __init__(self, X: Matrix, Y: np.ndarray) -> None:
-        self.columns = np.flatnonzero(column_counts(X))
+    def __init__(self, X: Matrix, Y: np.ndarray, free_intercept: bool = False) -> None:
+        self.columns, self.free_intercept = np.flatnonzero(column_counts(X)), free_intercept
         (rows, labels), features = Y.shape, len(self.columns)
         if (side := max(min(rows, features), labels)) > MAX_SQUARE or features * labels > MAX_WEIGHTS:
             raise Declined(
@@ -90,9 +91,22 @@ class Problem:
     def ridge(self, rho: float) -> np.ndarray:
         """(G + ρI)⁻¹B, which equals Xᵀ(XXᵀ + ρI)⁻¹Y."""
         if rho not in self._ridges:
-            solved = ridge_solver(self._smaller_gram, rho)(to_dense(self.Y) if self._wide else self.B)
-            self._ridges[rho] = np.ascontiguousarray(self.X.T @ solved if self._wide else solved)
+            solve = ridge_solver(self._smaller_gram, rho)
+            W = self.X.T @ solve(to_dense(self.Y)) if self._wide else solve(self.B)
+            if self.free_intercept:
+                # Sherman and Morrison's formula takes ρ off the last diagonal entry again.
+                ones = np.ones(self.X.shape[0])
+                u = self.X.T @ solve(ones) if self._wide else solve(self.X.T @ ones)
+                W[-1] /= u[-1]
+                W[:-1] -= np.outer(u[:-1], W[-1])
+            self._ridges[rho] = np.ascontiguousarray(W)
         return self._ridges[rho]
+
+    def ridge_gradient(self, rho: float) -> np.ndarray:
+        """GW − B at the ridge weights W, which is −ρW where they are penalised."""
+        gradient = -rho * self.ridge(rho)
+        gradient[-1] *= not self.free_intercept
+        return gradient
 
     def graph_gram(self, blocks: Iterable[Matrix]) -> Matrix:
         """XᵀMX, for the sparse n x n matrix M whose consecutive row blocks are given."""

@@ -1,5 +1,6 @@
 """Layers and losses that several networks share."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -52,3 +53,8 @@ def cross_entropy(logits: Tensor, batch: Batch) -> Tensor:
     """(1/B) Σ_n Σ_l M_nl [softplus(z_nl) − y_nl z_nl], where M marks the known labels."""
     total = functional.binary_cross_entropy_with_logits(logits.float(), batch.Y, batch.known, reduction="sum")
     return total / len(logits)
+
+
+def log_odds(labels: np.ndarray) -> Tensor:
+    """Each label's smoothed log-odds among its known rows: where an output bias starts."""
+    return torch.tensor(np.log(((labels == 1).sum(0) + 1) / ((labels == 0).sum(0) + 1)), dtype=torch.float32)
