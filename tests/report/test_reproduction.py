@@ -76,11 +76,8 @@ def test_a_verdict_on_the_edge_may_flip_within_the_tolerance(moved):
     assert len(moved(ahead, behind, default=0.0001)) == 2
 
 
-def test_a_reference_need_not_have_a_newer_metric_or_the_floor(moved):
-    assert (
-        moved({key: values | {"p@1": A} for key, values in REFERENCE.items()} | {("d", "prior"): {"map": B}})
-        == []
-    )
+def test_a_reference_need_not_have_a_newer_metric(moved):
+    assert moved({key: values | {"p@1": A} for key, values in REFERENCE.items()}) == []
     assert moved(REFERENCE | {("d", "c"): {"map": B}}) == [
         "d / c / map: the reference lacks 4 of its 4 folds"
     ]

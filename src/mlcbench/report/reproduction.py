@@ -14,11 +14,9 @@ from mlcbench.report.facts import NO_VERDICT
 
 RUN = ("dataset", "variant", "method", "repeat", "fold")
 CHECK = ("paper", "claim", "dataset", "variant", "metric", "method", "against")
-FLOOR = "prior"
 
-Record: TypeAlias = dict[
-    str, Any
-]  # a row of a stored table, whose columns depend on the version that wrote it
+# A row of a stored table, whose columns depend on the version that wrote it.
+Record: TypeAlias = dict[str, Any]
 
 
 def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[str, float]) -> list[str]:
@@ -27,8 +25,7 @@ def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[st
     `tolerances` gives the largest absolute change of a mean, by metric; `default` serves for the others.
     It is multiplied by `network_factor` for a method that has a `device` parameter.
     The results may be a slice of the reference. Means are then taken over the slice's folds on both sides,
-    and a verdict is compared only if it rests on the same runs. A reference need not have every metric
-    that exists today, nor the floor.
+    and a verdict is compared only if it rests on the same runs. A reference need not have every metric.
     """
     if "default" not in tolerances:
         raise InputError("the tolerances need a 'default'")
@@ -36,10 +33,7 @@ def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[st
     runs, former_runs = ({_key(row, RUN): row for row in _read(folder, "runs")} for folder in folders)
     figures, former_figures = (_figures(_read(folder, "metrics")) for folder in folders)
     known = {key[-1] for key in former_figures}
-    methods = {run[2] for run in former_runs}
-    figures = {
-        key: v for key, v in figures.items() if key[-1] in known and (key[2] != FLOOR or FLOOR in methods)
-    }
+    figures = {key: folds for key, folds in figures.items() if key[-1] in known}
     problems = list(_moved_figures(runs, figures, former_figures, tolerances))
     if not any(run in runs for folds in former_figures.values() for run in folds):
         return [f"{folders[0]} has no run in common with {folders[1]}", *problems]

@@ -89,21 +89,14 @@ def artefact(case: Case) -> Finding:
     statistic = case.claim.statistic or "each"
     if statistic == "each":
         variants = _artefact_columns(case, case.claim.method)
-        return _each_within(
-            case,
-            {
-                key: np.concatenate([v[key][0] for v in variants if key in v])
-                for folds in variants
-                for key in folds
-            },
-        )
+        folds = {fold for one in variants for fold in one}
+        pooled = {fold: np.concatenate([one[fold][0] for one in variants if fold in one]) for fold in folds}
+        return _each_within(case, dict(sorted(pooled.items())))
     sides = []
     for method in case.claim.method, *case.rivals:
+        measure, variants = STATISTICS[statistic], _artefact_columns(case, method)
         with np.errstate(all="ignore"):
-            measure, variants = STATISTICS[statistic], _artefact_columns(case, method)
-            sides.append(
-                combine([{key: float(measure(*v)) for key, v in folds.items()} for folds in variants])
-            )
+            sides.append(combine([{key: float(measure(*v)) for key, v in one.items()} for one in variants]))
     figures = combine(sides, [1, -1][: len(sides)])
     if not figures or not all(map(isfinite, figures.values())):
         return Finding("inconclusive", detail=f"the {statistic} is undefined on some fold")

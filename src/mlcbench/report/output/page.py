@@ -2,8 +2,9 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import chain
 from math import ceil
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from mlcbench.report.sections.caveats import slice_notice
 from mlcbench.report.summary import MARKED_BASES, MARKED_NATURES, counted, summarise
 
 WIDEST = 125  # characters that fit the page in a window of 1,280 pixels
-MANY_COLUMNS = 7
+MARGIN = 25  # for names and headings longer than the first row's entries
 PADDING = 3  # characters, for each column
 MARK = re.compile(rf"\((?:floor|{'|'.join(MARKED_NATURES | MARKED_BASES)})\)")
 TONES = {
@@ -50,38 +51,24 @@ def _grid(table: Table) -> Markup:
         for i, number in enumerate(numeric)
     ]
 
-    def line(tag: str, row: Row, band: list[int]) -> str:
+    def line(tag: str, row: Row, band: Sequence[int]) -> str:
         return "<tr>" + "".join(f"<{tag}{classes[i]}>{_entry(row[i])}</{tag}>" for i in band) + "</tr>"
 
     # In a table too wide for the page, each spread goes under its figure.
-    stacked = not table.folded and sum(_widths(table, sum)) > WIDEST
-    bands = _bands(_widths(table, max), numeric) if stacked else [list(range(len(numeric)))]
-    opening = (
-        '<table class="stacked">' if stacked or (table.folded and len(numeric) > MANY_COLUMNS) else "<table>"
-    )
-    parts = []
-    for band in bands:
-        body = "\n".join(line("td", row, band) for row in rows)
-        parts.append(
-            f"{opening}<thead>{line('th', table.columns, band)}</thead><tbody>\n{body}\n</tbody></table>"
-        )
+    stacked = sum(len("".join(cell_parts(entry))) + PADDING for entry in rows[0]) > WIDEST - MARGIN
+    opening, parts = '<table class="stacked">' if stacked else "<table>", []
+    for band in [range(len(numeric))] if table.folded else _bands(table, numeric):
+        head, body = line("th", table.columns, band), "\n".join(line("td", row, band) for row in rows)
+        parts.append(f"{opening}<thead>{head}</thead><tbody>\n{body}\n</tbody></table>")
     return Markup("".join(parts))
 
 
-def _widths(table: Table, together: Callable[[Iterable[int]], int]) -> list[int]:
-    """Each column's width in characters, where `together` gives that of a figure with its spread."""
-    cells = [
-        [together(map(len, cell_parts(entry))) for entry in column]
-        for column in zip(*table.shown(), strict=True)
-    ]
-    return [
-        PADDING + max(*widths, *map(len, title.split()))
-        for title, widths in zip(table.columns, cells, strict=True)
-    ]
-
-
-def _bands(widths: list[int], numeric: list[bool]) -> list[list[int]]:
+def _bands(table: Table, numeric: list[bool]) -> list[list[int]]:
     """Columns of numbers that overrun the page continue below, with the names at their left repeated."""
+    widths = [
+        PADDING + max(map(len, chain(title.split(), *map(cell_parts, column))))
+        for title, *column in zip(table.columns, *table.shown(), strict=True)
+    ]
     names = max((place + 1 for place, number in enumerate(numeric[:2]) if not number), default=0)
     room, rest = WIDEST - sum(widths[:names]), np.arange(names, len(widths))
     if not numeric[-1] or room < WIDEST / 2:
@@ -100,11 +87,8 @@ def _words(block: Table | Figure) -> tuple[str, str]:
 
 def _facts(results: Results) -> str:
     summary, search = summarise(results), results.study.search
-    facts = [
-        counted(len(summary.methods) - len(summary.floor), "method"),
-        counted(len(summary.datasets), "data set"),
-    ]
-    facts.append(counted(results.runs.num_rows, "run"))
+    counts = {"method": len(summary.methods) - len(summary.floor), "data set": len(summary.datasets)}
+    facts = [counted(number, noun) for noun, number in (counts | {"run": results.runs.num_rows}).items()]
     facts += [f"search budget {search.budget}"] if search and search.budget else []
     return " · ".join([*facts, f"seed {results.study.seed}"])
 

@@ -48,9 +48,7 @@ def _part_blocks(summary: Summary, part: Part, folded: bool) -> Iterator[Block]:
     pairs = []
     for methods in by_rule.values():
         coupled = [name for name in summary.entries_of("bimodal_logistic") if name in methods]
-        pairs += [
-            (ours, rival) for ours in coupled[:1] for rival in methods if rival not in (ours, *summary.floor)
-        ]
+        pairs += [(ours, rival) for ours in coupled[:1] for rival in methods if rival != ours]
     caption = f"{label}: the bimodal model's lead, with paired 95% intervals; {part.averaged}."
     table = difference_table(summary, f"bimodal_leads_{part.name}", caption, pairs, [AUC, *MAP], [place])
     yield replace(table, folded=folded)
@@ -100,13 +98,10 @@ def _pca_table(summary: Summary, part: Part, folded: bool) -> Table:
         records = table.to_pylist()
         rows.append({"Classes": classes_of(variant)})
         for view in dict.fromkeys(record["view"] for record in records):
-            kept, retained = (
-                [r[key] for r in records if r["view"] == view] for key in ("dimensions", "retained")
-            )
-            several = len(kept) > 1
-            rows[-1][f"{view}: dimensions"] = Cell(
-                fmean(kept), stdev(kept) if several else None, digits=int(several)
-            )
-            rows[-1][f"{view}: least variance kept"] = Cell(min(retained))
+            own = [record for record in records if record["view"] == view]
+            kept = [record["dimensions"] for record in own]
+            cell = Cell(fmean(kept), stdev(kept), digits=1) if len(kept) > 1 else Cell(kept[0], digits=0)
+            rows[-1][f"{view}: dimensions"] = cell
+            rows[-1][f"{view}: least variance kept"] = Cell(min(record["retained"] for record in own))
     caption = f"{summary.dataset_label(part.dataset)}: dimensions after PCA (as the paper's Table 3)."
     return Table.of(f"bimodal_pca_{part.name}", caption, rows, folded)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -29,30 +30,20 @@ class Part(NamedTuple):
 def section(results: Results) -> Section:
     """The curves of each data set with two views, unless the bimodal paper's section has them."""
     summary = summarise(results)
-    if any(paper.paper == "bimodal" for paper in results.claims):
-        return Section("Retrieval", [])
-    return Section(
-        "Retrieval",
-        [f for part in parts_of(summary) for f in curves(summary, part, part.methods, part.variants[:2])],
-    )
+    parts = [] if any(paper.paper == "bimodal" for paper in results.claims) else list(parts_of(summary))
+    figures = [figure for part in parts for figure in curves(summary, part, part.methods, part.variants[:2])]
+    return Section("Retrieval", figures)
 
 
 def parts_of(summary: Summary) -> Iterator[Part]:
     """The parts of the study that have retrieval results."""
-    for dataset in summary.datasets:
-        for pattern in (PAIRS, ""):
-            methods = [
-                name
-                for name in summary.methods_on(dataset, pattern)
-                if name not in summary.floor or summary.finished_runs(dataset, name, pattern)
-            ]
-            if any(summary.folds(dataset, method, "map", pattern) for method in methods):
-                variants, name = (
-                    summary.variants(dataset, pattern),
-                    f"{dataset}_{'pairs' if pattern else 'all'}",
-                )
-                averaged = f"mean of {counted(len(variants), 'class subset')}" if pattern else "all classes"
-                yield Part(dataset, pattern, variants, methods, name, averaged)
+    for dataset, pattern in product(summary.datasets, (PAIRS, "")):
+        methods = [name for name in summary.methods_on(dataset, pattern) if name not in summary.floor]
+        if any(summary.folds(dataset, method, "map", pattern) for method in methods):
+            variants = summary.variants(dataset, pattern)
+            averaged = f"mean of {counted(len(variants), 'class subset')}" if pattern else "all classes"
+            name = f"{dataset}_{'pairs' if pattern else 'all'}"
+            yield Part(dataset, pattern, variants, methods, name, averaged)
 
 
 def classes_of(variant: str) -> str:
@@ -74,7 +65,7 @@ def curves(summary: Summary, part: Part, methods: list[str], variants: list[str]
 
     def draw(canvas: Canvas) -> None:
         grid = panels(canvas, len(DIRECTIONS) * len(drawn), len(drawn) if len(drawn) > 1 else 2)
-        for axes, (direction, title) in zip(grid, ((d, t) for d in DIRECTIONS for t in drawn), strict=True):
+        for axes, (direction, title) in zip(grid, product(DIRECTIONS, drawn), strict=True):
             for method, curve in drawn[title].items():
                 line = "-" if method in summary.ranked_methods else "--"
                 points = zip(*curve[direction].items(), strict=True)
