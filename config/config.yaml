@@ -3,7 +3,7 @@ study: demo
 title: mlcbench demo
 description: >-
   Each paper's headline method at its defaults, beside auto and two baselines. Only the yeast set is a real
-  benchmark. CLML has no intercept, as in its authors' code, which costs it much on yeast's centred features.
+  benchmark.
 seed: 0
 split: {kind: stratified, folds: 5}
 
@@ -18,7 +18,7 @@ methods:
   - {name: nn_ad_omega, datasets: *one_view}
   - {name: joint_embedding, datasets: *one_view}
   - {name: binary_relevance, datasets: *one_view}
-  - {name: prior, datasets: *one_view}
+  - prior
   - name: dmlan  # shrunk to suit 600 short texts
     datasets: [synthetic_text]
     ranked: false

@@ -5,6 +5,10 @@ description: >-
   distance between posteriors. Wikipedia stands in for NUS-WIDE until its files are supplied. Ranking by
   shared class, all ten classes and CCA go beyond the paper.
 seed: 0
+# As in the paper: the methods' published settings and own thresholds, and folds that ignore copies of a row.
+preset: authors
+decision: {rule: own}
+split: {group_copies: false}
 claims: [bimodal]
 rank_by: map
 metrics: [map, map_text_to_image, map_image_to_text, auc_text, auc_image]

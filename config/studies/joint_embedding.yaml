@@ -5,10 +5,13 @@ description: >-
   no public data, so a substitute protocol draws 8 and 16 labels from public data sets, ten times each.
   The complete label sets carry the ablations.
 seed: 0
+# As in the paper: the methods' published settings and own thresholds, and folds that ignore copies of a row.
+preset: authors
+decision: {rule: own}
 claims: [joint_embedding]
 rank_by: micro_f1
 metrics: [micro_f1, jaccard, hamming_loss, lost_labels, macro_f1, average_precision]
-split: {kind: stratified, test_share: 0.25, repeats: 10}  # each repeat draws its own labels
+split: {kind: stratified, test_share: 0.25, repeats: 10, group_copies: false}  # each repeat draws its own labels
 search: {budget: 6, test_share: 0.33, metric: micro_f1}  # six settings cover each method's whole grid
 
 datasets:

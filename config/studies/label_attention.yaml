@@ -9,6 +9,10 @@ description: >-
   equations are reconstructed from the paper's text. dxml and tfidf_linear read whole documents. Where a set
   has no validation part, the networks stop early on a tenth of the training rows, which they do not learn from.
 seed: 0
+# As in the paper: the methods' published settings and own thresholds, and folds that ignore copies of a row.
+preset: authors
+decision: {rule: own}
+split: {group_copies: false}
 claims: [label_attention]
 rank_by: ndcg@5
 metrics: [p@1, p@3, p@5, ndcg@3, ndcg@5]

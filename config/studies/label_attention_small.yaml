@@ -10,6 +10,10 @@ description: >-
   and SGM and DXML get more dropout and a higher learning rate, chosen on Reuters' training rows. The
   networks stop early on a tenth of the training rows, which they do not learn from; the linear model uses all.
 seed: 0
+# As in the paper: the methods' published settings and own thresholds, and folds that ignore copies of a row.
+preset: authors
+decision: {rule: own}
+split: {group_copies: false}
 claims: [label_attention_small]
 rank_by: ndcg@5
 metrics: [p@1, p@3, p@5, ndcg@3, ndcg@5]

@@ -5,6 +5,9 @@ description: >-
   so the first three are reconstructed and all share five random 80/20 splits. A control that keeps Ω at
   I/L tells label sharing from plain weight decay. MSRC and SUN have no public table of features.
 seed: 0
+# As in the paper: the methods' published settings and own thresholds, and folds that ignore copies of a row.
+preset: authors
+decision: {rule: own}
 claims: [label_dependency]
 rank_by: average_precision
 metrics:
@@ -18,7 +21,7 @@ metrics:
   - example_recall
   - example_f1
   - jaccard
-split: {kind: random, test_share: 0.2, repeats: 5}
+split: {kind: random, test_share: 0.2, repeats: 5, group_copies: false}
 # Three settings cover the rivals' grids, but only a quarter of NN_AD_Omega's learning rates x ρ.
 search: {budget: 3, test_share: 0.1, metric: average_precision}
 device: cpu  # or cuda

@@ -5,11 +5,14 @@ description: >-
   training fold; the paper reports each data set's best parameters instead. LSFCI and LSFMLL are
   reconstructed, and MLCIB is a stand-in.
 seed: 0
+# As in the paper: the methods' published settings and own thresholds, and folds that ignore copies of a row.
+preset: authors
+decision: {rule: own}
 claims: [label_specific]
 rank_by: average_precision
 metrics: [average_precision, ranking_loss, hamming_loss, micro_f1, macro_f1, example_f1]
 
-split: {kind: stratified, folds: 5}
+split: {kind: stratified, folds: 5, group_copies: false}
 # The criterion of the authors' code. The run time grows in step with the budget.
 search: {budget: 6, folds: 3, metric: [jaccard, example_f1, macro_f1, micro_f1]}
 

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from pydantic_core import ErrorDetails
 
 from mlcbench.errors import InputError, unknown_name
-from mlcbench.errors import at as at
 
 T = TypeVar("T")
 

@@ -9,12 +9,13 @@ from tests.workflow.workspace import Workspace, jobs_in, synthetic, write_arff
 
 METHODS = ["prior", "llsf", "mlsmote_clml"]
 REPORT = "figures and report"
+OWN = {"rule": "own"}
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     space = Workspace(tmp_path_factory.mktemp("finished"), checkout=True)
-    space.study(methods=METHODS)
+    space.study(methods=METHODS, decision=OWN)
     space.run()
     return space
 
@@ -61,7 +62,7 @@ def test_editing_shared_code_reruns_the_methods_that_import_it(space):
 
 
 def test_a_changed_parameter_reruns_only_its_method(space):
-    space.study(methods=["prior", {"name": "llsf", "params": {"rho": 2}}, "mlsmote_clml"])
+    space.study(methods=["prior", {"name": "llsf", "params": {"rho": 2}}, "mlsmote_clml"], decision=OWN)
     assert space.pending() == ["evaluate a.llsf", REPORT, "train a.llsf"]
 
 
@@ -75,21 +76,21 @@ def test_changed_data_reruns_even_with_its_size_and_time_unchanged(space):
 
 
 def test_adding_runs_only_the_new_work(space):
-    space.study(methods=[*METHODS, "forest"])
+    space.study(methods=[*METHODS, "forest"], decision=OWN)
     assert space.pending() == ["evaluate a.forest", REPORT, "train a.forest"]
     write_arff(space.folder / "b.arff", *synthetic(seed=1))
-    space.study(methods=METHODS, datasets=[{"path": "b.arff"}, {"path": "a.arff"}])
+    space.study(methods=METHODS, datasets=[{"path": "b.arff"}, {"path": "a.arff"}], decision=OWN)
     jobs = [job for job in space.pending() if job != REPORT]
     assert "train b.llsf" in jobs
     assert all(job.split()[1].startswith("b.") for job in jobs)
 
 
 def test_a_removed_method_leaves_the_report_and_comes_back_without_training(space):
-    space.study(methods=["prior", "llsf"])
+    space.study(methods=["prior", "llsf"], decision=OWN)
     assert jobs_in(space.run()) == [REPORT]
     assert {row["method"] for row in space.table("metrics")} == {"prior", "llsf"}
     assert "mlsmote_clml" not in (space.folder / "results/s/report.html").read_text()
-    space.study(methods=METHODS)
+    space.study(methods=METHODS, decision=OWN)
     assert jobs_in(space.run()) == [REPORT]
     assert {row["method"] for row in space.table("metrics")} == set(METHODS)
 
@@ -100,7 +101,7 @@ def test_a_new_metric_or_decision_rule_retrains_nothing(space):
     space.study(methods=METHODS, decision={"rule": "tuned"})
     assert all(job.endswith("validate") for job in space.pending() if job.startswith("train"))
 
-    space.study(methods=METHODS)
+    space.study(methods=METHODS, decision=OWN)
     package = space.folder / "src/mlcbench"
     (package / "evaluate/size.py").write_text(
         "from mlcbench.evaluate.base import Accumulator\n"
@@ -118,7 +119,7 @@ def test_a_new_metric_or_decision_rule_retrains_nothing(space):
 
 
 def test_a_metric_s_direction_reruns_the_searches_that_use_it(space):
-    space.study(methods=["prior", {"name": "llsf", "search": {"rho": [2]}}], decision={"rule": "own"})
+    space.study(methods=["prior", {"name": "llsf", "search": {"rho": [2]}}], decision=OWN)
     space.run()
     entry = '"average_precision": Metric(_RANKING, "all scores"'
     edit(space.folder / "src/mlcbench/evaluate/registry.py", entry, f"{entry}, lower_is_better=True")
@@ -126,7 +127,7 @@ def test_a_metric_s_direction_reruns_the_searches_that_use_it(space):
 
 
 def test_code_that_a_fit_never_loads_does_not_rerun_it(space):
-    space.study(methods=["llsf", "auto"], decision={"rule": "own"})
+    space.study(methods=["llsf", "auto"], decision=OWN)
     space.run()
     for name in "preprocess/vectors.py", "evaluate/ranking.py", "evaluate/registry.py", "report/build.py":
         with (space.folder / "src/mlcbench" / name).open("a") as file:
@@ -136,6 +137,6 @@ def test_code_that_a_fit_never_loads_does_not_rerun_it(space):
 
 def test_one_core_and_two_give_the_same_metrics(finished, tmp_path):
     space = Workspace(tmp_path, checkout=True)
-    space.study(methods=METHODS)
+    space.study(methods=METHODS, decision=OWN)
     space.run("--cores", "2")
     assert space.table("metrics") == finished.table("metrics")

@@ -23,10 +23,11 @@ WORD_VECTORS = "tokens__vectors"
 def build(recipe: Recipe, seed: int = 0, chosen: Params | None = None) -> Method:
     """The method with its preset, then the study's settings, the entry's, and those `chosen` by a search."""
     params, chosen = with_paths([recipe.params, chosen or {}], recipe.paths)
-    preset = {key: value for key, value in (params | chosen).items() if key == "preset"}
+    preset = {key: value for key, value in (recipe.study_wide | params | chosen).items() if key == "preset"}
     method = make_method(recipe.target, random_state=seed, **preset)
     for key, value in (*recipe.study_wide.items(), *recipe.chain.items()):
-        setattr(method, key, {**(method.tokens or {}), **value} if key == "tokens" else value)
+        if key != "preset":
+            setattr(method, key, {**(method.tokens or {}), **value} if key == "tokens" else value)
     method.set_params(**params).set_params(**chosen)
     if recipe.paths:
         method.set_params(**with_paths(method.locations(), recipe.paths))
@@ -53,7 +54,9 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
     """
     plain = make_method(recipe.target)
     reads_tokens = plain.text_as == "tokens"
-    applies = {"pca": not reads_tokens, "tokens": reads_tokens, "device": hasattr(plain, "device")}
+    applies = {"pca": not reads_tokens, "tokens": reads_tokens} | {
+        key: hasattr(plain, key) for key in ("device", "preset")
+    }
     recipe = replace(
         recipe, study_wide={key: value for key, value in recipe.study_wide.items() if applies[key]}
     )

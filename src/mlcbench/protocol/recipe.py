@@ -18,7 +18,7 @@ class Recipe:
     """All that it takes to build a method.
 
     target: the class, as `module:Class`.
-    study_wide: the study's `pca`, `tokens` and `device`, where they apply to this method.
+    study_wide: the study's `pca`, `tokens`, `device` and `preset`, where they apply to this method.
     chain: the entry's `scale`, `pca`, `tokens` and `resample`.
     own_packages: the top-level packages, other than mlcbench, whose classes the entry names.
     paths: where the files are that parameters name, by those names.

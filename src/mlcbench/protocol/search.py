@@ -18,6 +18,7 @@ from mlcbench.data.labels import Labels
 from mlcbench.data.predictions import Predictions
 from mlcbench.errors import Declined
 from mlcbench.evaluate.accumulation import evaluate
+from mlcbench.evaluate.rules import VALIDATION_FOLDS
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
 from mlcbench.preprocess.splits import Split, make_folds
@@ -28,7 +29,6 @@ from mlcbench.seeds import derive_seed
 
 Make: TypeAlias = Callable[[Params], Method]
 
-THRESHOLD_FOLDS: Split = {"folds": 3}
 DIVERGED = (FloatingPointError, np.linalg.LinAlgError)  # a setting that raises these simply loses
 
 
@@ -43,8 +43,9 @@ class InnerFold:
 
 
 def inner_folds(raw: Training, inner: Split, seed: int) -> Iterator[InnerFold]:
-    """The folds of the stratified split `inner` of these rows."""
-    for fold in make_folds(raw.truth, inner, derive_seed(seed, "inner"), raw.groups):
+    """The folds of the split `inner` of these rows: stratified, or in time if the rows have times."""
+    split: Split = {**inner, "kind": "stratified" if raw.times is None else "time"}
+    for fold in make_folds(raw.truth, split, derive_seed(seed, "inner"), raw.groups, times=raw.times):
         part = replace(raw.subset(fold.train), checkpoints=None)
         yield InnerFold(part, fold.test, take_rows(raw.X, fold.test), raw.truth[fold.test])
 
@@ -80,7 +81,9 @@ def held_out_predictions(
             [*predict(method, method.transformed(fold.X), fold.rows, fold.truth.shape[1])]
         )
 
-    for fold in islice(inner_folds(raw, THRESHOLD_FOLDS, seed), fits):
+    latest_only = raw.times is not None and fits == 1
+    inner: Split = {"test_share": 1 / VALIDATION_FOLDS} if latest_only else {"folds": VALIDATION_FOLDS}
+    for fold in islice(inner_folds(raw, inner, seed), fits):
         yield isolated(partial(predictions, fold)) if isolate else predictions(fold)
 
 
@@ -111,5 +114,5 @@ def _quality(method: Method, X: Features, fold: InnerFold, search: Search) -> fl
         batches = [*predict(method, X, fold.rows, fold.truth.shape[1])]
     except FloatingPointError:
         return -np.inf
-    values = evaluate(fold.truth, lambda: batches, search.metrics, method.retrieval).values
+    values = evaluate(fold.truth, lambda: batches, search.metrics, method.retrieval, fold.part.truth).values
     return sum(metric.sign * values.get(name, np.nan) for name, metric in search.metrics.items())

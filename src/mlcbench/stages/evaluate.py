@@ -11,6 +11,7 @@ from mlcbench.data.predictions import Predictions
 from mlcbench.data.store import RowFile, write_table
 from mlcbench.errors import Declined
 from mlcbench.evaluate.accumulation import Evaluation, evaluate
+from mlcbench.evaluate.bootstrap import RESAMPLES, Bootstrap
 from mlcbench.evaluate.decisions import decide, tune
 from mlcbench.evaluate.left_out import left_out
 from mlcbench.evaluate.retrieval import precision_recall_curves
@@ -27,6 +28,7 @@ SCHEMAS = {
     "labels": pa.schema([(name, pa.int64()) for name in ("label", "support", "predicted", "correct")]),
 }
 NO_SCORES = "Ranking metrics are unavailable, because the method has only predict and gives no scores"
+NOT_TUNED = "Labels are the method's own choice, because it could not be fitted without the held-out rows"
 
 
 class NotTuned(Exception):
@@ -64,10 +66,15 @@ def run(task: Evaluate, folder: Path) -> None:
 
 
 def settled(decision: Decision, folds: Folds, fold: FoldNumber, validated: str | None) -> Decision:
-    """The rule with the thresholds that it finds on the scores in the folder `validated`, if it needs any."""
+    """The rule with the thresholds that it finds on the scores in the folder `validated`, if it needs any.
+
+    The default rule gives way to the method's own where no such scores can be had.
+    """
     if not validated:
         return Decision("own") if decision.needs_validation else decision
-    if (validation := read_run(validated, fold)).status != "ok":
+    if (validation := read_run(validated, fold)).status == "declined" and decision.rule == "held_out":
+        return Decision("own")
+    if validation.status != "ok":
         raise NotTuned(validation)
     held_out = Predictions.from_blocks(RowFile(fold.file(validated, "scores")).read())
     return tune(decision, folds.labels(fold)[held_out.ids], held_out)
@@ -93,11 +100,19 @@ def _evaluate(
     else:
         validated = _folder_with(fold, task.validated) if task.validated else None
         decision, notes = settled(task.decision, folds, fold, validated), left_out(labels)
+        if validated and decision.rule == "own":
+            notes[f"{NOT_TUNED}: {read_run(validated, fold).reason}"] = len(labels)
 
     def batches() -> Iterator[Predictions]:
         return (decide(decision, Predictions.from_blocks(blocks)) for blocks in file.batches())
 
-    evaluation = evaluate(labels, batches, task.metrics, task.retrieval)
+    seed, training = task.bootstrap_seed, folds.labels(fold)[: len(rows.train)]
+    bootstrap = (
+        None if seed is None else Bootstrap.draw(len(labels), RESAMPLES, seed, folds.groups(rows.test))
+    )
+    evaluation = evaluate(labels, batches, task.metrics, task.retrieval, training, bootstrap)
+    if bootstrap and evaluation.resampled:
+        write_table(fold.file(folder, "artefact-bootstrap"), evaluation.resampled)
     if scores is not None:
         notes |= {
             f"{name} is unavailable: {why}": len(labels) for name, why in evaluation.unavailable.items()

@@ -7,10 +7,11 @@ from importlib import metadata
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlcbench import __version__
 from mlcbench.cache.journal import JOURNAL, Journal
-from mlcbench.data.store import read_table, write_table
+from mlcbench.data.store import read_notes, read_table, write_table
 from mlcbench.paths import SLICE
 from mlcbench.report.build import build_report
 from mlcbench.report.facts import DatasetFacts, Provenance
@@ -29,8 +30,10 @@ def run(task: Figures, folder: Path) -> Outcome:
     place, results = task.publication.folder, gather(task)
     report, record = build_report(results, place), write_record(task.publication, folder)
     tables = [place / f"{name}.parquet" for name in SCHEMAS]
-    for path in tables:
-        write_table(path, getattr(results, path.stem))
+    floor = next((name for name, method in task.methods.items() if method.floor), "")
+    for path in tables:  # they hold the methods that the study lists
+        table = getattr(results, path.stem)
+        write_table(path, table.filter(pc.not_equal(table["method"], floor)))
     models, messages = publish_models(task)
     messages += retire_models(place, [*models.published])
     (folder / "summary.txt").write_text("\n".join([*messages, report.summary]), "utf-8")
@@ -43,7 +46,7 @@ def run(task: Figures, folder: Path) -> Outcome:
 
 def gather(task: Figures) -> Results:
     """Every cell's tables as one of each kind, and the rest that the report needs."""
-    datasets = {name: _as_read(facts, task.data.get(name)) for name, facts in task.datasets.items()}
+    datasets = {name: _as_read(facts, task, name) for name, facts in task.datasets.items()}
     label_names = {name: pa.array(facts.label_names, pa.string()) for name, facts in datasets.items()}
     cells = {(cell.dataset, cell.variant, cell.method): cell for cell in task.cells}
     tables = {}
@@ -75,16 +78,19 @@ def gather(task: Figures) -> Results:
     )
 
 
-def _as_read(facts: DatasetFacts, folder: str | None) -> DatasetFacts:
-    if not folder:
+def _as_read(facts: DatasetFacts, task: Figures, name: str) -> DatasetFacts:
+    if name not in task.data:
         return facts
-    data = StoredData(folder)
+    data = StoredData(task.data[name])
+    layouts = data.layout.get("views", {"": data.layout}).values()
     return replace(
         facts,
         profile=read_table(data.folder / "profile.parquet").to_pylist()[0],
         label_names=data.labels.space.names,
         feature_names=data.feature_names,
         checksums=data.checksums,
+        leaked_rows=read_notes(Path(task.splits[name], "folds.parquet"))["leaked_rows"],
+        leaks={column: reason for layout in layouts for column, reason in layout.get("left_out", {}).items()},
     )
 
 

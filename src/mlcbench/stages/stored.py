@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from mlcbench.data.copies import joined
 from mlcbench.data.features import Features
 from mlcbench.data.labels import Labels
 from mlcbench.data.store import RowFile, read_notes, read_table
@@ -46,7 +47,7 @@ class StoredData:
         return RowFile(self.folder / "labels.parquet").read()["Y"]
 
     def column(self, name: str) -> np.ndarray | None:
-        """Each row's `group` or `part`, if the data set has them."""
+        """Each row's `group`, `part`, `time`, `copy` or `equal`, if the data set has them."""
         return self._rows[name].to_numpy() if name in self._rows.column_names else None
 
     @cached_property
@@ -80,6 +81,13 @@ class Folds:
     def __init__(self, task: OnFolds) -> None:
         self.data, self.split = StoredData(task.data), task.split
         self._table = read_table(Path(task.split, "folds.parquet")) if task.split else None
+        self._groups = joined(
+            self.data.column("group"), self.data.column("copy") if task.group_copies else None
+        )
+
+    def groups(self, rows: np.ndarray) -> np.ndarray | None:
+        """A number for each of these rows, shared by those that belong together."""
+        return None if self._groups is None else self._groups[rows]
 
     def seed(self, seed: int, fold: FoldNumber) -> int:
         """From the data set's `seed`. All methods get the same on a fold, so comparisons are paired."""
@@ -129,11 +137,12 @@ class Folds:
     def _training(
         self, fold: FoldNumber, file: RowFile, train: np.ndarray, validation: np.ndarray
     ) -> Training:
-        labels, groups = self.labels(fold), self.data.column("group")
+        labels, rows, times = self.labels(fold), self.rows(fold).train, self.data.column("time")
         data = Training(file.read(train)["X"], labels[: len(train)], labels.space.texts or labels.space.names)
         return replace(
             data,
-            groups=None if groups is None else groups[self.rows(fold).train],
+            groups=self.groups(rows),
+            times=None if times is None else times[rows],
             validation=Training(file.read(validation)["X"], labels[len(train) :])
             if len(validation)
             else None,

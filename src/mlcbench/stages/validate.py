@@ -30,6 +30,16 @@ def validate(task: Validate, folds: Folds, folder: Path, fold: FoldNumber) -> Ru
     raw, seed, record = folds.raw(fold), folds.seed(task.seed, fold), new_run(fold)
     make = partial(build, task.recipe, seed, chosen)
     with timed(record, "fit"):
-        parts = held_out_predictions(make, raw, seed, task.fits, isolate=bool(task.recipe.own_packages))
-        write_rows(fold.file(folder, "scores"), map(Predictions.blocks, parts))
+        try:
+            parts = [*held_out_predictions(make, raw, seed, task.fits, bool(task.recipe.own_packages))]
+        except Exception as error:
+            # The fit on all training rows worked, so fewer are to blame, as with a constant label.
+            if (
+                not task.optional
+                or isinstance(error, MemoryError)
+                or getattr(error, "status", "") == "killed"
+            ):
+                raise
+            raise Declined(getattr(error, "reason", str(error))) from None
+    write_rows(fold.file(folder, "scores"), map(Predictions.blocks, parts))
     return record

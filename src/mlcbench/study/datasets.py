@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mlcbench.data.catalogue import Entry, dataset_entry
 from mlcbench.data.sources import find_source
@@ -14,6 +15,9 @@ from mlcbench.study.settings import DatasetEntry, Split, Study
 from mlcbench.study.tasks import Folder, FoldNumber
 from mlcbench.validation import validated
 
+if TYPE_CHECKING:
+    from mlcbench.preprocess.splits import Split as SplitKeys
+
 LARGE = Request(mem_mb=8000)
 
 
@@ -23,10 +27,12 @@ class PlannedData:
 
     name: str
     has_text: bool
+    has_views: bool
     folder: Folder
     splits: dict[str, Folder]
     folds: list[FoldNumber]
     seed: int
+    group_copies: bool
 
 
 def plan_dataset(
@@ -36,7 +42,7 @@ def plan_dataset(
     options = entry.model_extra or {}
     listed = None if "path" in options or "views" in options else _listed(entry)
     about = listed or Entry(name=entry.name)
-    split = (entry.split or study.split or validated(Split, about.split)).completed()
+    split, group_copies = _split_of(entry, study, about)
     variants = entry.variants.by_key()
     facts = DatasetFacts(
         split=validated(SplitFacts, split),
@@ -57,6 +63,11 @@ def plan_dataset(
         source, downloads = find_source(options, study_folder), []
         files = [jobs.declare(path) for path in source.files.values()]
 
+    if column := split.get("column"):
+        if "time" not in type(source.options).model_fields:
+            raise InputError(f"a time split needs a table with a column of dates, not {source.format} data")
+        source = replace(source, options=source.options.model_copy(update={"time": column}))
+
     read = tasks.Read(source=source, reader=source.reader, needs=downloads, files=files)
     data, seed = jobs.add(read, [entry.name, "read"], LARGE), derive_seed(study.seed, entry.name)
     splits = {
@@ -67,8 +78,20 @@ def plan_dataset(
         for key, variant in variants.items()
     }
     has_text = about.kind == "text" or bool(getattr(source.options, "text", None))
+    has_views = about.kind == "views" or "views" in options
     folds = fold_numbers(facts.split)[: study.only.folds]
-    return facts, PlannedData(entry.name, has_text, data, splits, folds, seed)
+    return facts, PlannedData(entry.name, has_text, has_views, data, splits, folds, seed, group_copies)
+
+
+def _split_of(entry: DatasetEntry, study: Study, about: Entry) -> tuple["SplitKeys", bool]:
+    """The entry's split, the study's or the catalogue's; and `OnFolds.group_copies`."""
+    asked = [split for split in (entry.split, study.split) if split]
+    group_copies = next((split.group_copies for split in asked if split.group_copies is not None), None)
+    own = next((split for split in asked if split.model_fields_set != {"group_copies"}), None)
+    keys = (own or validated(Split, about.split)).completed()
+    is_published = not own and bool(about.split)  # such a protocol keeps its folds
+    keys["group_copies"] = not is_published if group_copies is None else group_copies
+    return keys, group_copies is not False
 
 
 def fold_numbers(split: SplitFacts) -> list[FoldNumber]:

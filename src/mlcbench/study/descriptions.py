@@ -41,7 +41,9 @@ def question_for(entry: MethodEntry, study: Study) -> Question:
     named = [target, *filter(TARGET.fullmatch, texts_in([entry.params, entry.search]))]
     recipe = Recipe(
         target,
-        study_wide=study.model_dump(include={"device", *{"pca", "tokens"} & study.model_fields_set}),
+        study_wide=study.model_dump(
+            include={"device", *{"pca", "tokens", "preset"} & study.model_fields_set}
+        ),
         chain=entry.model_dump(include={"scale", "pca", "tokens", "resample"}, exclude_unset=True),
         params=dict(sorted(entry.params.items())),
         own_packages=tuple(sorted({re.split("[.:]", each)[0] for each in named} - {"mlcbench"})),

@@ -86,11 +86,13 @@ class MethodPlanner:
             data=data.folder,
             split=split,
             folds=data.folds,
+            group_copies=data.group_copies,
             trained=trained,
             validated=[folder for folder in validated if folder],
             decision=self.decision,
             retrieval=self.retrieval,
             metrics=METRICS,
+            bootstrap_seed=data.seed if len(data.folds) == 1 else None,
         )
         return Cell(data.name, variant, self.entry.name, trained, self.jobs.add(evaluate, label))
 
@@ -113,9 +115,17 @@ class MethodPlanner:
     def _plan_validation(
         self, data: PlannedData, fit: tasks.Fit, trained: Folder, label: list[str]
     ) -> Folder | None:
-        if not self.decision.needs_validation or self.description.takes == ("views",):
+        if not self.decision.needs_validation or self.description.takes == ("views",) or data.has_views:
             return None
-        task = self._fit(tasks.Validate, data, fit.split, fit.folds, trained=trained, fits=3)
+        task = self._fit(
+            tasks.Validate,
+            data,
+            fit.split,
+            fit.folds,
+            trained=trained,
+            fits=self.decision.validation_fits,
+            optional=self.decision.rule == "held_out",
+        )
         return self._add(task, [*label, "validate"])
 
     def _fit(
@@ -130,6 +140,7 @@ class MethodPlanner:
             data=data.folder,
             split=split,
             folds=folds,
+            group_copies=data.group_copies,
             recipe=replace(self.description.recipe, paths=self.locations.paths),
             resamplers=self.resamplers,
             search=self.search,
@@ -160,6 +171,7 @@ class MethodPlanner:
             data=data.folder,
             split=data.splits[variant],
             folds=data.folds,
+            group_copies=data.group_copies,
             preparation=preparation,
             paths=used.paths,
             files=used.files,

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
@@ -21,6 +21,8 @@ from mlcbench.study.publications import destination
 from mlcbench.study.settings import DatasetEntry, MethodEntry, Study
 
 Entry = TypeVar("Entry", DatasetEntry, MethodEntry)
+
+FLOOR = "prior"
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
         planned |= {dataset.name: data} if data else {}
 
     entries, questions = _selected(study.methods, study.only.methods, file, "methods"), {}
+    if floor := _floor_for([*entries.values()]):
+        entries[f"{file.name}: the floor"] = floor
     for place, entry in entries.items():
         with at(place):
             questions[place] = question_for(entry, study)
@@ -54,11 +58,15 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
     for place, entry in entries.items():
         with at(place):
             method = MethodPlanner(entry, descriptions[place], study, folder, jobs)
-            methods[entry.name] = method.facts
+            methods[entry.name] = replace(method.facts, floor=entry is floor)
             for name, variants in _variants_by_dataset(entry, study).items():
+                if entry is floor:  # only beside other methods
+                    variants = [*dict.fromkeys(cell.variant for cell in cells if cell.dataset == name)]
                 if name in planned and variants:
                     cells += [method.plan_cell(planned[name], variant) for variant in variants]
-                    models += [method.plan_model(planned[name])] if study.save_models else []
+                    models += (
+                        [method.plan_model(planned[name])] if study.save_models and entry is not floor else []
+                    )
 
     with at(f"{file.name}: claims"):
         claims = [read_claims(name, folder) for name in study.claims]
@@ -79,6 +87,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
         ),
         datasets=facts,
         data={name: data.folder for name, data in planned.items()},
+        splits={name: next(iter(data.splits.values())) for name, data in planned.items()},
         methods=methods,
         cells=cells,
         models=models,
@@ -98,6 +107,14 @@ def _selected(entries: Sequence[Entry], only: list[str] | None, file: Path, key:
         raise InputError(f"{file.name}: only.{key}: {unknown_name('name', name, names)}")
     places = {f"{file.name}: {key}[{index}]": entry for index, entry in enumerate(entries)}
     return {place: entry for place, entry in places.items() if entry.name in (only or names)}
+
+
+def _floor_for(entries: list[MethodEntry]) -> MethodEntry | None:
+    """`prior`, which ignores the features, unless it is among the entries. Every method should beat it."""
+    if any((entry.method or entry.name) == FLOOR for entry in entries):
+        return None
+    name = f"{FLOOR} (floor)" if any(entry.name == FLOOR for entry in entries) else FLOOR
+    return MethodEntry(name=name, method=FLOOR, ranked=False, search=False, pca=None, time_limit=None)
 
 
 def _variants_by_dataset(entry: MethodEntry, study: Study) -> dict[str, list[str]]:

@@ -24,7 +24,11 @@ if TYPE_CHECKING:
     from mlcbench.preprocess.splits import Split as SplitKeys
 
 DEMO = CONFIG / "config.yaml"
-SPLIT_KEYS = {"given": {"train_rows"}, "per_class": {"train", "test"}}
+SPLIT_KEYS = {
+    "given": {"train_rows"},
+    "per_class": {"train", "test"},
+    "time": {"column", "folds", "test_share"},
+}
 
 
 def _metric(name: str) -> str:
@@ -33,13 +37,19 @@ def _metric(name: str) -> str:
     return name
 
 
+def _decision(given: object) -> Decision:
+    if not isinstance(given, Mapping) or "rule" not in given:
+        raise InputError("expected a mapping with 'rule', such as {rule: own}")
+    return Decision.of(given)
+
+
 Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=80)]
 Names: TypeAlias = Annotated[list[str], Field(min_length=1)]
 MetricName: TypeAlias = Annotated[str, AfterValidator(_metric)]
 TestShare: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
 Seconds: TypeAlias = Annotated[float, Field(gt=0)]
 Variance: TypeAlias = Annotated[float, Field(gt=0, le=1)]
-Rule: TypeAlias = Annotated[Decision, BeforeValidator(Decision.of)]
+Rule: TypeAlias = Annotated[Decision, BeforeValidator(_decision)]
 
 
 class _Division(Settings):
@@ -56,19 +66,23 @@ class _Division(Settings):
 class Split(_Division):
     """How rows are divided into training and test rows."""
 
-    kind: Literal["stratified", "random", "interleaved", "given", "per_class"] = "stratified"
+    kind: Literal["stratified", "random", "interleaved", "given", "per_class", "time"] = "stratified"
     repeats: Annotated[int, Field(ge=1, le=1000)] = 1
     train_rows: Count | None = None
     train: Count | None = None
     test: Count | None = None
+    column: str | None = None
+    group_copies: bool | None = None
 
     @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:
-        allowed = {"kind", "repeats", *SPLIT_KEYS.get(self.kind, {"folds", "test_share"})}
+        allowed = {"kind", "repeats", "group_copies", *SPLIT_KEYS.get(self.kind, {"folds", "test_share"})}
         for key in sorted(self.model_fields_set - allowed):
             raise InputError(f"{key!r} does not apply to a {self.kind} split")
         if self.kind == "per_class" and not (self.train and self.test):
             raise InputError("a per_class split needs 'train' and 'test', the rows of each class")
+        if self.kind == "time" and not self.column:
+            raise InputError("a time split needs 'column', the one that holds each row's date")
         return self
 
     def completed(self) -> "SplitKeys":
@@ -162,7 +176,7 @@ class DatasetEntry(_Entry):
 class _ForEachMethod(Settings):
     """What the study sets for every method, and a method's entry may replace."""
 
-    decision: Rule = Decision()
+    decision: Rule = Decision("held_out")
     pca: Variance | None = None
     tokens: Params = Field(default={})
     time_limit: Seconds | None = None
@@ -197,6 +211,7 @@ class Study(_ForEachMethod):
     split: Split | None = None
     search: Tuning | None = None
     device: Literal["cpu", "cuda"] = "cpu"
+    preset: Literal["authors"] | None = None
     save_models: bool = False
     only: Only = Field(default_factory=Only)
 

@@ -97,11 +97,15 @@ class Split(Task):
 
 @dataclass(frozen=True, kw_only=True)
 class OnFolds(Task):
-    """Work on some folds of a data set. Without a `split`, the one fold is all rows."""
+    """Work on some folds of a data set. Without a `split`, the one fold is all rows.
+
+    `group_copies` is whether copies of a row stay together wherever training rows are held out.
+    """
 
     data: Folder
     split: Folder | None
     folds: Sequence[FoldNumber]
+    group_copies: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,12 +166,16 @@ class FinalModel(Fit):
 
 @dataclass(frozen=True, kw_only=True)
 class Validate(Fit):
-    """Score held-out training rows, with the parameters that `trained` chose, to tune a decision rule."""
+    """Score held-out training rows, with the parameters that `trained` chose, to tune a decision rule.
+
+    It makes so many `fits`. If it is `optional`, an error in them leaves the method to its own rule.
+    """
 
     step = "validate"
 
     trained: Folder
     fits: int
+    optional: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,6 +189,7 @@ class Evaluate(OnFolds):
     decision: Decision
     retrieval: str
     metrics: Mapping[str, Metric]
+    bootstrap_seed: int | None  # for a split with a single fold
 
 
 @dataclass(frozen=True)
@@ -224,6 +233,7 @@ class Figures(Task):
     study: "StudyFacts"
     datasets: Mapping[str, "DatasetFacts"]
     data: Mapping[str, Folder]
+    splits: Mapping[str, Folder]  # of each data set's first variant
     methods: Mapping[str, "MethodFacts"]
     cells: Sequence[Cell]
     models: Sequence[SavedModel]

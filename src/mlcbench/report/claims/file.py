@@ -6,10 +6,10 @@ from typing import Annotated, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
-from mlcbench.errors import InputError, unknown_name
+from mlcbench.errors import InputError, at, unknown_name
 from mlcbench.evaluate.registry import METRICS
 from mlcbench.paths import CONFIG
-from mlcbench.validation import Settings, at, read_yaml, validated
+from mlcbench.validation import Settings, read_yaml, validated
 
 T = TypeVar("T")
 
