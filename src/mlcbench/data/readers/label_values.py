@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlcbench.data.dataset import UNKNOWN
+from mlcbench.data.labels import UNKNOWN
 from mlcbench.errors import InputError
 
 
@@ -15,6 +15,8 @@ def label_matrix(values: np.ndarray, unknown: object, cell: Callable[[int, int],
     """
     if unknown not in (None, 0, -1):
         raise InputError(f"`unknown` must be 0 or -1, not {unknown!r}")
+    if values.dtype == np.int8 and unknown != 0 and not (values.view(np.uint8) > 1).any():
+        return np.ascontiguousarray(values)
     positive, zero, minus = values == 1, values == 0, values == -1
     missing = values != values
     if not (valid := positive | zero | minus | missing).all():

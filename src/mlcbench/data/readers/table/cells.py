@@ -20,6 +20,7 @@ from mlcbench.errors import InputError
 
 TEXT = pa.large_string()
 SAMPLE_ROWS = 200
+_FILLERS = " \t\n\xa0\u3000-–—"  # what people put for nothing
 _AROUND_NUMBERS = r"[A-Za-z_.]+\d*\(|\w+=[^,()]*|[\[\](){},]"  # as in array([1.5, 2. ], dtype=float32)
 
 
@@ -163,16 +164,18 @@ class RawTable:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, parts=None if self.parts is None else self.parts[rows])
 
-    def without(self, pattern_of: Callable[[Column], str]) -> "RawTable":
-        """Without the rows in which each cell, as text, matches its column's pattern."""
+    def without(self, word_of: Callable[[Column], str]) -> "RawTable":
+        """Without the rows in which each cell holds just its column's word, but for spaces and dashes."""
         rows = np.arange(len(self))
         # A column of numbers rules out nearly every row, at no cost.
         for column in sorted(self.columns.values(), key=lambda column: column.is_text):
-            pattern, cells = pattern_of(column), column.cells
-            cells = cells if len(rows) == len(self) else cells.take(rows) if len(rows) else cells[:0]
-            empty = np.asarray(cells.is_null()) & bool(re.match(pattern.replace(r"\pZ", ""), ""))
-            rows = rows[empty | matches(cells, pattern) if column.is_text else empty]
-        return self.take(np.delete(np.arange(len(self)), rows)) if len(rows) else self
+            word, cells = word_of(column), column.cells if len(rows) == len(self) else column.cells.take(rows)
+            if column.is_text:
+                same = pc.equal(pc.utf8_trim(cells, _FILLERS), word.strip(_FILLERS)).fill_null(not word)
+            rows = rows[np.asarray(same if column.is_text else cells.is_null())]
+            if not len(rows):
+                return self
+        return self.take(np.delete(np.arange(len(self)), rows))
 
 
 def strings(cells: pa.Array, joined_by: str = " ") -> pa.Array:
@@ -182,16 +185,19 @@ def strings(cells: pa.Array, joined_by: str = " ") -> pa.Array:
     elif pa.types.is_floating(cells.type):
         whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**53))
         cells = pc.if_else(whole, cells.cast(pa.int64(), safe=False).cast(TEXT), cells.cast(TEXT))
-    return pc.utf8_trim_whitespace(cells.cast(TEXT)).fill_null("")
+    cells = pc.utf8_trim_whitespace(cells.cast(TEXT))
+    return cells.fill_null("") if cells.null_count else cells
 
 
 def distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The different trimmed texts, and each cell's place among them."""
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
-    words = strings(encoded.dictionary).dictionary_encode()
-    places = np.asarray(words.indices).astype(np.min_scalar_type(-len(words) - 1))
-    return words.dictionary, places[np.asarray(encoded.indices)]
+    words, places = strings(encoded.dictionary), np.asarray(encoded.indices)
+    if not words.equals(encoded.dictionary):
+        encoded = words.dictionary_encode()
+        words, places = encoded.dictionary, np.asarray(encoded.indices)[places]
+    return words, places.astype(np.min_scalar_type(-len(words) - 1))
 
 
 def spelling_key(word: str) -> str:

@@ -5,14 +5,17 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from mlcbench.data.files import plain_name, read_utf8
@@ -31,6 +34,8 @@ from mlcbench.data.readers.table.numerals import NUMBER_WITH
 from mlcbench.errors import InputError
 
 _SAMPLE_BYTES, _LEAST_ROWS, _BLOCK_BYTES = 2**16, 12, 2**20
+_COLUMN_BYTES = 2**13  # of a block, so that a wide table's columns do not come in crumbs
+_REST_OF_ROW = re.compile(rb'[^"]*+"(?:[^"\n]++|"[^"]*+")*+\n?')
 _NO_NUMBER = ["", "NA", "N/A", "?", "nan", "NaN", "null", "NULL"]
 
 
@@ -64,14 +69,21 @@ def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
             check_header([names, *rows[at + 1 :]], wanted.names, f"{path}, line {header}")
     check_size(path, 0, width)
 
-    regular, arrays = _quotes_are_regular(content, start, delimiter), None
+    blocks, quoted, arrays = _blocks(content, start, delimiter, width), True, None
     # In many tab-separated files a quotation mark is just a character.
-    tabs = (line.count(b"\t") for line in content[start:].split(b"\n") if line) if not regular else ()
-    quoted = regular or delimiter != "\t" or set(tabs) != {width - 1}
-    if regular or not quoted:
+    if not blocks and delimiter == "\t":
+        quoted = {line.count(b"\t") for line in content[start:].split(b"\n") if line} != {width - 1}
+        blocks = [] if quoted else [pa.py_buffer(content)[start:]]
+    if blocks:
         is_long = sample[-1].end < len(content) and names is not None
         types = _types(names or [], rows[at + 1 :], wanted) if is_long else {}
-        arrays = _parse_regular(content, start, delimiter, width, quoted and b'"' in content, types)
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            quote_char=quoted and '"',
+            newlines_in_values=True,
+            ignore_empty_lines=width > 1,
+        )
+        arrays = _parse_regular(blocks, width, parsing, types)
     if arrays is None:
         arrays = _parse_irregular(content, start, delimiter, width, extent(names or ()) or width, path)
 
@@ -80,8 +92,9 @@ def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
         return f"line {next(islice((it.line for it in records if _is_row(it, width)), row, None), '?')}"
 
     table = named_table(path, names, arrays, line_of, replace(given, delimiter=delimiter, header=header))
-    if content[sample[max(at, 0)].start : start].count(b'"') >= 2 * width - 2 > 0 and b'"NA"' not in content:
-        for column in table.columns.values():
+    quotes_all = content.count(b'"', sample[max(at, 0)].start, start) >= 2 * width - 2 > 0
+    for column in table.columns.values() if quotes_all and content.find(b'"', start) > 0 else ():
+        if column.is_text and pc.any(pc.equal(column.cells, "NA")).as_py() and b'"NA"' not in content:
             column.missing_word = "NA"
     return table
 
@@ -144,17 +157,25 @@ def _choose_delimiter(content: bytes, wanted: Wanted, path: Path) -> str:
     return max(present, key=merit) if len(present) > 1 else default
 
 
-def _quotes_are_regular(content: bytes, start: int, delimiter: str) -> bool:
-    """Whether every quotation mark opens a cell, closes one, or is doubled inside one."""
-    data, inside, is_edge = np.frombuffer(content, np.uint8), 0, np.zeros(256, bool)
+def _blocks(content: bytes, start: int, delimiter: str, width: int) -> list[pa.Buffer]:
+    """Runs of whole rows. Empty, unless each quotation mark opens a cell, closes one, or is doubled in one."""
+    data, is_edge = np.frombuffer(content, np.uint8), np.zeros(256, bool)
     is_edge[list(f'"\n{delimiter}'.encode())] = True
-    for first in range(start, len(data), _BLOCK_BYTES) if b'"' in content else ():
-        quotes = np.flatnonzero(data[first : first + _BLOCK_BYTES] == ord('"')) + first
-        neighbours = np.concatenate([quotes[inside::2] - 1, quotes[1 - inside :: 2] + 1])
-        if not is_edge[data.take(neighbours, mode="clip")].all():
-            return False
-        inside ^= len(quotes) % 2
-    return not inside
+    blocks, end = [], len(content)
+    while end > start and content[end - 1] == ord("\n"):
+        end -= 1
+    while start < end:
+        stop = content.find(b"\n", start + max(_BLOCK_BYTES, width * _COLUMN_BYTES), end) + 1 or end
+        if content.find(b'"', start, stop) >= 0:
+            quotes = np.flatnonzero(data[start:stop] == ord('"')) + start
+            if len(quotes) % 2 and (rest := _REST_OF_ROW.match(content, stop, end)):  # it ends inside a cell
+                stop = rest.end()
+                quotes = np.flatnonzero(data[start:stop] == ord('"')) + start
+            neighbours = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+            if len(quotes) % 2 or not is_edge[data.take(neighbours, mode="clip")].all():
+                return []
+        blocks.append(pa.py_buffer(content)[start : (start := stop)])
+    return blocks
 
 
 def _types(names: list[str], rows: list[list[str]], wanted: Wanted) -> dict[int, pa.DataType]:
@@ -176,33 +197,28 @@ def _types(names: list[str], rows: list[list[str]], wanted: Wanted) -> dict[int,
 
 
 def _parse_regular(
-    content: bytes, start: int, delimiter: str, width: int, quoted: bool, types: dict[int, pa.DataType]
+    blocks: list[pa.Buffer], width: int, parsing: pyarrow.csv.ParseOptions, types: dict[int, pa.DataType]
 ) -> list[pa.ChunkedArray] | None:
     """None if the rows differ in width. If a later cell does not fit `types`, more is read as text."""
-    names, end = list(map(str, range(width))), len(content)
-    while end > start and content[end - 1] == ord("\n"):
-        end -= 1
+    names = list(map(str, range(width)))
+    reading = pyarrow.csv.ReadOptions(
+        use_threads=False, column_names=names, block_size=min(max(map(len, blocks)) + 1, 2**31 - 1)
+    )
     fractions = {place: kind for place, kind in types.items() if kind == pa.float64()}
     for attempt in dict.fromkeys(tuple(kinds.items()) for kinds in (types, fractions, {})):
-        with suppress(pa.ArrowInvalid):
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(content)[start:end],
-                pyarrow.csv.ReadOptions(column_names=names, block_size=max(_BLOCK_BYTES, width << 14)),
-                pyarrow.csv.ParseOptions(
-                    delimiter=delimiter,
-                    quote_char=quoted and '"',
-                    newlines_in_values=quoted,
-                    ignore_empty_lines=width > 1,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(names, TEXT) | {str(place): kind for place, kind in attempt},
-                    null_values=_NO_NUMBER,
-                    true_values=["1"],
-                    false_values=["0"],
-                ),
-            )
-            return list(map(normalised, table.columns))
+        converting = pyarrow.csv.ConvertOptions(
+            check_utf8=False,
+            column_types=dict.fromkeys(names, TEXT) | {str(place): kind for place, kind in attempt},
+            null_values=_NO_NUMBER,
+            true_values=["1"],
+            false_values=["0"],
+        )
+        parse = partial(
+            pyarrow.csv.read_csv, read_options=reading, parse_options=parsing, convert_options=converting
+        )
+        # Arrow's own threads parse far ahead of converting, which takes the file's size in memory again.
+        with suppress(pa.ArrowInvalid), ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return list(map(normalised, pa.concat_tables(pool.map(parse, blocks)).columns))
     return None
 
 

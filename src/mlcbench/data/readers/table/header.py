@@ -12,7 +12,7 @@ from mlcbench.data.readers.table.cells import Column, Dialect, RawTable
 from mlcbench.data.readers.table.numerals import matches
 from mlcbench.errors import InputError
 
-BLANK = r"^[-–—\s\pZ]*$"  # nothing, or the dashes that people put for nothing
+_BLANK = r"^[-–—\s\pZ]*$"  # nothing, or the dashes that people put for nothing
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 
 
@@ -88,12 +88,12 @@ def named_table(
         name = " ".join(header[number - 1].split()) if header else ""
         cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
         column = Column(name, cells, lambda row: f"{where}, {line_of(row)}")
-        if name or not (matches(column.distinct[0], BLANK).all()):
+        if name or not (matches(column.distinct[0], _BLANK).all()):
             column.name = name if name or (header and not columns) else f"column_{number}"
             columns[f"{column.name} ({number})" if column.name in columns else column.name] = column
     table = RawTable(str(where), columns, dialect)
     if header and len(columns) > 1 and all(column.is_text for column in columns.values()):
-        table = table.without(lambda column: rf"^\s*{re.escape(column.name)}\s*$")
+        table = table.without(lambda column: column.name)
     if not len(table):
         raise InputError(f"{where}: it holds no rows of data")
     return table

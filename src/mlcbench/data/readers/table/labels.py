@@ -38,6 +38,7 @@ _MARKS = {
 _NO_FLAG = "is no label's value: expected 0 or 1, yes or no, true or false"
 _PAIR = r"^(?P<name>.*\S)\s*[-:=]\s*?(?P<value>-?[^-:=\s]+)$"
 _MOST_FLAG_WORDS = 50
+_SAMPLE_ITEMS = 10_000
 
 
 def flags_of(words: pa.Array) -> np.ndarray:
@@ -56,6 +57,13 @@ def flags_of(words: pa.Array) -> np.ndarray:
 
 
 def row_flags(column: Column) -> np.ndarray:
+    cells = column.cells
+    if (
+        cells.type == pa.int8()
+        and not cells.null_count
+        and np.isin(list(pc.min_max(cells).as_py().values()), (0, 1)).all()
+    ):
+        return np.asarray(cells)
     return flags_of(column.distinct[0])[column.distinct[1]]
 
 
@@ -148,14 +156,11 @@ def _from_items(items: Items, separator: str | None, unknown: int | None) -> tup
         cause = f"gives the label {shown(names[cut.argmax()])}, whose brackets or quotes do not match"
         row = labels.positives[:, int(cut.argmax())].nonzero()[0][0]
         raise column.error(row, f"{cause}; correct it, or set `separator`")
-    if (
-        len(labels) > 3
-        and len(names) > 1
-        and labels.support.min() == len(set(listed.rows[: len(names) * len(labels)].tolist()))
-    ):
-        raise column.error(
-            listed.rows[0], "gives the labels that every row has, so it cannot be a list of labels"
-        )
+    known_rows = len(labels) - (
+        0 if labels.unknown is None else np.count_nonzero(labels.unknown.getnnz(axis=1))
+    )
+    if known_rows > 3 and len(names) > 1 and labels.support.min() >= known_rows:
+        raise column.error(listed.rows[0], "gives the labels that every row has, so they cannot be meant")
     return labels, f"{LISTS}, split at {items.separators}" if items.separators else LISTS
 
 
@@ -190,13 +195,13 @@ def _from_places(items: Items, unknown: int | None) -> Labels | None:
     """None unless each list is a row of flags. Unlike labels' numbers, flags repeat within a row."""
     column, flags = items.column, flags_of(items.words)
     is_fraction = matches(items.words, r"^0?\.\d*[1-9]")
-    if ((flags != WRONG) | is_fraction)[items.codes].mean() < 0.75:
+    if ((flags != WRONG) | is_fraction)[items.codes[:_SAMPLE_ITEMS]].mean() < 0.75:
         return None
     lengths = np.bincount(items.rows, minlength=len(column))
     width = int(np.bincount(lengths, lengths > 1).argmax())
-    repeats = len(np.unique(items.rows[:9999].astype(np.int64) * len(flags) + items.codes[:9999])) < len(
-        items.rows[:9999]
-    )
+    repeats = len(
+        np.unique(items.rows[:_SAMPLE_ITEMS].astype(np.int64) * len(flags) + items.codes[:_SAMPLE_ITEMS])
+    ) < len(items.rows[:_SAMPLE_ITEMS])
     is_known = np.bincount(items.rows, flags[items.codes] != UNSURE, len(column)) > 0
     odd = is_known & (lengths != width)
     if width < 2 or not (repeats or not odd.any()):

@@ -19,6 +19,7 @@ from mlcbench.errors import InputError
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
 SCALAR = r"(?i:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|true|false|nan|none|null)"
+_SAMPLE_WORDS = 1000
 _SEPARATORS = "\n|;；,，、"
 # NA, null and none are not among them, as each may be a label's name.
 _UNKNOWN = r"^(\?|#N/?[AV]|#[A-Z/0]+[!?]|(?i:nan|n/a|<na>)|\\N)$"
@@ -105,12 +106,11 @@ def list_items(column: Column, separator: str | None) -> Items:
         )
         column = replace(column, cells=pa.chunked_array([printed]))
     words, codes = column.distinct
-    printed = matches(words, _PRINTED if not matches(words, r"^(\(.*\)|\??)$").all() else r"^\(")
-    is_printed = (
-        printed.any() and not separator and (printed.mean() > 0.5 or matches(words, r"^[\[({]+['\"]").any())
-    )
-    unknown = matches(words, MISSING.replace("(|", "(") if is_printed else _UNKNOWN)
-    words = pc.if_else(unknown | matches(words, f"^{column.missing_word or '[?]'}$"), "?", words)
+    head = words[:_SAMPLE_WORDS]
+    printed = matches(head, r"^\(" if matches(head, r"^(\(.*\)|\??)$").all() else _PRINTED)
+    is_printed = not separator and (printed.mean() > 0.5 or matches(words, r"^[\[({]+['\"]").any())
+    unknown = MISSING.replace("(|", "(") if is_printed else f"{_UNKNOWN}|^{column.missing_word or '[?]'}$"
+    words = pc.if_else(matches(words, unknown), "?", words)
     items = Items(column, rows, codes, words).without(r"^[-–—]*$")
     if is_printed:
         return items.expanded(pa.array(list(_parsed(items)), pa.large_list(TEXT)))
@@ -206,17 +206,26 @@ def _holds_objects(value: Value) -> bool:
 
 def _separated(items: Items) -> Items:
     """The first usual separator that occurs splits. Any other does if that reveals labels known elsewhere."""
-    if matches(items.words, rf"^(\?|{SCALAR}(\s+{SCALAR})*)$").all() and matches(items.words, r"\s").any():
+
+    def all_match(pattern: str) -> bool:
+        return all(
+            matches(words, rf"^(\?|{pattern})$").all() for words in (items.words[:_SAMPLE_WORDS], items.words)
+        )
+
+    if all_match(rf"{SCALAR}(\s+{SCALAR})*") and matches(items.words, r"\s").any():
         return items.expanded(pc.utf8_split_whitespace(items.words))
-    if matches(items.words, r"^(\?|[01]{3,})$").all() and matches(items.words, "^0").any():  # a row of flags
+    if all_match("[01]{3,}") and matches(items.words, "^0").any():  # a row of flags
         return items.expanded(pa.array(list(map(list, items.words.to_pylist())), pa.large_list(TEXT)))
-    present = [mark for mark in _SEPARATORS if pc.match_substring(items.words, mark).true_count]
+    characters = pc.binary_join(
+        pa.LargeListArray.from_arrays([0, len(items.words)], items.words), pa.scalar("", TEXT)
+    )[0].as_py()
+    present = [mark for mark in _SEPARATORS if mark in characters]
     if present:
         items = _rejoined(items.split(present[0]), present[0])
         for mark in present[1:]:
             items = _split_if_known(items, [mark], present[0])
         return items
-    sample = "\n".join(items.words[:1000].to_pylist())
+    sample = "\n".join(items.words[:_SAMPLE_WORDS].to_pylist())
     marks = Counter(re.findall(r"(?<=[\w>)+#]) ?(?:[^\w\s()<>\[\]'\"?]+| and ) ?(?=[\w<])|\t", sample))
     return _split_if_known(items, [*(mark for mark, _ in marks.most_common(5)), " "], None)
 

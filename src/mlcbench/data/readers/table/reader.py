@@ -22,7 +22,6 @@ from mlcbench.data.readers.table.cells import (
     spellings,
     strings,
 )
-from mlcbench.data.readers.table.header import BLANK
 from mlcbench.data.readers.table.long_form import examples
 from mlcbench.data.readers.table.opening import open_table, refuse_totals
 from mlcbench.data.readers.table.options import FileOptions, TableOptions
@@ -66,7 +65,7 @@ def open_rows(source: Path | Frame, options: TableOptions) -> tuple[RawTable, bo
     listing = labels if len(labels) == 1 and "*" not in labels[0] else []
     wanted = Wanted([*words, *listed(options.features), *labels], words + listing, options.decimal)
     whole = open_table(source, _dialect(options), wanted)
-    table = whole.without(lambda _: BLANK)
+    table = whole.without(lambda _: "")
     if not len(table):
         raise InputError(f"{table.where}: it holds no rows of data")
     refuse_totals(table)
@@ -91,7 +90,7 @@ def read_like(source: Path | Frame, schema: Schema, options: FileOptions) -> Dat
     table = open_like(source, schema, options)
     names = Names(table.columns, table.where)
     is_labelled = all(names.get(name) is not None for name in schema.labels)
-    table = table.without(lambda _: BLANK) if is_labelled and schema.had_blank_rows else table
+    table = table.without(lambda _: "") if is_labelled and schema.had_blank_rows else table
     refuse_totals(table)
     if is_labelled and schema.key is not None and (key := names.get(schema.key)) is not None:
         table = table.take(examples(table, key)[0])
@@ -163,7 +162,10 @@ def _drained(blocks: list[pa.Array]) -> Iterator[pa.Array]:
 
 
 def _texts(chunks: list[pa.Array]) -> list[str]:
-    return list(chain.from_iterable(strings(chunk).to_pylist() for chunk in _drained(chunks)))
+    filled = (
+        chunk if chunk.type == TEXT and not chunk.null_count else strings(chunk) for chunk in _drained(chunks)
+    )
+    return list(map(str.strip, chain.from_iterable(chunk.to_pylist() for chunk in filled)))
 
 
 def _matched(table: RawTable, schema: Schema) -> dict[str, Column]:
