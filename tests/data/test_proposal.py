@@ -1,9 +1,15 @@
+import argparse
+
 import pytest
 import yaml
 
 import mlcbench
+from mlcbench.data.arguments import DATA_OPTIONS, add_options
 from mlcbench.data.proposal import propose_study
+from mlcbench.data.readers.registry import OPTIONS
+from mlcbench.data.sources import ROLES
 from mlcbench.errors import InputError
+from mlcbench.registry import import_target
 
 TICKETS = "ticket_id,customer_id,body,hours,team,vip,tags\n" + "".join(
     f"T{n},{n % 4},no ink on floor {n},{n / 2},{'ab'[n % 2]},yes,{['bug;ui', 'bug', 'ui'][n % 3]}\n"
@@ -58,3 +64,69 @@ def test_names_cannot_add_keys_to_the_study(tmp_path):
 def test_a_table_without_labels_says_what_was_looked_for(tmp_path):
     with pytest.raises(InputError, match=r"no column looks like labels.*The file has x, z"):
         propose(tmp_path, "x,z\n1.5,2\n2.5,3\n")
+
+
+def columns(**named):
+    rows = zip(*([cells[row % len(cells)] for row in range(30)] for cells in named.values()), strict=True)
+    return "\n".join(",".join(map(str, row)) for row in [named, *rows])
+
+
+X, A, B, C = [0.5, 1.5, 2.25], [0, 1], [0, 0, 1, 1, 1], [1, 0, 0, 1, 0, 1, 1]
+LISTS = ["p;q", "p", "q", "r;p"]
+
+
+@pytest.mark.parametrize(
+    ("content", "candidates"),
+    [
+        (columns(a=A, b=B, x=X, c=C), "a, b .*\n  c "),
+        (columns(on=A, x=X, b=B, c=C), "b, c .*\n  on "),
+        (columns(x=X, vip=["yes", "no"], b=B, c=C), "b, c .*\n  vip "),
+        (columns(a=A, b=B, c=C), "a, b, c "),
+        (columns(x=X, mood=LISTS, b=B, c=C), "b, c .*\n  mood "),
+        (columns(x=X, category=["u", "v", "w"], b=B, c=C), "b, c .*\n  category "),
+        (columns(x=X, tags=LISTS, topics=["u;v", "u", "v"]), "tags .*\n  topics "),
+    ],
+)
+def test_where_labels_and_features_look_alike_the_candidates_are_shown(tmp_path, content, candidates):
+    with pytest.raises(InputError, match=f"cannot tell the labels.*\n  {candidates}.*\n.*--labels"):
+        propose(tmp_path, content)
+
+
+@pytest.mark.parametrize("stray", [2, "ys", 0.5])
+@pytest.mark.parametrize("name", "abc")
+def test_a_stray_value_does_not_make_a_feature_of_a_label(tmp_path, name, stray):
+    flags = {"a": A, "b": B, "c": C}
+    flags[name] = [*(flags[name] * 3)[:5], stray, *flags[name] * 12]
+    with pytest.raises(InputError, match=f"line 7: '{stray}' in column '{name}' is no label's value"):
+        propose(tmp_path, columns(x=X, **flags))
+
+
+def test_options_from_the_command_line_settle_it_and_are_written_down(tmp_path):
+    (tmp_path / "t.csv").write_text(columns(**{"größe": X, "a": A, "b": B, "c": C}), "cp1252")
+    parser = argparse.ArgumentParser()
+    add_options(parser, DATA_OPTIONS)
+    options = vars(
+        parser.parse_args(["--labels", "-2", "--encoding", "cp1252", "--categorical", "a", "größe"])
+    )
+    assert options == {"labels": -2, "encoding": "cp1252", "categorical": ["a", "größe"]}
+    entry = yaml.safe_load(propose_study(tmp_path / "t.csv", **options))["datasets"][0]
+    assert options.items() <= entry.items()
+
+
+def test_every_option_of_a_users_file_has_a_flag():
+    formats = ("table", "two_views", "arff", "matlab", "libsvm")
+    declared = {name for key in formats for name in import_target(f"mlcbench.{OPTIONS[key]}").model_fields}
+    assert declared | set(ROLES) - {"path"} <= DATA_OPTIONS.keys()
+
+
+def test_a_date_column_is_offered_for_a_split_in_time(tmp_path):
+    text, _, _ = propose(tmp_path, columns(made=["2024-01-05", "2024-02-01"], x=X, tags=LISTS))
+    assert "# split: {kind: time, column: made}" in text
+    study = yaml.safe_load(propose_study(tmp_path / "my data.csv", time="made"))
+    assert study["split"] == {"kind": "time", "column": "made"}
+
+
+def test_a_test_file_beside_the_training_file_is_used(tmp_path):
+    (tmp_path / "toy-test.csv").write_text(columns(x=X, tags=LISTS))
+    _, study, data = propose(tmp_path, columns(x=X, tags=LISTS), "toy-train.csv")
+    assert (study["split"], len(data.parts)) == ({"kind": "given"}, 60)

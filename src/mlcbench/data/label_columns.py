@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from mlcbench.data.labels import Labels
 from mlcbench.data.leaks import LabelCopies
 from mlcbench.data.readers.layout import folded, named_like_identifier
 from mlcbench.data.readers.table.cells import Column, RawTable
+from mlcbench.data.readers.table.header import is_unnamed
 from mlcbench.data.readers.table.labels import BLANK, WRONG, flags_of, read_labels
 from mlcbench.data.readers.table.lists import UnclearSeparator
 from mlcbench.data.readers.table.numerals import MISSING, are_dates, matches
@@ -34,7 +36,7 @@ class _Candidate:
 
     @property
     def is_named(self) -> bool:
-        return all(map(_LABEL_NAME.search, self.columns))
+        return all(map(_LABEL_NAME.search, self.columns[: 1 if self.form == "tags" else None]))
 
 
 def guess_labels(table: RawTable, free: list[str], options: TableOptions) -> list[str]:
@@ -144,9 +146,19 @@ def _tag_groups(columns: dict[str, Column]) -> list[list[str]]:
         is_words = (
             not columns[name].is_list and not matches(filled, rf"^[-+\d.,e]+$|.{{{_LONGEST_LABEL}}}").any()
         )
-        return re.sub(r"[\W_\d]+$", "", name).lower() if is_words or _LABEL_NAME.search(name) else None
+        word = _LABEL_NAME.search(name)
+        if word and is_words and not matches(filled, "[;|]").any():
+            return word[2].lower()
+        return re.sub(r"[\W_\d]+$", "", name).lower() if is_words or word else None
 
-    groups = [list(group) for key, group in groupby(columns, key=stem) if key]
+    stems: list[str | bool | None] = []
+    for name, column in columns.items():
+        stems.append(stems[-1] if stems and is_unnamed(column) else stem(name))
+    groups = [
+        [name for name, _ in group]
+        for key, group in groupby(zip(columns, stems, strict=True), key=itemgetter(1))
+        if key
+    ]
     return [group for group in groups if len(group) > 1 and _shares_names([columns[name] for name in group])]
 
 

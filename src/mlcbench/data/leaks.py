@@ -52,7 +52,7 @@ class LabelCopies:
 
     def may_repeat(self, distinct_values: int) -> bool:
         """Whether a column of single values has few enough for half of them to be labels."""
-        return distinct_values <= 2 * self.labels.shape[1] + 1
+        return distinct_values <= min(2 * self.labels.shape[1] + 1, _HEAD_ROWS // 2)
 
     def match_values(self, name: str, codes: np.ndarray, words: Sequence[str]) -> Match | None:
         """For a column whose row i holds `words[codes[i]]`, or nothing if that code is negative."""
@@ -107,7 +107,7 @@ class LabelCopies:
         minorities = minorities if len(places) > 2 else minorities[:1]  # two values say no more than one
         is_category = marks.nnz <= rows and len(words) > 1 and not _MARKS.issuperset(map(folded, words))
         is_rare = sum(minorities) < (_FEW_ROWS if is_category else min(_FEW_ROWS, rows * _FEW_SHARE))
-        log_odds = 0 if is_rare else sum(_log_choose(rows, count) for count in minorities)
+        log_odds = 0 if is_rare else sum(_log_choose(rows, count) for count in minorities if count > 1)
         return Match(int(label[places[-1]]), log_odds, by_name)
 
     def confirmed(self, matches: Mapping[str, Match | None], columns: int) -> dict[str, int]:

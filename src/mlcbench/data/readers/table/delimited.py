@@ -20,7 +20,7 @@ import pyarrow.csv
 
 from mlcbench.data.files import plain_name, read_utf8
 from mlcbench.data.limits import check_size
-from mlcbench.data.readers.layout import Names
+from mlcbench.data.readers.layout import Names, named_like_identifier
 from mlcbench.data.readers.table.cells import SAMPLE_ROWS, TEXT, Dialect, RawTable, Wanted, normalised
 from mlcbench.data.readers.table.header import (
     check_header,
@@ -33,7 +33,7 @@ from mlcbench.data.readers.table.header import (
 from mlcbench.data.readers.table.numerals import NUMBER_WITH
 from mlcbench.errors import InputError
 
-_SAMPLE_BYTES, _LEAST_ROWS, _BLOCK_BYTES = 2**16, 12, 2**20
+_SAMPLE_BYTES, _LEAST_ROWS, _BLOCK_BYTES = 2**16, 12, 2**21
 _COLUMN_BYTES = 2**13  # of a block, so that a wide table's columns do not come in crumbs
 _REST_OF_ROW = re.compile(rb'[^"]*+"(?:[^"\n]++|"[^"]*+")*+\n?')
 _NO_NUMBER = ["", "NA", "N/A", "?", "nan", "NaN", "null", "NULL"]
@@ -80,7 +80,6 @@ def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
         parsing = pyarrow.csv.ParseOptions(
             delimiter=delimiter,
             quote_char=quoted and '"',
-            newlines_in_values=True,
             ignore_empty_lines=width > 1,
         )
         arrays = _parse_regular(blocks, width, parsing, types)
@@ -158,7 +157,7 @@ def _choose_delimiter(content: bytes, wanted: Wanted, path: Path) -> str:
 
 
 def _blocks(content: bytes, start: int, delimiter: str, width: int) -> list[pa.Buffer]:
-    """Runs of whole rows. Empty, unless each quotation mark opens a cell, closes one, or is doubled in one."""
+    """Runs of whole rows. Empty, unless each quotation mark opens a cell, closes one, or is doubled."""
     data, is_edge = np.frombuffer(content, np.uint8), np.zeros(256, bool)
     is_edge[list(f'"\n{delimiter}'.encode())] = True
     blocks, end = [], len(content)
@@ -182,6 +181,7 @@ def _types(names: list[str], rows: list[list[str]], wanted: Wanted) -> dict[int,
     """The columns that Arrow may convert as it parses, since their first cells leave no doubt."""
     types, found = {}, Names(map(str.strip, names), "")
     verbatim = {name for word in wanted.words for name in found.matching(word)}
+    verbatim.update(filter(named_like_identifier, found.names))
     for place, cells in enumerate(zip(*(row for row in rows if len(row) == len(names)), strict=True)):
         words = set(cells).difference(_NO_NUMBER)
         line = "\n".join(words) + "\n"

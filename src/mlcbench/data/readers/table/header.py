@@ -75,6 +75,11 @@ def check_header(rows: list[list[str]], expected: Sequence[str], where: str) -> 
         )
 
 
+def is_unnamed(column: Column) -> bool:
+    """Whether it holds text under no heading of its own."""
+    return column.is_text and bool(re.fullmatch(r"column_\d+|Unnamed: [1-9]\d*", column.name))
+
+
 def named_table(
     where: object,
     header: list[str] | None,

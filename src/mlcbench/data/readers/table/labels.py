@@ -111,7 +111,9 @@ def _from_flags(
         # A no is written as such, or else as a dash, or else not at all. The other signs then mean unknown.
         no = next((sign for sign in (0, -1, DASH, BLANK) if sign != unknown and (flags == sign).any()), None)
         if no is None:
-            raise wrong(*np.argwhere(flags > 1)[0].tolist())
+            row, label = np.argwhere(flags > 1)[0].tolist()
+            cause = "is marked as missing, but no label is ever written as a no; write 0 for a no, or nothing"
+            raise InputError(f"{where.place(row)}: the label {shown(names[label])} {cause}")
         flags = np.where(flags == no, min(no, 0), flags)
         unsure = flags > 1
         flags[unsure] = 1
@@ -125,7 +127,10 @@ def _from_flags(
 
 def _from_tag_columns(columns: list[Column], separator: str | None) -> Labels | None:
     """None if these are rather targets with several values: they are numbers, or rows hold a value twice."""
-    parts = [list_items(column, separator or "\n") for column in columns]
+    holds_lists = [
+        column.is_list or matches(column.distinct[0], r"[;|]|^\[.*\]$").any() for column in columns
+    ]
+    parts = [list_items(column, separator or (None if any(holds_lists) else "\n")) for column in columns]
     words, codes = distinct(pa.chunked_array([part.words.take(part.codes) for part in parts], TEXT))
     rows = np.concatenate([part.rows for part in parts])
     if matches(words, f"^{SCALAR}$").mean() > 0.5 and len(rows) == len(columns) * len(columns[0]):
@@ -149,7 +154,7 @@ def _from_items(items: Items, separator: str | None, unknown: int | None) -> tup
     unmatched = pc.not_equal(
         pc.count_substring_regex(names, r"[\[({]"), pc.count_substring_regex(names, r"[\])}]")
     )
-    cut = np.asarray(unmatched) & matches(names, r"\w") | matches(
+    cut = np.asarray(unmatched) & matches(names, r"\w") & ~matches(names, r"^\w\w?\)[^()]*$") | matches(
         names, r"""^'[^']*$|^"[^"]*$|^[^"]*\pL"$|^[\[{]['"]"""
     )
     if cut.any() and (items.separators or not column.is_list) and (not separator or cut.mean() > 0.25):

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -23,8 +22,10 @@ _SAMPLE_WORDS = 1000
 _SEPARATORS = "\n|;；,，、"
 # NA, null and none are not among them, as each may be a label's name.
 _UNKNOWN = r"^(\?|#N/?[AV]|#[A-Z/0]+[!?]|(?i:nan|n/a|<na>)|\\N)$"
-_OPENING = r"(?:(?:\w+\.)+\w+|array|(?:frozen)?set|list|tuple|tensor|c)\(|[\[({]"
-_PRINTED = rf"(?s)^(({_OPENING})\s*['\"].*[\])}}]|\[.*\]|\{{.*\}}|[\w.]+\(([\[{{].*|0)?\))$"
+_NOTHING = ("nan", "NaN", "None", "null", "NULL", "<NA>")  # as a printed list has it, without quotes
+_CALL = r"(?:\w+\.)+\w+|array|(?:frozen)?set|list|tuple|tensor|c"
+_OPENING = rf"(?:{_CALL})\(|[\[({{]"
+_PRINTED = rf"(?s)^(({_OPENING})\s*['\"].*[\])}}]|\[.*\]|\{{.*\}}|({_CALL})\(.*\))$"
 _TOKEN = re.compile(
     rf"""[\s,]*+(?:(?P<quote>[ub]?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"))(?:\s*+(?P<key>:))?(?=[\s,\])}}:]|(?<=:))
     |(?P<open>{_OPENING})|(?P<close>[\])}}])|(?:dtype|device)=[^,()]*+
@@ -113,19 +114,28 @@ def list_items(column: Column, separator: str | None) -> Items:
     words = pc.if_else(matches(words, unknown), "?", words)
     items = Items(column, rows, codes, words).without(r"^[-–—]*$")
     if is_printed:
-        return items.expanded(pa.array(list(_parsed(items)), pa.large_list(TEXT)))
-    return items.split(separator) if separator else _separated(items)
+        return items.expanded(pa.array(_parsed(items), pa.large_list(TEXT)))
+    items = items.split(separator) if separator else _separated(items)
+    is_quoted = matches(items.words, r"""^(\?|".*"|'.*')$""").all()
+    return replace(items, words=pc.utf8_trim(items.words, "\"'")) if is_quoted else items
 
 
-def _parsed(items: Items) -> Iterator[list[str]]:
-    for code, text in enumerate(items.words.to_pylist()):
+def _parsed(items: Items) -> list[list[str]]:
+    """The names in each word. One that is no printed list is a name, or else lists names of the others."""
+    texts, lists = items.words.to_pylist(), {}
+    for code, text in enumerate(texts):
         try:
-            if re.fullmatch(r"\w+\(0\)", text):  # R's empty vector
-                yield []
-            else:
-                yield _labels_in(_parse(text)) if re.match(_OPENING, text) else [text]
+            if re.match(_OPENING, text) or text.endswith("(0)"):
+                lists[text] = (
+                    [] if re.fullmatch(r"\w+\(0\)", text) else _labels_in(_parse(text))
+                )  # R's empty one
         except (ValueError, RecursionError) as error:
             raise items.error(code, str(error)) from None
+    known = {name for names in lists.values() for name in names}
+    for text in set(texts) - lists.keys():
+        parts = re.split(rf"\s*[{_SEPARATORS}]\s*", text)
+        lists[text] = parts if text not in known and known.issuperset(parts) else [text]
+    return [lists[text] for text in texts]
 
 
 def _parse(text: str) -> Value:
@@ -147,10 +157,13 @@ def _parse(text: str) -> Value:
             (keys if token["key"] else stack)[-1].append(unescape(quote.lstrip("ub")[1:-1]))  # type: ignore[arg-type]
         elif re.search(r"(^|\s)\.\.\.(\s|$)", token["bare"] or ""):
             raise ValueError("was printed with items left out")
-        else:
-            stack[-1] += (token["scalars"] or "").split() or (
-                [token["bare"].strip()] if token["bare"] else []
+        elif bare := token["scalars"] or token["bare"]:
+            words = (
+                bare.split()
+                if token["scalars"]
+                else [re.sub(r"^(?:np|numpy|pd)\.|(?<=e)_$", "", bare.strip())]
             )
+            stack[-1] += ["?" if word in _NOTHING else word for word in words]
     if end < len(text) or len(stack) > 1:
         raise ValueError("is not a complete list; correct it, or set `separator` if these cells are no lists")
     return stack[0][0] if len(stack[0]) == 1 else stack[0]
@@ -164,6 +177,12 @@ def _labels_in(value: Value) -> list[str]:
         parts = [_labels_in(item) for item in value]
         if all(isinstance(item, list) and _is_pair(item) for item in value):
             return ["=".join(part) for part in parts]
+        if any(
+            len({bool(re.fullmatch(SCALAR, name)) for name in part if name != "?"}) > 1
+            for item, part in zip(value, parts, strict=True)
+            if isinstance(item, list)
+        ):
+            raise ValueError("has lists within a list that mix numbers and names")
         opinions = {frozenset(part) for item, part in zip(value, parts, strict=True) if _holds_objects(item)}
         if len(opinions) > 1:
             raise ValueError("holds several sets of labels that differ; keep one for each row")
@@ -212,7 +231,9 @@ def _separated(items: Items) -> Items:
             matches(words, rf"^(\?|{pattern})$").all() for words in (items.words[:_SAMPLE_WORDS], items.words)
         )
 
-    if all_match(rf"{SCALAR}(\s+{SCALAR})*") and matches(items.words, r"\s").any():
+    if all_match("(<[^<>]+>)+") and matches(items.words, "><").any():
+        return replace(items, words=pc.utf8_trim(items.words, "<>")).split("><")
+    if all_match(rf"((\S+[=:])?{SCALAR}(\s+|$))+") and matches(items.words, r"\s").any():
         return items.expanded(pc.utf8_split_whitespace(items.words))
     if all_match("[01]{3,}") and matches(items.words, "^0").any():  # a row of flags
         return items.expanded(pa.array(list(map(list, items.words.to_pylist())), pa.large_list(TEXT)))
@@ -221,7 +242,11 @@ def _separated(items: Items) -> Items:
     )[0].as_py()
     present = [mark for mark in _SEPARATORS if mark in characters]
     if present:
-        items = _rejoined(items.split(present[0]), present[0])
+        # A sign that always follows the separator, and starts no cell, is part of it.
+        after = set(re.findall(f"{re.escape(present[0])}(.?)", characters[: 100 * _SAMPLE_WORDS]))
+        sign = after.pop() if len(after) == 1 else ""
+        sign = sign if re.match(r"[^\w\s]", sign) and not pc.starts_with(items.words, sign).true_count else ""
+        items = _rejoined(items.split(present[0] + sign), present[0])
         for mark in present[1:]:
             items = _split_if_known(items, [mark], present[0])
         return items

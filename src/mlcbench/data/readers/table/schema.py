@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.layout import ENOUGH_ROWS, Layout, Names, folded, listed, named_like_identifier
 from mlcbench.data.readers.table import values
 from mlcbench.data.readers.table.cells import SAMPLE_ROWS, Column, Dialect, RawTable, spellings
+from mlcbench.data.readers.table.header import is_unnamed
 from mlcbench.data.readers.table.labels import LISTS, PLACES, read_labels
 from mlcbench.data.readers.table.long_form import examples, find_key, gathered
 from mlcbench.data.readers.table.numerals import are_dates, matches
@@ -80,6 +82,15 @@ def find_roles(table: RawTable, options: TableOptions) -> dict[str, list[str]]:
     for role in "labels", "ignore":  # a name stands for all columns that have it
         written = {table.columns[name].name for name in roles[role]}
         roles[role] = [name for name, column in table.columns.items() if column.name in written]
+    following = (
+        list(names.names)[list(names.names).index(roles["labels"][-1]) + 1 :] if roles["labels"] else []
+    )
+    if (
+        table.dialect.header and following and table.columns[roles["labels"][-1]].is_text
+    ):  # one heading over several columns of tags
+        roles["labels"] += takewhile(
+            lambda name: is_unnamed(table.columns[name]) and name not in roles["ignore"], following
+        )
     taken = {name for role, columns in roles.items() if role != "categorical" for name in columns}
     exact = [name for name in listed(options.features) if "*" not in name]
     kept = names.find([*exact, *listed(options.keep)], "feature") + roles["categorical"]
@@ -100,19 +111,24 @@ def infer_schema(
     schema = Schema(dialect=table.dialect, labels=roles["labels"], text=roles["text"])
     schema.columns = list(columns) if table.dialect.header is False else []
     schema.id, schema.group, schema.time = (next(iter(roles[role]), None) for role in ("id", "group", "time"))
-    kept, categorical, kinds = set(roles["kept"]), set(roles["categorical"]), {}
-    training_rows = len(table) if table.parts is None else int((table.parts == TRAIN).sum())
-    for name in roles["free"]:
-        content = "category" if name in categorical else _content(columns[name])
-        identity = None if name in kept else _identity(columns[name], content, training_rows)
-        if identity or content in _UNUSABLE:
-            schema.left_out[name] = identity or content
-        else:
-            kinds[name] = _kind_of_words(columns[name], content) if content in _WORDS else content
+    kinds, schema.left_out = _judge_columns(table, roles)
     if labels is None:
         holders = [columns[name] for name in schema.labels]
         labels, schema.label_form = read_labels(holders, options.separator, options.unknown)
-        table, labels = _gather_rows(table, schema, kinds, labels, options.long)
+        if long := _find_long_form(table, schema, kinds, labels, options.long):
+            schema.key, verdict = long
+            schema.label_form = f"a row for each label of a {schema.key!r}"
+            first, example = examples(table, schema.key)
+            table, labels = table.take(first), gathered(labels, example, columns.get(verdict or "\0"))
+            # Only now does it show which columns identify an example, and not just a row.
+            kinds, left_out = _judge_columns(
+                table, roles | {"free": [name for name in kinds if name != verdict]}
+            )
+            schema.id = next(
+                (name for name in (schema.key, *left_out) if name not in (*kinds, *schema.text)), None
+            )
+            schema.left_out |= left_out | ({verdict: "says whether a row's label applies"} if verdict else {})
+            schema.left_out |= {schema.id: IDENTIFIER} if schema.id in schema.left_out else {}
     if schema.id is None and schema.key is None:
         unique = (
             name
@@ -121,6 +137,7 @@ def infer_schema(
             if schema.left_out[name] == why
         )
         schema.id = next(unique, None)
+    kept = set(roles["kept"])
     labels = _leave_out_copies(
         table, schema, {name: kinds[name] for name in kinds if name not in kept}, labels
     )
@@ -140,6 +157,21 @@ def _refuse_unreadable(table: RawTable, roles: dict[str, list[str]]) -> None:
                 raise InputError(
                     f"{table.where}: two columns are named {shown(column.name)}; rename or `ignore` them"
                 )
+
+
+def _judge_columns(table: RawTable, roles: dict[str, list[str]]) -> tuple[dict[str, str], dict[str, str]]:
+    """The kind of each free column that is a feature, and why each other one is none."""
+    kept, categorical, kinds, left_out = set(roles["kept"]), set(roles["categorical"]), {}, {}
+    training_rows = len(table) if table.parts is None else int((table.parts == TRAIN).sum())
+    for name in roles["free"]:
+        column = table.columns[name]
+        content = "category" if name in categorical else _content(column)
+        identity = None if name in kept else _identity(column, content, training_rows)
+        if identity or content in _UNUSABLE:
+            left_out[name] = identity or content
+        else:
+            kinds[name] = _kind_of_words(column, content) if content in _WORDS else content
+    return kinds, left_out
 
 
 def _content(column: Column) -> str:
@@ -190,9 +222,12 @@ def _identity(column: Column, content: str, training_rows: int) -> str | None:
     if folded(name) == "id" and content not in _UNUSABLE:
         return IDENTIFIER
     is_number = content == "number"
-    if content not in ("number", "text", *_WORDS) or (is_number and matches(words, r"[.,]\d*[1-9]").any()):
-        return None
+    is_whole = not (is_number and matches(words, r"[.,]\d*[1-9]").any())
     is_named = named_like_identifier(name) or bool(_INDEX_NAME.match(name))
+    if content not in ("number", "text", *_WORDS) or not (
+        is_whole or (name.lower().endswith("id") and is_named)
+    ):
+        return None
     may_be = len(column) >= ENOUGH_ROWS and (content == "word" or (is_number and _KEY_NAME.search(name)))
     is_varied = len(words) > 0.9 * len(column.head)
     if (is_named or may_be) and is_varied and pc.count_distinct(column.cells).as_py() == len(column):
@@ -207,13 +242,13 @@ def _identity(column: Column, content: str, training_rows: int) -> str | None:
     return None
 
 
-def _gather_rows(
+def _find_long_form(
     table: RawTable, schema: Schema, kinds: dict[str, str], labels: Labels, long: bool | None
-) -> tuple[RawTable, Labels]:
-    """If there is a row for each label of an example, keep the first, with all of those labels."""
+) -> tuple[str, str | None] | None:
+    """If there is a row for each label of an example: the column that those share, and any verdicts."""
     one_each = schema.label_form.startswith(LISTS) and labels.positives.getnnz(axis=1).max() == 1
     if not (one_each if long is None else long):
-        return table, labels
+        return None
     features, columns = dict.fromkeys(schema.text, "text") | kinds, table.columns
     shared = [
         name for name, why in schema.left_out.items() if why == SHARED_IDENTIFIER or folded(name) == "id"
@@ -223,16 +258,7 @@ def _gather_rows(
     content += [name for name in kinds if matches(columns[name].head.distinct[0], r"^-?\d*\.\d{3}").any()]
     keys = [*shared, *content[:1]] if schema.id is None else [schema.id]
     keys = [key for key in keys if long or key != schema.group]
-    if (found := find_key(table, columns[schema.labels[0]], keys, features, bool(long))) is None:
-        return table, labels
-    schema.key, verdict = found
-    schema.id = None if schema.key in features else schema.key
-    schema.label_form = f"a row for each label of a {schema.key!r}"
-    if verdict:
-        schema.left_out[verdict] = "says whether a row's label applies"
-        del kinds[verdict]
-    first, example = examples(table, schema.key)
-    return table.take(first), gathered(labels, example, columns[verdict] if verdict else None)
+    return find_key(table, columns[schema.labels[0]], keys, features, bool(long))
 
 
 def _leave_out_copies(table: RawTable, schema: Schema, kinds: dict[str, str], labels: Labels) -> Labels:
@@ -252,8 +278,12 @@ def _leave_out_copies(table: RawTable, schema: Schema, kinds: dict[str, str], la
                     name, np.where(column.numerals.missing, -1, codes)[places], names
                 )
         # The first rows rule out nearly every list.
-        is_list = kind in ("category", "text", "vector") and not found.get(name)
-        if is_list and _match_list(head, replace(column, cells=column.cells[:SAMPLE_ROWS]), kind):
+        is_list = kind != "date" and column.plain is None or kind == "category"
+        if (
+            is_list
+            and not found.get(name)
+            and _match_list(head, replace(column, cells=column.cells[:SAMPLE_ROWS]), kind)
+        ):
             found[name] = _match_list(copies, column, kind)
     confirmed = copies.confirmed(found, len(kinds))
     copy_of = {label: name for name, label in confirmed.items() if kinds[name] in ("number", "flag")}
