@@ -1,10 +1,10 @@
 """Reading a million-row table, against pandas: time on two cores, and peak memory against the file's size.
 
-The files are synthetic. pandas only parses them, while our time also covers judging each column, building the
-labels and looking for leaks. Each reading runs in a process of its own, after its imports.
+The files are synthetic. There are two peers: `read_csv` alone, and pandas with what it takes to get the same
+features and labels. Our time also covers judging each column and looking for leaks.
+Each reading runs in a process of its own, after its imports.
 """
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -22,15 +22,23 @@ ROWS = 1_000_000
 MEMORY_FACTOR = 3
 REPEATS = 3
 MEASURE = """
-import json, re, sys, time
+import re, sys, time
 import pandas, pyarrow
 from mlcbench import load
+from sklearn.preprocessing import MultiLabelBinarizer
 pyarrow.set_cpu_count(2)
 def memory(field):
     return 1024 * int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
-path, options = sys.argv[1], json.loads(sys.argv[2])
+def with_pandas(labels):
+    frame = pandas.read_csv(path)
+    if labels != "tags":
+        return frame.filter(regex="^x").to_numpy(), frame.filter(regex="^label").to_numpy("int8")
+    Y = MultiLabelBinarizer(sparse_output=True).fit_transform(frame["tags"].str.split(";"))
+    return frame["id"].tolist(), frame["text"].tolist(), Y
+path, reader, labels = sys.argv[1:]
+read = {"ours": lambda: load(path, labels=labels), "parse": lambda: pandas.read_csv(path)}
 before, wall, cpu = memory("VmRSS"), time.perf_counter(), time.process_time()
-data = load(path, **options) if options else pandas.read_csv(path)
+data = read[reader]() if reader in read else with_pandas(labels)
 print(time.perf_counter() - wall, time.process_time() - cpu, memory("VmHWM") - before)
 """
 
@@ -61,9 +69,9 @@ def textual(rng: np.random.Generator) -> pa.Table:
     )
 
 
-def measure(path: Path, options: dict[str, str]) -> np.ndarray:
-    """The least wall seconds, CPU seconds and growth of peak memory. Without `options`, of pandas."""
-    command = [sys.executable, "-c", MEASURE, str(path), json.dumps(options)]
+def measure(path: Path, reader: str, labels: str) -> np.ndarray:
+    """The least wall seconds, CPU seconds and growth of peak memory."""
+    command = [sys.executable, "-c", MEASURE, str(path), reader, labels]
     runs = [subprocess.run(command, capture_output=True, check=True).stdout.split() for _ in range(REPEATS)]
     return np.array(runs, float).min(axis=0)
 
@@ -74,10 +82,11 @@ def run() -> Iterator[Comparison]:
             path = Path(folder, f"{name}.csv")
             pyarrow.csv.write_csv(make(np.random.default_rng(0)), path)
             size = path.stat().st_size / 1e6
-            ours, peer = measure(path, {"labels": labels}), measure(path, {})
+            ours, parse, same = (measure(path, reader, labels) for reader in ("ours", "parse", "same"))
             what, note = f"Read a million-row {name} CSV", f"{size:.0f} MB"
-            yield Comparison(f"{what}, wall time", ours[0], peer[0], "pandas", 1, note=note)
-            yield Comparison(f"{what}, CPU time", ours[1], peer[1], "pandas", note=note)
-            limit = f"{MEMORY_FACTOR} times the file"
-            note = f"pandas: {peer[2] / 1e6:.0f} MB"
-            yield Comparison(f"{what}, peak memory", ours[2] / 1e6, MEMORY_FACTOR * size, limit, 1, "MB", note)
+            for peer, peer_name in (parse, "pandas.read_csv"), (same, "pandas, to the same result"):
+                yield Comparison(f"{what}, wall time", ours[0], peer[0], peer_name, 1, note=note)
+                yield Comparison(f"{what}, CPU time", ours[1], peer[1], peer_name, note=note)
+            peak, limit = ours[2] / 1e6, f"{MEMORY_FACTOR} times the file"
+            note = f"pandas.read_csv: {parse[2] / 1e6:.0f} MB"
+            yield Comparison(f"{what}, peak memory", peak, MEMORY_FACTOR * size, limit, 1, "MB", note)

@@ -35,7 +35,7 @@ COPIES = {
     "a mark": np.where(FLAG, "x", ""),
     "with gaps": np.where(np.arange(ROWS) % 9 == 0, np.nan, Y[:, 1]),
     "list": list(map(str, LISTS)),
-    "list of numbers": [",".join(map(str, np.flatnonzero(row))) for row in Y],
+    "list of numbers": [";".join(map(str, np.flatnonzero(row))) for row in Y],
     "row of flags": list(map(str, Y)),
     "first label": [names[0].upper() if names else "" for names in LISTS],
 }

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from mlcbench.data.copies import find_copies
 from mlcbench.data.features import Features, Inputs
-from mlcbench.data.labels import UNKNOWN as UNKNOWN
 from mlcbench.data.labels import Labels
 
 TRAIN, VALIDATION, TEST = 0, 1, 2

@@ -48,7 +48,7 @@ class LabelCopies:
 
     @cached_property
     def _names(self) -> set[str]:
-        return set(map(folded, self.labels.space.names))
+        return set(map(str.casefold, self.labels.space.names))
 
     def may_repeat(self, distinct_values: int) -> bool:
         """Whether a column of single values has few enough for half of them to be labels."""
@@ -64,7 +64,7 @@ class LabelCopies:
         if (
             complete
             and not np.isin(counts, self._support).any()
-            and self._names.isdisjoint(map(folded, words))
+            and self._names.isdisjoint(map(str.casefold, words))
         ):
             return None
         starts = np.concatenate([[0], np.cumsum(~missing)])

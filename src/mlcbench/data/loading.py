@@ -24,7 +24,7 @@ from mlcbench.data.readers.table import reader as tables
 from mlcbench.data.readers.table.cells import Frame
 from mlcbench.data.readers.table.options import FileOptions, TableOptions
 from mlcbench.data.readers.table.schema import Schema
-from mlcbench.data.sources import Shape, Source, find_source, format_of, options_for
+from mlcbench.data.sources import Source, find_source, format_of
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.paths import sha256_of
 from mlcbench.registry import import_target, target_of
@@ -67,11 +67,8 @@ def _file(path: Location) -> Path:
     return find_source({"path": path, "format": "table"}, Path()).files["path"]
 
 
-def read(source: Source, shape: dict[str, int] | None = None) -> Dataset:
+def read(source: Source) -> Dataset:
     """Run a source's reader, and check what it gives."""
-    if isinstance(source.options, dict):
-        options = options_for(source.format, source.options)
-        source = replace(source, options=options, shape=Shape(**shape) if shape else None)
     where = next(iter(source.files.values()), source.format)
     with _within_memory(where):
         data = source.read()

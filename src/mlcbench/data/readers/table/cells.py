@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -205,17 +205,22 @@ def spelling_key(word: str) -> str:
     return folded(re.sub(r"^(-?\d+)[.,]0+$", r"\1", word) if word.endswith((".0", ",0", ".00")) else word)
 
 
-def spellings(words: Sequence[str], counts: Iterable[float]) -> tuple[list[str], np.ndarray]:
+def spellings(words: pa.Array, counts: np.ndarray) -> tuple[list[str], np.ndarray]:
     """Each name in its commonest spelling, sorted, and each word's place there: -1 if empty, -2 for `?`."""
-    tidied = [unicodedata.normalize("NFC", " ".join(word.split())) for word in words]
-    tally: Counter[str] = Counter()
-    for word, count in zip(tidied, counts, strict=True):
-        tally[word] += int(count)
-    keys = {word: spelling_key(word) for word in tally}
-    best = {keys[word]: word for word in sorted(tally, key=lambda w: (tally[w], w.isascii(), -len(w), w))}
-    order = sorted(best.keys() - {"", "?"}, key=lambda key: (len(key) if key.isdecimal() else np.inf, key))
-    place = {key: number for number, key in enumerate(order)} | {"": -1, "?": -2}
-    return [best[key] for key in order], np.array([place[keys[word]] for word in tidied], np.int32)
+    names, keys = words.to_pylist(), pc.ascii_lower(words).to_pylist()
+    for place in np.flatnonzero(matches(words, r"[^ -~]|  |\.$|[.,]0+$")).tolist():  # the others are tidy
+        names[place] = unicodedata.normalize("NFC", " ".join(names[place].split()))
+        keys[place] = spelling_key(names[place])
+    best = dict(zip(keys, names, strict=True))
+    if len(best) < len(keys):
+        tally: Counter[tuple[str, str]] = Counter()
+        for key, name, count in zip(keys, names, counts.tolist(), strict=True):
+            tally[key, name] += count
+        best = dict(sorted(tally, key=lambda it: (tally[it], it[1].isascii(), -len(it[1]), it[1])))
+    order = sorted(best.keys() - {"", "?"})
+    order.sort(key=lambda key: len(key) if key.isdecimal() else np.inf)
+    place_of = dict(zip(["?", "", *order], range(-2, len(order)), strict=True))
+    return [best[key] for key in order], np.array([place_of[key] for key in keys], np.int32)
 
 
 def text_of(value: object) -> str:

@@ -171,10 +171,10 @@ def _from_items(items: Items, separator: str | None, unknown: int | None) -> tup
 
 def _named(items: Items) -> Labels:
     """A label for each word, or for each class that the file names. A row with `?` has unknown ones."""
-    column, words = items.column, items.words.to_pylist()
-    names, places = spellings(words, np.bincount(items.codes, minlength=len(words)).tolist())
+    column = items.column
+    names, places = spellings(items.words, np.bincount(items.codes, minlength=len(items.words)))
     if column.class_names:
-        names = column.class_names
+        names, words = column.class_names, items.words.to_pylist()
         numbers = {str(number): number for number in range(len(names))} | {"-1": -2, "?": -2}
         if odd := [code for code, word in enumerate(words) if word not in numbers]:
             raise items.error(odd[0], f"is not among the file's {len(names):,} classes")
@@ -235,7 +235,7 @@ def _from_pairs(items: Items, unknown: int | None) -> Labels | None:
     several = len(items.rows) > 1.5 * len(np.unique(items.rows)) or matches(items.words, "=").all()
     if is_verdict[items.codes].mean() < 0.9 or not several:
         return None
-    names, places = spellings(stems.to_pylist(), np.bincount(items.codes).tolist())
+    names, places = spellings(stems, np.bincount(items.codes))
     check_size(column.name, len(column), len(names), dense=True)
     cells = np.full((len(column), len(names)), BLANK, np.int8)
     cells[items.rows, places[items.codes]] = flags[items.codes]

@@ -229,7 +229,7 @@ def _joined(tables: dict[int, RawTable], options: TableOptions) -> RawTable:
 def read_groups(column: Column) -> list[str]:
     words, places = column.distinct
     column.refuse(np.array([not word for word in words.to_pylist()]), "leaves this row without a group")
-    names, codes = spellings(words.to_pylist(), np.bincount(places).tolist())
+    names, codes = spellings(words, np.bincount(places))
     return np.array([*names, "?", ""], object)[codes][places].tolist()
 
 

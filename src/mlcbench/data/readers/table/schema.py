@@ -273,12 +273,12 @@ def _leave_out_copies(table: RawTable, schema: Schema, kinds: dict[str, str], la
         elif kind in ("number", "category") and copies.may_repeat(len(column.head.distinct[0])):
             words, places = column.distinct
             if copies.may_repeat(len(words)):
-                names, codes = spellings(words.to_pylist(), np.ones(len(words)))
+                names, codes = spellings(words, np.ones(len(words)))
                 found[name] = copies.match_values(
                     name, np.where(column.numerals.missing, -1, codes)[places], names
                 )
         # The first rows rule out nearly every list.
-        is_list = kind != "date" and column.plain is None or kind == "category"
+        is_list = (kind != "date" and column.plain is None) or kind == "category"
         if (
             is_list
             and not found.get(name)
@@ -313,7 +313,7 @@ def _describe_features(table: RawTable, schema: Schema, kinds: dict[str, str], o
         (schema.text if kind == "text" else schema.features).extend(spread)
         if kind == "category":
             words, places = column.distinct
-            schema.categories[name] = spellings(words.to_pylist(), np.bincount(places).tolist())[0]
+            schema.categories[name] = spellings(words, np.bincount(places))[0]
         elif kind in ("date", "flag"):
             (schema.dates if kind == "date" else schema.flags).append(name)
         elif kind == "number" and column.plain is None and column.numerals.units:
