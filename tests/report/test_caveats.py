@@ -63,6 +63,7 @@ def test_a_method_that_predicts_almost_nothing_is_named_but_prior_is_not(results
         ([1.0, 2, 4], [None] * 5, "alpha = 1, the least, in 5 of 5 fits"),  # the default was kept
         ([0.1, 1, 10], [10, 10, 10, 0.1, 0.1], None),
         ([0.1, 1, 10], [1] * 5, None),
+        ([0.1, 0.2, 0.4], [0.4] * 5, None),  # the default, 1, lies beyond it
         ([0, 1, 10], [0] * 5, None),
         ([1, 10], [10] * 5, None),
         (["a", "b", "c"], ["a"] * 5, None),

@@ -61,7 +61,8 @@ def _grid_edges(summary: Summary, dataset: str, method: str) -> Iterator[tuple[s
     choices = [{**entry.params, **json.loads(run["chosen"] or "{}")} for run in runs if entry.grid]
     edges = []
     for name, values in entry.grid.items():
-        numbers = sorted({value for value in values if isinstance(value, int | float)})
+        tried = [*values, entry.params.get(name)]  # a search always tries the default
+        numbers = sorted({value for value in tried if isinstance(value, int | float)})
         if len(numbers) >= FEWEST_GRID_VALUES:
             for end, edge in ("least", numbers[0]), ("greatest", numbers[-1]):
                 times = sum(choice.get(name) == edge for choice in choices)

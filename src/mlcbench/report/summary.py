@@ -293,7 +293,7 @@ class Summary:
     def method_label(self, method: str) -> str:
         """The name to show: it says when the method is reconstructed, a stand-in or the added floor."""
         mark = "floor" if method in self.floor else self.results.methods[method].basis
-        return f"{method} ({mark})" if mark in (*MARKED_BASES, "floor") else method
+        return f"{method.removesuffix(' (floor)')} ({mark})" if mark in (*MARKED_BASES, "floor") else method
 
 
 @lru_cache(maxsize=1)

@@ -11,11 +11,12 @@ PROFILE = {
     **{"rows": ("Rows", 0), "features": ("Features", 0), "labels": ("Labels", 0)},
     **{"cardinality": ("Cardinality", 3), "density": ("Density", 3), "label_sets": ("Label sets", 0)},
     **{"mean_ir": ("MeanIR", 1), "max_ir": ("MaxIR", 1), "scumble": ("SCUMBLE", 3)},
-    **{"unknown_share": ("Unknown", 3), "copies": ("Copied rows", 0)},
+    **{"unknown_share": ("Unknown", 3), "equal_rows": ("Equal rows", 0), "copies": ("Copies", 0)},
 }
 CAPTION = (
     "Cardinality is labels per row. MeanIR and MaxIR are the mean and the largest ratio of the commonest "
-    "label's count to a label's. SCUMBLE is how often rare and common labels share a row."
+    "label's count to a label's. SCUMBLE is how often rare and common labels share a row. Equal rows have "
+    "the features of another row; copies are those that chance does not explain."
 )
 
 
