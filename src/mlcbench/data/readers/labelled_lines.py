@@ -2,9 +2,10 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,7 +23,7 @@ FASTTEXT, TABBED = "fastText", "tabbed"
 _TOPIC = re.compile(r"child:\s*(\S+)\s+child-description:\s*(.*\S)")
 _MARKED = re.compile(r"(?<!\S)__label__(\S*[^\s,])\s*(?:,\s+)?")
 _HEADER = re.compile(r"(?i)(\w*\t)?(labels?|tags?|topics?|classes|categories)\t\w+\s*")
-_LONGEST_NAME = 40  # of a column
+_LONGEST_NAME, _NAME_WORDS = 40, 3  # of a column
 
 
 def read_labelled_lines(files: dict[str, Path]) -> Dataset:
@@ -86,13 +87,21 @@ def new_documents(path: Path, schema: Schema, given: FileOptions) -> Documents |
 
 def _are_tabbed(rows: list[list[str]]) -> bool:
     """Whether the rows end in text, and the first does not name the columns."""
-    if len(rows[0]) not in (2, 3):
+    if len(rows[0]) not in (2, 3) or _is_odd(rows) or _HEADER.match("\t".join(rows[0])):
         return False
-    full = [row for row in rows if len(row) == len(rows[0])]
-    *others, words = (sum(len(row[place].split()) for row in full) for place in range(len(rows[0])))
-    ends_in_text = 2 * len(full) > len(rows) and words > max(2 * len(full), *others)
-    tokens = [[*(cell.replace(" ", ",") for cell in row[:-1]), row[-1]] for row in full]
-    return ends_in_text and (len(rows[0][-1]) > _LONGEST_NAME or looks_like_data(tokens))
+    *others, words = (len(" ".join(cells).split()) for cells in zip_longest(*rows, fillvalue=""))
+    tokens = [[*(cell.replace(" ", ",") for cell in row[:-1]), row[-1]] for row in rows]
+    is_data = len(rows[0][-1].split()) > _NAME_WORDS or looks_like_data(tokens)
+    return is_data and words > max(2 * len(rows), *others)
+
+
+def _is_odd(rows: list[list[str]]) -> bool:
+    """Whether the first row is unlike most, or most have a column too many, or end in a code."""
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    *others, last = (sum(map(len, cells)) for cells in columns)
+    ends_in_code = others and last < max(others) and not any(" " in cell for cell in columns[-1])
+    return count > max(2, len(rows) / 2) and bool(width > 3 or width != len(rows[0]) or ends_in_code)
 
 
 def _filled_lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
@@ -114,13 +123,15 @@ def _read_marked(path: Path, encoding: str | None) -> Documents:
 
 def _read_tabbed(path: Path, encoding: str | None) -> Documents:
     part, columns = Documents(), 0
+    rows = [line.rstrip().split("\t") for _, line in islice(_filled_lines(path, encoding), SAMPLE_ROWS)]
+    if rows and (_is_odd(rows) or _HEADER.fullmatch("\t".join(rows[0]))):
+        raise InputError(
+            f"{path}: from its first line on, each must be [id TAB] labels TAB text; "
+            "a file with a title, a header or other columns is read as `format: table`"
+        )
     for number, line in _filled_lines(path, encoding):
         if not columns:
             _refuse_returns(path, line)
-            if _HEADER.fullmatch(line):
-                raise InputError(
-                    f"{path}, line {number}: it names its columns, so read it as `format: table`"
-                )
         # The first line says whether there are ids. Any later tab is part of the text.
         columns = columns or min(max(line.rstrip().count("\t") + 1, 2), 3)
         fields = line.split("\t", columns - 1)

@@ -206,6 +206,20 @@ def test_labelled_lines_need_no_options(songs, file, name, line):
     assert load_like(file("one, two\n\nthree\n", "new.txt"), layout).X == ["one, two", "", "three"]
 
 
+@pytest.mark.parametrize(
+    ("top", "line"),
+    [
+        ("A title\t\t\n", "{0}\ta\tsome text"),
+        ("id\tlabels\ttext\n", "{0}\ta\tsome text"),
+        ("", "some text\ta\t{0}"),
+        ("", "{0}\ta\tsome text\tremark"),
+    ],
+)
+def test_lines_of_another_form_are_refused(file, top, line):
+    with pytest.raises(InputError, match="each must be"):
+        mlcbench.load(file(top + "\n".join(map(line.format, range(5))), "a.txt"), format="labelled_lines")
+
+
 @pytest.mark.parametrize("delimiter", ["\t", " ", ","])
 def test_a_header_that_is_one_name_short_leaves_the_rows_names(songs, delimiter):
     rows = [

@@ -19,7 +19,8 @@ Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
 SCALAR = r"(?i:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|true|false|nan|none|null)"
 _SAMPLE_WORDS = 1000
-_SEPARATORS = "\n|;；,，、"
+_COMMAS = ",，、"  # the last to be taken for a separator, as names hold them too
+_SEPARATORS = "\n|;；" + _COMMAS
 # NA, null and none are not among them, as each may be a label's name.
 _UNKNOWN = r"^(\?|#N/?[AV]|#[A-Z/0]+[!?]|(?i:nan|n/a|<na>)|\\N)$"
 _NOTHING = ("nan", "NaN", "None", "null", "NULL", "<NA>")  # as a printed list has it, without quotes
@@ -241,6 +242,7 @@ def _separated(items: Items) -> Items:
         pa.LargeListArray.from_arrays([0, len(items.words)], items.words), pa.scalar("", TEXT)
     )[0].as_py()
     present = [mark for mark in _SEPARATORS if mark in characters]
+    present.sort(key=lambda mark: 0 if mark in _COMMAS else -characters.count(mark))
     if present:
         # A sign that always follows the separator, and starts no cell, is part of it.
         after = set(re.findall(f"{re.escape(present[0])}(.?)", characters[: 100 * _SAMPLE_WORDS]))
@@ -290,7 +292,7 @@ def _split_if_known(items: Items, marks: list[str], primary: str | None) -> Item
 def _rejoined(items: Items, mark: str) -> Items:
     """Mend names that hold the separator, as in `Bugs, crashes or freezes`: their parts go together."""
     codes, counts = items.codes, np.bincount(items.codes, minlength=len(items.words))
-    if mark not in ",，" or not matches(items.words, r"[\s(]").any():
+    if mark not in _COMMAS or not matches(items.words, r"[\s(]").any():
         return items
     follower, inner = np.full(len(counts), -1), np.flatnonzero(items.rows[1:] == items.rows[:-1])
     follower[codes[inner]] = codes[inner + 1]

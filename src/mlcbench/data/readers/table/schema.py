@@ -197,7 +197,8 @@ def _content(column: Column) -> str:
         (~numerals.missing)[places].sum(),
     )
     has_one_unit = len(numerals.units) < 2 or not numerals.units[0].isalpha()
-    if not filled or (2 * numbers > filled and has_one_unit and not is_padded):
+    is_code = is_padded or matches(words, r"^\d+([;|]\d+|(,\d\d?){2,}$)").any()  # or a list of codes
+    if not filled or (2 * numbers > filled and has_one_unit and not is_code):
         return "number"
     length = _mean_words(words.take(places[: SAMPLE_ROWS * 5]).to_pylist())
     if length >= _SENTENCE_WORDS or (length > 1 and _TEXT_NAME.search(column.name)):
