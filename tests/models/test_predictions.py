@@ -100,9 +100,12 @@ def test_each_input_row_gets_an_output_row_even_a_blank_one(tmp_path):
 def test_a_two_view_model_takes_a_file_with_one_view(name, tmp_path):
     write_data(folder := tmp_path / "data")
     files, data = files_of(folder, "views"), load_data(folder, "views")
-    model = mlcbench.Model(mlcbench.make_method(name).fit(data.X, data.Y), data.label_names, data.layout)
+    model = mlcbench.Model(
+        mlcbench.make_method(name, retrieval="cosine").fit(data.X, data.Y), data.label_names, data.layout
+    )
     for view, scores in model.decision_function(data.X).items():
         table = predicted(model, Path(files[view]))
+        assert (f"{view}_labels" in table) == (name != "cca")
         assert table == predicted(model, Path(files[view]), view=view)
         assert all(column.startswith(view) for column in table.keys() - {"row"})
         np.testing.assert_allclose(list(table.values())[-1], scores[:, -1], rtol=1e-5)

@@ -86,7 +86,8 @@ def _tables(model: Model, data: Dataset, top_k: int | None) -> Iterator[pa.Table
 def _all_labels(model: Model, X: Features) -> Columns:
     names, columns = pa.array(model.label_names), Columns()
     for prefix, scores, chosen in _by_view(*model.scores_and_decisions(X)):
-        if chosen.shape[1] != len(names) or model.method.retrieval == "cosine":
+        # The class says whether it embeds; the parameter may ask for the cosines of label scores.
+        if chosen.shape[1] != len(names) or type(model.method).retrieval == "cosine":
             columns |= {f"{prefix}embedding_{index}": column for index, column in enumerate(scores.T)}
             continue
         offsets = np.concatenate([[0], np.count_nonzero(chosen, axis=1).cumsum()])
