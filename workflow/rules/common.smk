@@ -9,6 +9,7 @@ if SOURCES.is_dir():
     sys.path.insert(0, str(SOURCES))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SOURCES), os.environ.get("PYTHONPATH")]))
 
+from mlcbench.paths import PACKAGE
 from mlcbench.study.launch import Launch
 
 launch = Launch(workflow, config)
@@ -23,7 +24,7 @@ FIGURES = {
     **{name: f"{schedule.results}/{name}.parquet" for name in ("metrics", "runs", "claims")},
 }
 # Spelt out, because the shell command of a module's rule cannot see the module's variables.
-STAGES = shlex.join([sys.executable, "-P", "-m", "mlcbench.stages", str(launch.orders)])
+STAGES = shlex.join([sys.executable, "-I", "-S", f"{PACKAGE}/stages/client.py", str(launch.orders)])
 EXECUTE = STAGES.replace("{", "{{").replace("}", "}}") + " {output.done:q} {log:q}"
 
 

@@ -6,6 +6,7 @@ import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from mlcbench.errors import InputError
 from mlcbench.stages.execution import execute
@@ -36,8 +37,12 @@ def main(orders_file: str, done: str, log: str) -> int:
     return 0
 
 
-if __name__ == "__main__":
-    status = main(*sys.argv[1:])
+def exit_with(status: int) -> NoReturn:
+    """End at once. Every file is closed, and unloading the libraries takes longer than many jobs."""
     with suppress(OSError):
         sys.stdout.flush()
-    os._exit(status)  # every file is closed, and unloading the libraries takes longer than many jobs
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    exit_with(main(*sys.argv[1:]))

@@ -8,7 +8,7 @@ import pickle
 import shlex
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from mlcbench.cache.receipts import read_receipt
 from mlcbench.errors import InputError, at
 from mlcbench.paths import atomic, lock
+from mlcbench.study.fork_server import fork_server
 from mlcbench.study.jobs import Job, Request
 from mlcbench.study.plan import Plan, make_plan
 from mlcbench.study.settings import DEMO, Study, read_study
@@ -42,7 +43,7 @@ class Launch:
         is_module = not workflow.modifier.is_main_snakefile()
         dag = workflow.dag_settings
         self.forced = bool(dag and (dag.forcerun or dag.forceall or dag.forcetargets))
-        self.started = False
+        self.started, self.services = False, ExitStack()
         try:
             study, self.file = _study_of_module(workflow, config) if is_module else _study_of(workflow)
             self.study, self.work = study.study, Path("results", study.study, "work")
@@ -62,8 +63,8 @@ class Launch:
         if is_module and not workflow.output_settings.dryrun:  # a module's `onstart` is never called
             self.begin()
 
-    def begin(self) -> None:
-        """Take the study's lock, and write down what each job is to do."""
+    def begin(self, is_local: bool = False) -> None:
+        """Take the study's lock, and write down what each job is to do; `is_local` if all run here."""
         if self.started:
             return
         jobs = self.plan.jobs
@@ -87,10 +88,14 @@ class Launch:
         except OSError as error:
             _stop(f"error: cannot write to results/{self.study}: {error.strerror}")
         self.started = True
+        if is_local:
+            with suppress(OSError):  # jobs can do without it
+                self.services.enter_context(fork_server())
 
     def _end(self, working_folder: Path) -> None:
         """Say how it went. Failed fits are results, so there is a report; but the exit status shows them."""
         os.chdir(working_folder)  # Snakemake has left that of --directory by now
+        self.services.close()
         errors = []
         for folder in self.plan.jobs if self.started else ():
             with suppress(OSError):
