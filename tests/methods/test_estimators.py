@@ -75,6 +75,14 @@ def test_top_k_lists_the_best_scores_across_batches(k, monkeypatch):
     np.testing.assert_allclose(scores, -np.sort(-method.decision_function(X))[:, :k])
 
 
+def test_top_k_needs_scores_for_labels():
+    views, classes = sample("views")
+    method = mlcbench.make_method("bimodal_logistic", retrieval="cosine").fit(views, classes)
+    assert method.top_k(views, 1)[0]["text"].shape == (120, 1)
+    with pytest.raises(mlcbench.Declined, match="embeddings"):
+        mlcbench.make_method("cca").fit(views, classes).top_k(views, 1)
+
+
 def test_a_method_ends_a_pipeline():
     pipeline = make_pipeline(MaxAbsScaler(), mlcbench.make_method("clml"))
     found = GridSearchCV(pipeline, {"clml__rho": [0.1, 1]}, cv=2, scoring="f1_micro", error_score="raise")

@@ -238,7 +238,7 @@ class Method(Generic[F]):
         scores = self.scores(prepared)
         if not isinstance(scores, dict):
             return (top := TopK.of(scores, k)).labels, top.scores
-        if self.retrieval == "cosine" or {part.shape[1] for part in scores.values()} != {len(self.classes_)}:
+        if type(self).retrieval == "cosine":  # its default, not the parameter, says what a method gives
             raise Declined(f"{type(self).__name__} gives embeddings, and no scores for labels")
         best = {view: TopK.of(part, k) for view, part in scores.items()}
         return {view: best[view].labels for view in best}, {view: best[view].scores for view in best}
