@@ -13,7 +13,6 @@ from mlcbench.numerics.distances import Distances
 from mlcbench.numerics.matrices import Matrix
 
 LEAST_BLOCK_ROWS = 64  # thinner products waste the processor
-LEAST_GROUPS, GROUPS_PER_NEIGHBOUR = 256, 8
 # Two squared distances are equal when they differ by this share of a typical squared length.
 TIE = 1e-12
 # A handicap for each later row: above rounding error, so that the first of equally near rows wins.
@@ -85,11 +84,5 @@ def _typical_length(distances: Distances) -> float:
 
 def _smallest(block: np.ndarray, k: int) -> np.ndarray:
     """The columns of each row's k smallest values, in order."""
-    count, width = block.shape
-    # The kth smallest of many groups' minima bounds the kth smallest value, and leaves few to sort.
-    groups = min(width, max(LEAST_GROUPS, GROUPS_PER_NEIGHBOUR * k))
-    minima = block[:, : width - width % groups].reshape(count, -1, groups).min(axis=1)
-    cells = np.flatnonzero(block <= np.partition(minima, k - 1, axis=1)[:, [k - 1]])
-    rows, columns = np.divmod(cells, width)
-    order = np.lexsort((block.reshape(-1)[cells], rows))
-    return columns[order[np.searchsorted(rows, np.arange(count))[:, None] + np.arange(k)]]
+    columns = np.argpartition(block, k - 1, axis=1)[:, :k]
+    return np.take_along_axis(columns, np.take_along_axis(block, columns, axis=1).argsort(axis=1), axis=1)

@@ -34,7 +34,7 @@ class CCA(TwoViewMethod[dict[str, np.ndarray]]):
     ridge: Positive | None = None  # r; by default, the one that best brings held-out rows of a label together
     weighting: Weight = 2  # each direction counts as its correlation to this power
     pca: float | None = 0.99  # which bounds the covariances' size by the rows
-    retrieval: Literal["cosine"] = "cosine"
+    retrieval: Literal["cosine"] = "cosine"  # type: ignore[misc]
 
     source = "Rasiwasia et al. A New Approach to Cross-Modal Multimedia Retrieval. ACM MM 2010"
     authors: ClassVar = {"scale": "none", "pca": 0.85, "ridge": 0.01, "weighting": 0}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit, log_expit, log_softmax, softmax
 
 from mlcbench.numerics.matrices import Matrix
 
@@ -19,11 +19,6 @@ Curvature = tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]
 Solved = tuple[list[np.ndarray], list[tuple[float, float]]]
 
 
-def softplus(z: np.ndarray) -> np.ndarray:
-    """log(1 + eᶻ)."""
-    return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
-
-
 @dataclass(frozen=True)
 class Logistic:
     """Σ softplus(−h⊙a), with h = ±1. An unknown label has h = 0, and so only adds a constant."""
@@ -32,7 +27,7 @@ class Logistic:
     bound = 0.25  # on the curvature
 
     def value(self, a: np.ndarray) -> float:
-        return softplus(-self.h * a).sum()
+        return -log_expit(self.h * a).sum()
 
     def slope(self, a: np.ndarray) -> np.ndarray:
         return -self.h * expit(-self.h * a)
@@ -78,7 +73,7 @@ class Sign(Gap):
     """Σ softplus(−a⊙b), which is convex in a and in b, but not in both."""
 
     def value(self, a: np.ndarray, b: np.ndarray) -> float:
-        return softplus(-a * b).sum()
+        return -log_expit(a * b).sum()
 
     def slope(self, own: np.ndarray, other: np.ndarray) -> np.ndarray:
         return -other * expit(-own * other)

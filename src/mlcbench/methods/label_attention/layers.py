@@ -12,7 +12,10 @@ from mlcbench.methods.neural.layers import dropout
 
 
 class WordVectors(nn.Module):
-    """Looks up word vectors, with dropout."""
+    """Looks up word vectors, with dropout. On a CPU it adds their gradient itself.
+
+    Autograd would make a whole vocabulary's gradient for each micro-batch: 12% more time for `dmlan`.
+    """
 
     def __init__(self, words: int, width: int, rate: float, trained: bool = True) -> None:
         super().__init__()
@@ -22,7 +25,6 @@ class WordVectors(nn.Module):
         if ids.is_cuda or not (self.training and self.weight.requires_grad):
             x = functional.embedding(ids, self.weight, padding_idx=0)
         else:
-            # Autograd would make and add a whole vocabulary's gradient for each micro-batch.
             x = functional.embedding(ids, self.weight.detach()).requires_grad_()
             x.register_hook(partial(self._add_gradient, ids))
         return dropout(in_working_precision(x), self.rate, self.training)
@@ -56,23 +58,14 @@ class BiLSTM(nn.Module):
         for layer, (ahead, behind) in enumerate(zip(self.forwards, self.backwards, strict=True)):
             x = dropout(x, self.rate, self.training) if layer else x
             forth = recur(ahead, x)[0]
-            back = _Reverse.apply(recur(behind, _Reverse.apply(x, order))[0], order)
+            back = _reordered(recur(behind, _reordered(x, order))[0], order)
             last = layer == len(self.forwards) - 1
             x = forth + back if last and self.summed else torch.cat([forth, back], 2)
         return in_working_precision(x).transpose(0, 1).contiguous()
 
 
-class _Reverse(torch.autograd.Function):
-    """A reordering of words that is its own inverse, and so its own gradient."""
-
-    @staticmethod
-    def forward(context: Any, x: Tensor, order: Tensor) -> Tensor:
-        context.order = order
-        return x.flatten(0, 1).index_select(0, order).view(x.shape)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return gradient.flatten(0, 1).index_select(0, context.order).view(gradient.shape), None
+def _reordered(x: Tensor, order: Tensor) -> Tensor:
+    return x.flatten(0, 1).index_select(0, order).view(x.shape)
 
 
 def recur(layer: nn.Module, x: Tensor, state: Any = None) -> tuple[Tensor, Any]:

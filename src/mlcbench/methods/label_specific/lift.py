@@ -56,7 +56,8 @@ class LIFT(ThresholdMethod[Matrix]):
         self._fit_labels(data)
         if self.calibrate:
             factor, log_odds = self._trial_factor(data), logit(data.Y.mean(axis=0))
-            self.weights_ = [factor * w for w in self.weights_]
+            for w in self.weights_:
+                w *= factor
             varies = np.isfinite(log_odds)
             self.offsets_[varies] = factor * self.offsets_[varies] + (1 - factor) * log_odds[varies]
         self.learn_threshold(data)
@@ -90,7 +91,7 @@ class LIFT(ThresholdMethod[Matrix]):
 
         lengths = squared_lengths(X)
         self.weights_: list[np.ndarray] = []
-        self.offsets_ = np.where(positives > 0, np.inf, -np.inf)
+        self.offsets_: np.ndarray = np.where(positives > 0, np.inf, -np.inf)
         for label, centres in enumerate(self.centres_):
             self.weights_.append(np.zeros(centres.shape[1]))
             if counts[label]:
