@@ -11,7 +11,7 @@ import numpy as np
 from mlcbench.data.labels import Labels
 from mlcbench.data.leaks import LabelCopies
 from mlcbench.data.readers.layout import folded, named_like_identifier
-from mlcbench.data.readers.table.cells import Column, RawTable
+from mlcbench.data.readers.table.cells import TEXT, Column, RawTable
 from mlcbench.data.readers.table.header import is_unnamed
 from mlcbench.data.readers.table.labels import BLANK, WRONG, flags_of, read_labels
 from mlcbench.data.readers.table.lists import UnclearSeparator
@@ -141,10 +141,11 @@ def _tag_groups(columns: dict[str, Column]) -> list[list[str]]:
     def stem(name: str) -> str | bool | None:
         words = columns[name].head.distinct[0]
         filled = words.filter(~matches(words, MISSING))
-        if len(filled) == 1 < len(words) and columns[name].is_text:
+        if len(filled) == 1 < len(words) and columns[name].is_text and not name[-1:].isdigit():
             return True
         is_words = (
-            not columns[name].is_list and not matches(filled, rf"^[-+\d.,e]+$|.{{{_LONGEST_LABEL}}}").any()
+            not columns[name].is_list
+            and not matches(filled, rf"^[-+\d.,e]+$|^[\[{{]|.{{{_LONGEST_LABEL}}}").any()
         )
         word = _LABEL_NAME.search(name)
         if word and is_words and not matches(filled, "[;|]").any():
@@ -163,11 +164,12 @@ def _tag_groups(columns: dict[str, Column]) -> list[list[str]]:
 
 
 def _shares_names(columns: list[Column]) -> bool:
-    """Whether lists of several lengths are spread over them, or their names say that they are labels."""
-    is_ragged = any(matches(column.distinct[0], MISSING).any() for column in columns)
-    return (is_ragged or bool(_LABEL_NAME.search(columns[0].name))) and bool(
-        _labels_in(columns, TableOptions())
-    )
+    """Whether the same names occur in several of them, or each holds a single one."""
+    words = [set(it.head.distinct[0].filter(~it.head.numerals.missing).to_pylist()) for it in columns]
+    is_ragged = any(column.head.numerals.missing.any() for column in columns)
+    is_shared = len(set().union(*words)) < sum(map(len, words)) or max(map(len, words)) == 1
+    is_likely = is_shared and (is_ragged or _LABEL_NAME.search(columns[0].name))
+    return bool(is_likely and _labels_in(columns, TableOptions()))
 
 
 def _labels_in(columns: list[Column], options: TableOptions) -> Labels | None:
@@ -193,7 +195,9 @@ def _listing(name: str, column: Column, options: TableOptions) -> _Candidate | N
         return _Candidate([name], "lists") if is_named else None
     positives, names = labels.positives, labels.space.names
     is_numbers = all(re.fullmatch(r"[-+.\de]+", label) for label in names)
-    recur = positives.nnz >= (8 if is_numbers else 1.5) * len(names) or (column.is_list and not is_numbers)
+    recur = positives.nnz >= (8 if is_numbers else 1.5) * len(names) or (
+        column.is_list and not column.places and not (is_numbers and column.cells.type.value_type != TEXT)
+    )
     is_short = sum(map(len, names)) < _LONGEST_LABEL * len(names)
     if positives.getnnz(axis=1).max() > 1 and (
         is_named or (recur and is_short and not column.numerals.fits[","].all())

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mlcbench.data.dataset import PARTS, Dataset
-from mlcbench.data.features import Features, Views, count_rows, kind_of
+from mlcbench.data.features import Features, Views, count_columns, count_rows, kind_of
 from mlcbench.data.files import plain_name, read_utf8
 from mlcbench.data.label_texts import with_label_texts
 from mlcbench.data.leaks import find_leaks, without_features, without_leaks
@@ -211,7 +211,7 @@ def _plain_layout(X: Features) -> dict[str, Any]:
         }
     if kind_of(X) == "text":
         return vars(Layout(text=["text"]))
-    return vars(Layout(width=np.shape(X)[1], sparse=kind_of(X) == "sparse"))
+    return vars(Layout(width=count_columns(X), sparse=kind_of(X) == "sparse"))
 
 
 @contextmanager

@@ -63,6 +63,8 @@ LISTS = {
     "dashed pairs": lambda names: ";".join(f"{name}-{int(name in names)}" for name in NAMES),
     "pairs": lambda names: ", ".join(f"{name}: {'yes' if name in names else 'no'}" for name in NAMES),
     "spaced pairs": lambda names: " ".join(f"{name}={int(name in names)}" for name in NAMES),
+    "spoken": lambda names: " and ".join(filter(None, [", ".join(names[:-1]), names[-1]])),
+    "one item": lambda names: str([";".join(names)]),
     "enclosed": lambda names: "|" + "|".join(names) + "|",
     "angles": lambda names: "".join(f"<{name}>" for name in names),
     "brackets": lambda names: "".join(f"[{name}]" for name in names),
@@ -218,6 +220,18 @@ def test_a_rare_minus_one_among_flags_is_unknown(songs):
     songs.check(songs.cells(map(str, songs.Y.tolist())), None, labels="tags")
 
 
+@pytest.mark.parametrize("mark", [" ", ""])
+def test_hashtags_are_no_error_values(songs, mark):
+    songs.check(
+        songs.cells(mark.join(f"#{name}" for name in names) for names in songs.lists), None, labels="tags"
+    )
+
+
+def test_an_na_that_never_joins_other_labels_is_unknown(songs):
+    songs.Y[-5:] = -1
+    songs.check(songs.cells([*map(";".join, songs.lists[:-5]), *["NA"] * 5]), labels="tags")
+
+
 @pytest.mark.parametrize("mark", ["#N/A", "#REF!", "nan", "N/A", "?"])
 def test_a_missing_mark_is_unknown(songs, mark):
     songs.Y[-1] = -1
@@ -313,6 +327,12 @@ def test_rows_of_one_example_that_differ_otherwise_are_reported(songs):
         mlcbench.load(path, labels="label")
     assert mlcbench.load(path, labels="label", ignore="seconds").Y.tolist() == songs.Y.tolist()
     assert len(mlcbench.load(path, labels="label", long=False).Y) == songs.Y.sum()
+
+
+def test_a_row_for_each_label_without_text_or_identifier(songs):
+    rows = [[f"u{row}", row % 7, name] for row, names in enumerate(songs.lists) for name in names]
+    data = mlcbench.load(songs.csv(["user", "age", "label"], rows), labels="label")
+    assert (data.feature_names, data.ids[0], data.Y.tolist()) == (["age"], "u0", songs.Y.tolist())
 
 
 def test_visits_of_one_patient_stay_rows(songs):

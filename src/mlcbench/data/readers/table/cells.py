@@ -252,8 +252,12 @@ def normalised(cells: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(kind):
         return normalised(cells.cast(pa.dictionary(kind.index_type, TEXT)).cast(TEXT))
     if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind) or pa.types.is_large_list(kind):
-        plain = pa.types.is_integer(kind.value_type) or pa.types.is_floating(kind.value_type)
-        return cells.cast(pa.large_list(kind.value_type if plain else TEXT))
+        item = kind.value_type
+        return cells.cast(
+            pa.large_list(
+                item if pa.types.is_integer(item) else pa.float64() if pa.types.is_floating(item) else TEXT
+            )
+        )
     if pa.types.is_boolean(kind):
         return cells.cast(pa.int8())
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):

@@ -166,7 +166,7 @@ def _from_items(items: Items, separator: str | None, unknown: int | None) -> tup
     )
     if known_rows > 3 and len(names) > 1 and labels.support.min() >= known_rows:
         raise column.error(listed.rows[0], "gives the labels that every row has, so they cannot be meant")
-    return labels, f"{LISTS}, split at {items.separators}" if items.separators else LISTS
+    return labels, f"{LISTS}, split at {' '.join(map(repr, items.separators))}" if items.separators else LISTS
 
 
 def _named(items: Items) -> Labels:

@@ -12,17 +12,17 @@ import pyarrow.compute as pc
 from mlcbench.data.readers.fields import unescape
 from mlcbench.data.readers.layout import folded
 from mlcbench.data.readers.table.cells import TEXT, Column, distinct
-from mlcbench.data.readers.table.numerals import MISSING, matches
+from mlcbench.data.readers.table.numerals import ERROR_VALUE, MISSING, matches
 from mlcbench.errors import InputError
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
 SCALAR = r"(?i:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|true|false|nan|none|null)"
 _SAMPLE_WORDS = 1000
+_MANY_JOINS = 0.2  # of all names
 _COMMAS = ",，、"  # the last to be taken for a separator, as names hold them too
 _SEPARATORS = "\n|;；" + _COMMAS
-# NA, null and none are not among them, as each may be a label's name.
-_UNKNOWN = r"^(\?|#N/?[AV]|#[A-Z/0]+[!?]|(?i:nan|n/a|<na>)|\\N)$"
+_UNKNOWN = rf"^(\?|{ERROR_VALUE}|(?i:nan|n/a|<na>)|\\N)$"
 _NOTHING = ("nan", "NaN", "None", "null", "NULL", "<NA>")  # as a printed list has it, without quotes
 _CALL = r"(?:\w+\.)+\w+|array|(?:frozen)?set|list|tuple|tensor|c"
 _OPENING = rf"(?:{_CALL})\(|[\[({{]"
@@ -67,7 +67,7 @@ class Items:
     rows: np.ndarray
     codes: np.ndarray
     words: pa.Array
-    separators: str = ""  # those at which the cells were split, for people to read
+    separators: tuple[str, ...] = ()  # those at which the cells were split
 
     def expanded(self, lists: pa.Array) -> "Items":
         """With each word replaced by its list of words. Empty ones go."""
@@ -87,7 +87,7 @@ class Items:
 
     def split(self, mark: str) -> "Items":
         split = self.expanded(pc.split_pattern(self.words, mark))
-        return replace(split, separators=f"{self.separators} {mark!r}".strip())
+        return replace(split, separators=(*self.separators, mark))
 
     def error(self, word: int | np.integer, cause: str) -> InputError:
         return self.column.error(self.rows[(self.codes == word).argmax()], cause)
@@ -95,30 +95,48 @@ class Items:
 
 def list_items(column: Column, separator: str | None) -> Items:
     """Each distinct cell is parsed once. Without a `separator`, the cells show theirs."""
+    items, is_listed = _listed(column, separator)
+    if separator:
+        items = items.split(separator)
+    else:
+        items = items if is_listed else _separated(items)
+        # However they were found, many names that are joins of other names show one more separator.
+        marks = [mark for mark in _likely_marks(items) if mark not in "-_."]
+        items = _split_if_known(items, marks, (*items.separators, "\n")[0], _MANY_JOINS)
+    if matches(items.words, r"""^(\?|".*"|'.*')$""").all():
+        items = replace(items, words=pc.utf8_trim(items.words, "\"'"))
+    # NA may be a label's name, but not if it never joins others where labels often do.
+    if (is_null := matches(items.words, "^(NA|NULL|null)$")).any():
+        sizes = np.bincount(items.rows)
+        beside = sizes[items.rows[is_null[items.codes]]]
+        if beside.max() == 1 and (sizes > 1).mean() * len(beside) >= 1:
+            items = replace(items, words=pc.if_else(is_null, "?", items.words))
+    return items
+
+
+def _listed(column: Column, separator: str | None) -> tuple[Items, bool]:
+    """The items of typed or printed lists, or else each cell as one item; and which of the two it is."""
     rows = np.arange(len(column), dtype=np.int32)
     if column.is_list:
         lists = column.cells.combine_chunks()
         words, codes = distinct(lists.flatten())
-        if not matches(words, r"(?s)^[\[({].*[\])}]$").any():
+        if not matches(words, r"(?s)^[\[({]['\"\d].*[\])}]$").any():
             rows = np.repeat(rows, np.asarray(pc.list_value_length(lists).fill_null(0)))
             words = pc.if_else(matches(words, "^$") & bool(lists.flatten().null_count), "?", words)
-            return Items(column, rows, codes, words).without("^$")
-        printed = pc.replace_substring_regex(
-            pc.binary_join(lists, pa.scalar(",", TEXT)), r"(?s)^.*$", r"[\0]"
+            return Items(column, rows, codes, words).without("^$"), True
+        joined = pc.binary_join(lists, pa.scalar(",", TEXT))
+        column = replace(
+            column, cells=pa.chunked_array([pc.replace_substring_regex(joined, "(?s)^.*$", r"[\0]")])
         )
-        column = replace(column, cells=pa.chunked_array([printed]))
     words, codes = column.distinct
     head = words[:_SAMPLE_WORDS]
     printed = matches(head, r"^\(" if matches(head, r"^(\(.*\)|\??)$").all() else _PRINTED)
-    is_printed = not separator and (printed.mean() > 0.5 or matches(words, r"^[\[({]+['\"]").any())
+    is_printed = matches(words, r"^[\[({]+['\"]").any() or (not separator and printed.mean() > 0.5)
     unknown = MISSING.replace("(|", "(") if is_printed else f"{_UNKNOWN}|^{column.missing_word or '[?]'}$"
-    words = pc.if_else(matches(words, unknown), "?", words)
-    items = Items(column, rows, codes, words).without(r"^[-–—]*$")
-    if is_printed:
-        return items.expanded(pa.array(_parsed(items), pa.large_list(TEXT)))
-    items = items.split(separator) if separator else _separated(items)
-    is_quoted = matches(items.words, r"""^(\?|".*"|'.*')$""").all()
-    return replace(items, words=pc.utf8_trim(items.words, "\"'")) if is_quoted else items
+    items = Items(column, rows, codes, pc.if_else(matches(words, unknown), "?", words)).without(r"^[-–—]*$")
+    return (
+        items.expanded(pa.array(_parsed(items), pa.large_list(TEXT))) if is_printed else items
+    ), is_printed
 
 
 def _parsed(items: Items) -> list[list[str]]:
@@ -252,32 +270,41 @@ def _separated(items: Items) -> Items:
         for mark in present[1:]:
             items = _split_if_known(items, [mark], present[0])
         return items
+    return _split_if_known(items, [*_likely_marks(items), " "], None)
+
+
+def _likely_marks(items: Items) -> list[str]:
     sample = "\n".join(items.words[:_SAMPLE_WORDS].to_pylist())
     marks = Counter(re.findall(r"(?<=[\w>)+#]) ?(?:[^\w\s()<>\[\]'\"?]+| and ) ?(?=[\w<])|\t", sample))
-    return _split_if_known(items, [*(mark for mark, _ in marks.most_common(5)), " "], None)
+    return [mark for mark, _ in marks.most_common(5)]
 
 
-def _split_if_known(items: Items, marks: list[str], primary: str | None) -> Items:
-    words = (
-        items.words.to_pylist() if any(pc.match_substring(items.words, it).true_count for it in marks) else []
-    )
+def _split_if_known(items: Items, marks: list[str], primary: str | None, least_share: float = 0) -> Items:
+    """Split at the mark whose parts are labels elsewhere, or stop if only some are.
+
+    `primary` is the mark that has split already. With `least_share`, so many words must be joins of others.
+    """
     options = []
     for mark in marks:
-        joined = {
-            code: [folded(part) for part in word.split(mark) if part.strip()]
-            for code, word in enumerate(words)
-            if mark in word
-        }
-        joined = {code: parts for code, parts in joined.items() if len(parts) > 1}
-        alone = {folded(word) for word in words if mark not in word} if joined else set()
-        known = {code: [part in alone for part in parts] for code, parts in joined.items()}
+        if pc.match_substring(items.words, mark).true_count <= least_share * len(items.words):
+            continue
+        lists = [
+            [folded(part) for part in word.split(mark) if part.strip()] for word in items.words.to_pylist()
+        ]
+        joined = {code: parts for code, parts in enumerate(lists) if len(parts) > 1}
+        alone = {parts[0] for parts in lists if len(parts) == 1}
+        whole = [code for code, parts in joined.items() if alone.issuperset(parts)]
+        if least_share and len(whole) < max(2, least_share * len(lists)):
+            continue
+        partly = [
+            code for code, parts in joined.items() if not alone.isdisjoint(parts) and (primary or mark == " ")
+        ]
         new = len({part for parts in joined.values() for part in parts} - alone)
-        whole = [code for code in known if all(known[code])]
-        partly = [code for code in known if any(known[code])] if primary or mark == " " else []
         recurring = list(joined) if len(joined) > new + 1 and not primary and mark not in "-_.:" else []
+        combines_freely = len(joined) > 2 * new and len(set(map(len, joined.values()))) > 2
         if suspects := whole or partly or recurring:
-            is_clear = mark not in "-_." and (len(whole) == len(joined) or (whole and recurring))
-            options.append((not is_clear, new - len(joined), mark, suspects[0]))
+            is_clear = len(whole) == len(joined) or (recurring and (whole or combines_freely))
+            options.append((not is_clear or mark in "-_.", new - len(joined), mark, suspects[0]))
     if not options:
         return items
     is_unclear, _, mark, suspect = min(options)
@@ -285,7 +312,7 @@ def _split_if_known(items: Items, marks: list[str], primary: str | None) -> Item
         return items.split(mark)
     cause = f"may be split at {mark!r} or not; set `separator` to {mark!r} or {primary or ';'!r}"
     error = UnclearSeparator(items.error(suspect, cause))
-    error.likeliest, error.is_likely = primary or mark, bool(primary) or mark == " "
+    error.likeliest, error.is_likely = primary or mark, not least_share and (bool(primary) or mark == " ")
     raise error
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.labels import Labels
+from mlcbench.data.readers.layout import ENOUGH_ROWS
 from mlcbench.data.readers.table.cells import Column, RawTable
 from mlcbench.data.readers.table.labels import UNSURE, WRONG, flags_of, row_flags
 from mlcbench.data.readers.table.numerals import matches
@@ -29,7 +30,7 @@ def find_key(
 ) -> tuple[str, str | None] | None:
     """The one of `keys` whose rows differ only in their label, and any column that accepts or rejects that.
 
-    `kinds` are those of the features. Unless the user has `insisted`, a label must not repeat under one key.
+    `kinds` are those of the features. Less proof is needed if the user has `insisted` on this form.
     """
     columns = table.columns
     judging = [
@@ -41,8 +42,14 @@ def find_key(
             continue
         first, example = examples(table, key)
         pairs = len(np.unique(example * len(labels.distinct[0]) + labels.distinct[1]))
-        least = (1 - _NEARLY_ALL) * len(table) if key in kinds else 0  # a few equal texts prove nothing
-        if not (insisted or rejecting or (pairs - len(first) > least and pairs >= _NEARLY_ALL * len(table))):
+        if key in kinds:  # a few equal texts prove nothing, nor do equal numbers that lie apart
+            is_long = pairs - len(first) > (1 - _NEARLY_ALL) * len(table) and pairs >= _NEARLY_ALL * len(
+                table
+            )
+            is_long &= kinds[key] == "text" or (len(first) >= ENOUGH_ROWS and (np.diff(example) >= 0).all())
+        else:
+            is_long = pairs > len(first) and (pairs >= _NEARLY_ALL * len(table) or "text" in kinds.values())
+        if not (is_long or insisted or rejecting):
             continue
         varying = [
             name

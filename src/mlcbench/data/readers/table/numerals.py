@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from mlcbench.data.readers.layout import days_since_1970
 
-MISSING = r"(?i)^(|\?|-+|–|—|\.|n/?a|n\.a\.|nan|nat|<na>|null|none|\\N|#[\w/]+[!?]?)$"
+ERROR_VALUE = r"#([^/]/[^/]|NV|[^\s!?]+[!?])"  # as spreadsheets show one: #N/A, #REF!
+MISSING = r"(?i)^(|\?|-+|–|—|\.|n/?a|n\.a\.|nan|nat|<na>|null|none|\\N|" + ERROR_VALUE + ")$"
 # Digits may be grouped as 1,234,567 or as 12,34,567.
 _GRAMMAR = (
     r"^[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}})"

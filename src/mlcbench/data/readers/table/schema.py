@@ -254,10 +254,10 @@ def _find_long_form(
     shared = [
         name for name, why in schema.left_out.items() if why == SHARED_IDENTIFIER or folded(name) == "id"
     ]
-    # Without an identifier, a text or a precise measure shows which rows are one example.
-    content = [name for name, kind in features.items() if kind in ("text", "vector")]
-    content += [name for name in kinds if matches(columns[name].head.distinct[0], r"^-?\d*\.\d{3}").any()]
-    keys = [*shared, *content[:1]] if schema.id is None else [schema.id]
+    # Without an identifier, a text or else the most varied features show which rows are one example.
+    content = [name for name, kind in features.items() if kind == "text"][:1]
+    content = content or sorted(kinds, key=lambda name: -len(columns[name].head.distinct[0]))[:2]
+    keys = [*shared, *content] if schema.id is None else [schema.id]
     keys = [key for key in keys if long or key != schema.group]
     return find_key(table, columns[schema.labels[0]], keys, features, bool(long))
 
