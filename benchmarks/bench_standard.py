@@ -1,6 +1,7 @@
 """The standard methods beside scikit-learn and scikit-multilearn-ng.
 
 Each figure is a fit and the scores of the test rows (every fifth row), on the same scaled features.
+Like the peers, the methods tune nothing here: they run with `preset: authors`.
 """
 
 import warnings
@@ -44,7 +45,9 @@ def compare(
 
     def ours() -> None:
         scores["ours"] = (
-            mlcbench.make_method(method, scale="none", **params).fit(X, Y).decision_function(X_test)
+            mlcbench.make_method(method, scale="none", preset="authors", **params)
+            .fit(X, Y)
+            .decision_function(X_test)
         )
 
     def theirs() -> None:

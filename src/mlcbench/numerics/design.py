@@ -84,6 +84,13 @@ class Design:
             return residuals.T @ self.matrix
         return np.ascontiguousarray(self.centred.transposed_times(residuals).T)
 
+    def points(self, model: Linear, outputs: np.ndarray) -> np.ndarray:
+        """The coefficients that `store` would turn into these outputs of the model."""
+        weights = model.weights[np.ix_(self.used, outputs)]
+        intercepts = model.bias[outputs] + self.means @ weights
+        weights[: len(self.axes)] = self.axes.T @ weights[: len(self.axes)]
+        return np.ascontiguousarray(np.vstack([weights, intercepts], dtype=np.float32).T)
+
     def store(self, points: np.ndarray, model: Linear, outputs: np.ndarray) -> None:
         """Write coefficients into these outputs of a model of the original features."""
         weights = points[:, :-1].T.copy()

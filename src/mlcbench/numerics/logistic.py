@@ -40,12 +40,13 @@ def fit_logistic(
     known: np.ndarray | None = None,
     allowed: np.ndarray | None = None,
     tolerance: float = TOLERANCE,
+    start: Linear | None = None,
 ) -> Linear:
     """One model for each 0/1 column of Y; `expit(model.logits(X))` gives the probabilities.
 
     Only cells where `known` is true count. A constant label gets no weights and a certain bias.
     `allowed` (labels x k) says which of the last k features each label may use. A fit ends when less than the
-    share `tolerance` of its objective is left to gain.
+    share `tolerance` of its objective is left to gain. A model `start` for a nearby C saves steps.
     """
     design = _design(X, 0 if allowed is None else allowed.shape[1])
     constant, shares = constant_labels(Y, known)
@@ -54,9 +55,15 @@ def fit_logistic(
     order = np.argsort(shares, kind="stable")  # labels of like frequency take like numbers of steps
     for labels in _blocks(order[~constant[order]], design, 1):
         problems = _Binary(design, C, Y, known, allowed, labels)
-        start = np.zeros((len(labels), design.size), np.float32)
-        start[:, -1] = np.log(shares[labels] / (1 - shares[labels]))
-        design.store(minimise(problems, start, tolerance), model, labels)
+        if start is None:
+            points = np.zeros((len(labels), design.size), np.float32)
+            points[:, -1] = np.log(shares[labels] / (1 - shares[labels]))
+        else:
+            points = design.points(start, labels)
+            # A label that was constant for `start` has no slope to follow from its certain bias.
+            lost = np.abs(start.bias[labels]) == CERTAIN
+            points[lost, -1] = 0
+        design.store(minimise(problems, points, tolerance), model, labels)
     return model
 
 

@@ -95,6 +95,24 @@ def test_groups_resampling_and_wholly_unknown_labels_are_accepted():
     assert roc_auc_score(Y[200:, 1:], model.predict_proba(X[200:])[:, 1:]) > 0.75
 
 
+def test_rows_that_mlsmote_blended_do_not_give_held_rows_away(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(1000, 10)), rng.random((1000, 5)) < [0.06, 0.08, 0.1, 0.5, 0.5]
+    held = []
+    monkeypatch.setattr(auto, "best_threshold", lambda *given: held.extend(given[:2]) or 0.5)
+    model = Auto(resample="mlsmote", **QUICK).fit(X, Y)
+    assert roc_auc_score(held[0][:, :3], held[1][:, :3]) < 0.6
+    assert len(model.stack_.members[-1][1].weights) > 1200  # the members did learn from the added rows
+
+
+def test_a_category_with_many_levels_leaves_numbers_on_the_dense_path():
+    X, Y, truth = logistic_data(1500)
+    X = np.hstack([X * 100 + 1000, np.eye(40)[np.random.default_rng(1).integers(40, size=1500)]])
+    model = Auto(**QUICK).fit(X[:800], Y[:800])
+    assert {form for form, _ in model.stack_.members} == {"bins", "standard", "centred", "ranks"}
+    assert np.abs(model.predict_proba(X[800:]) - truth[800:]).mean() < 0.06
+
+
 def test_a_budget_stops_the_fit_and_keeps_the_last_whole_model(monkeypatch):
     X, Y, _ = logistic_data(3000)
     ticks = itertools.count()

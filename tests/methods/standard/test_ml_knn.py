@@ -13,7 +13,7 @@ def test_a_case_worked_by_hand():
     """
     X = np.array([[0.0], [1], [3], [10], [12], [15]])
     Y = np.array([[1, 0], [1, 0], [1, 0], [0, 1], [0, 1], [1, 0]])
-    model = make_method("ml_knn", k=2, scale="none").fit(X, Y)
+    model = make_method("ml_knn", k=2, scale="none", threshold=0.5).fit(X, Y)
     queries = [[0.4], [11], [14]]  # counts of A: 2, 0, 1; of B: 0, 2, 1
     expected = [[100 / 121, 21 / 121], [50 / 71, 21 / 71], [25 / 88, 63 / 88]]
     np.testing.assert_allclose(model.decision_function(queries), expected)

@@ -19,7 +19,7 @@ EXACT = LogisticRegression(solver="newton-cg", tol=1e-8)
 
 
 def fitted(name, X, Y, **params):
-    return make_method(name, scale="none", **params).fit(X, Y)
+    return make_method(name, scale="none", preset="authors", **params).fit(X, Y)
 
 
 def test_the_prior_counts_known_labels_only():

@@ -41,6 +41,7 @@ class Auto(PresetMethod):
     basis = "ours"
     text_as = "raw"
     masks_unknown = True
+    gives_probabilities = True
     quick: ClassVar[dict[str, Any]] = {"trees": 20, "rounds": 8, "landmarks": 64}
 
     def learn(self, data: Training) -> None:
@@ -48,6 +49,7 @@ class Auto(PresetMethod):
         rows, parts = len(data.labels), text_and_table(data.X)
         # A row that a resampler made goes with the row that it came from.
         units = np.arange(data.originals) if data.groups is None else data.groups
+        blended = any((units[origins] != units[origins[0]]).any() for origins in data.origins)
         units = np.append(units, units[[origins[0] for origins in data.origins]])
         order = np.random.default_rng(self.random_state).permutation(rows)
 
@@ -66,8 +68,14 @@ class Auto(PresetMethod):
                     vectors.extend(embed(take_rows(parts["text"], batch), self.embeddings))
                 X = Views({**X.named, "vectors": np.array(vectors)[places]})
             stack = Stack(self.trees, self.rounds, self.landmarks)
-            held = stack.fit(X, task)
-            self.threshold_ = best_threshold(task.labels[task.held], held, self.decide_for)
+            if blended and real.any():
+                # A blend of several rows gives each of them away, so no held row is scored with its help.
+                originals = Task(task.labels[real], task.units[real], real[real], self.random_state, deadline)
+                held, labels = stack.fit(X[np.flatnonzero(real)], originals, size), originals.held_labels
+                stack.refit_members(X, task)
+            else:
+                held, labels = stack.fit(X, task, size), task.held_labels
+            self.threshold_ = best_threshold(labels, held, self.decide_for)
             self.stack_, self.rows_used_ = stack, size
 
         if self.time_budget is None:
@@ -92,7 +100,3 @@ class Auto(PresetMethod):
 
     def decide(self, X: Features, scores: np.ndarray) -> np.ndarray:
         return scores >= self.threshold_
-
-    def predict_proba(self, X: object) -> np.ndarray:
-        """The calibrated probabilities for raw features: `decision_function` under scikit-learn's name."""
-        return self.decision_function(X)

@@ -6,13 +6,15 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.features import Features, Views
-from mlcbench.numerics.matrices import Matrix, to_dense
+from mlcbench.numerics.matrices import Matrix, column_counts, to_dense
 from mlcbench.numerics.trees.bins import Binned, Bins
-from mlcbench.preprocess.scaling import Scaler, unit_rows
+from mlcbench.preprocess.scaling import SPARSE_DENSITY, Scaler, unit_rows
 from mlcbench.preprocess.tfidf import idf
 
 TABLE_WEIGHT = 0.5  # of numbers beside text, whose rows have length 1
 OUTLIER = 1e4  # standard deviations; farther values would overflow single precision when squared
+# Beside indicators, dense columns make a table dense if they hold at least this share of its non-zero values.
+LEAST_DENSE_SHARE = 0.25
 
 Forms: TypeAlias = dict[str, Matrix | Binned]
 
@@ -39,6 +41,7 @@ class Inputs:
     sparse numbers   `unit` rows, also as `terms`, and their square roots weighted by `rarity`
     text             `terms` for the linear member and, without pairs of words, `rarity`
 
+    Rare indicators beside dense numbers, such as a category's, are appended to the dense forms.
     Numbers beside text are appended to the text's forms. `vectors` (embeddings) pass through.
     """
 
@@ -54,7 +57,8 @@ class Inputs:
         named = X.named
         table = named.get("table")
         if fitting and table is not None:
-            self.scaler = Scaler("auto").fit(table)
+            self.indicators = np.zeros(0, np.intp) if "text" in named else _indicators_beside_numbers(table)
+            self.scaler = Scaler("auto").fit(self._numbers(table))
         forms: Forms = {"bins": table}
         if "text" in named:
             forms = self._of_text(X["text"], table, fitting)
@@ -91,14 +95,44 @@ class Inputs:
         return {"unit": unit, "terms": unit, "rarity": unit_rows(rarity)}
 
     def _of_dense(self, table: Matrix, codes: np.ndarray, fitting: bool) -> dict[str, Matrix]:
-        standard, ranks = to_dense(self._scaled(table)), codes.astype(np.float32, order="C")
+        standard = to_dense(self._scaled(self._numbers(table)))
+        ranks = codes[:, ~np.isin(self.bins.columns, self.indicators)].astype(np.float32, order="C")
         if fitting:
             self.rank_means, self.rank_spreads = ranks.mean(axis=0), np.maximum(ranks.std(axis=0), 1e-3)
         ranks -= self.rank_means
         ranks /= self.rank_spreads
         units = (self.scaler.spreads_ / self.scaler.spreads_.max()).astype(np.float32)
-        return {"standard": standard, "ranks": ranks, "centred": standard * units}
+        forms = {"standard": standard, "ranks": ranks, "centred": standard * units}
+        if not len(self.indicators):
+            return forms
+        indicators = sparse.csr_matrix(table[:, self.indicators], dtype=np.float32)
+        if fitting:
+            self.indicator_weight = max(1.0, float(standard.size / indicators.nnz) ** 0.5)
+        # One kernel gives the indicators as much weight as all the numbers, and the others that of one.
+        weights = {
+            "standard": self.indicator_weight,
+            "ranks": 1,
+            "centred": float(np.sqrt(np.mean(units**2))),
+        }
+        return {
+            name: sparse.hstack([sparse.csr_matrix(form), weights[name] * indicators], "csr")
+            for name, form in forms.items()
+        }
+
+    def _numbers(self, table: Matrix) -> Matrix:
+        return (
+            table[:, np.delete(np.arange(table.shape[1]), self.indicators)] if len(self.indicators) else table
+        )
 
     def _scaled(self, table: Matrix) -> Matrix:
         scaled = self.scaler.transform(table)
         return (scaled if sparse.issparse(scaled) else scaled.clip(-OUTLIER, OUTLIER)).astype(np.float32)
+
+
+def _indicators_beside_numbers(table: Matrix) -> np.ndarray:
+    """The mostly-zero 0/1 columns of a table that is dense without them; otherwise none."""
+    filled, sparse_below = column_counts(table), SPARSE_DENSITY * table.shape[0]
+    indicators = (filled < sparse_below) & (column_counts(table == 1) == filled)
+    rest = filled[~indicators]
+    dense = len(rest) and rest.mean() >= sparse_below and rest.sum() >= LEAST_DENSE_SHARE * filled.sum()
+    return np.flatnonzero(indicators & bool(dense and filled[indicators].any()))

@@ -42,7 +42,7 @@ class LastLayer:
 
     def fit(self, scores: list[np.ndarray], task: Task) -> np.ndarray:
         """Learn from the members' scores of `task.held`, and give those rows' probabilities."""
-        labels = task.labels[task.held]
+        labels = task.held_labels
         own = np.maximum(labels, 0).astype(np.float32)
         self.positives = task.Y.sum(axis=0).astype(np.float32)
         self.known = task.known_share * len(task.Y)

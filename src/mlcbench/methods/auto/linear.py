@@ -23,23 +23,25 @@ class WeightedSVM:
 
     forms: tuple[ScoreKind, ...] = ("margin",)
 
+    def __init__(self) -> None:
+        self.costs: tuple[float, ...] = COSTS  # a fit narrows them to one, which a refit keeps
+
     def fit(self, X: Matrix, task: Task) -> list[np.ndarray]:
         """See Member."""
         filled, held = X.getnnz(axis=0), task.blank()
         most = min(np.count_nonzero(filled), MAX_WEIGHTS // held.shape[1])
         self.columns = np.argsort(-filled, kind="stable")[:most]
         X = self._with_bias(X)
-        costs: tuple[float, ...] = COSTS
         self.weights = np.zeros((X.shape[1], held.shape[1]), np.float32)
         for fitted, scored in task.splits():
             rows = task.held[scored]
-            models = _solve(X[fitted], task.labels[fitted], costs, task)
+            models = _solve(X[fitted], task.labels[fitted], self.costs, task)
             margins = [X[rows] @ weights for weights in models]
             best = int(np.argmax([mean_average_precision(task.labels[rows], part) or 0 for part in margins]))
-            costs, held[scored] = (costs[best],), margins[best]
+            self.costs, held[scored] = (self.costs[best],), margins[best]
             self.weights += models[best] / task.folds
         if task.fold.max() >= task.folds:
-            self.weights = _solve(X, task.labels, costs, task)[0]
+            self.weights = _solve(X, task.labels, self.costs, task)[0]
         return [held]
 
     def scores(self, X: Matrix) -> list[np.ndarray]:

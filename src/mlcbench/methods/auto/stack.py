@@ -37,21 +37,27 @@ class Stack:
     def __init__(self, trees: int, rounds: int, landmarks: int) -> None:
         self.trees, self.rounds, self.landmarks = trees, rounds, landmarks
 
-    def fit(self, X: Views, task: Task) -> np.ndarray:
-        """Learn from the `text` and `table` views of X, and give the probabilities of `task.held`."""
+    def fit(self, X: Views, task: Task, rows: int) -> np.ndarray:
+        """Learn from the views of X, and give the probabilities of `task.held`. Members suit `rows` rows."""
         self.inputs = Inputs()
         forms = self.inputs.fit_transform(X)
         self.members: list[tuple[str, Member[Any]]] = [("bins", Boosting(self.rounds))]
         # On much text, a forest takes longer than all the other members and adds next to nothing.
-        if "text" not in X.named or len(task.Y) <= SMALL_ROWS:
+        if "text" not in X.named or rows <= SMALL_ROWS:
             self.members.append(("bins", Forest(self.trees)))
         if "terms" in forms:
             self.members.append(("terms", WeightedSVM()))
-        self.members += self._kernels(forms, task)
+        self.members += self._kernels(forms, task, rows)
         scores = [part for form, member in self.members for part in member.fit(forms[form], task)]
         self.last_layer = LastLayer([form for _, member in self.members for form in member.forms])
         self.labels = task.Y.shape[1]
         return self.last_layer.fit(scores, task)
+
+    def refit_members(self, X: Views, task: Task) -> None:
+        """Let the members learn from other rows, under the same last layer."""
+        forms = self.inputs.transform(X)
+        for form, member in self.members:
+            member.fit(forms[form], task)
 
     def probabilities(self, X: Views) -> np.ndarray:
         """Rows x labels, for new rows."""
@@ -62,8 +68,8 @@ class Stack:
             result[rows] = self.last_layer.probabilities(scores)
         return result
 
-    def _kernels(self, forms: Forms, task: Task) -> list[tuple[str, Member[Matrix]]]:
-        rows, names = len(task.Y), [name for name in KERNELS if name in forms]
+    def _kernels(self, forms: Forms, task: Task, rows: int) -> list[tuple[str, Member[Matrix]]]:
+        names = [name for name in KERNELS if name in forms]
         rivals = [name for name in names if name != "vectors"]
         if rows > SMALL_ROWS and len(rivals) > 1:
             best = min(rivals, key=lambda name: _trial_error(name, forms[name], task))
@@ -76,8 +82,8 @@ class Stack:
 
 
 def _trial_error(name: str, X: Matrix, task: Task) -> float:
-    rows = np.arange(0, len(task.Y), len(task.Y) // TRIAL_ROWS)
+    rows = np.arange(0, len(task.Y), max(1, len(task.Y) // TRIAL_ROWS))
     trial = Task(task.labels[rows], task.units[rows], np.ones(len(rows), bool), 0, task.deadline)
     estimates = replace(KERNELS[name], neighbours=False).fit(X[rows], trial)[0]
-    labels = trial.labels[trial.held]
+    labels = trial.held_labels
     return float(((estimates - labels)[labels >= 0] ** 2).sum())

@@ -67,6 +67,7 @@ class Task:
         held = np.flatnonzero((self.fold < self.folds) & real)
         held = held if len(held) else np.flatnonzero(self.fold < self.folds)
         self.held = np.sort(self.rng.permutation(held)[: 2 * wanted])
+        self.held_labels = labels[self.held]
 
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each held fold, which rows to fit on, and which of `held` to score."""

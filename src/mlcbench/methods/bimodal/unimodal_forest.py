@@ -24,7 +24,7 @@ class UnimodalForest(Unimodal[Forest]):
     quick: ClassVar = {"trees": 20}
 
     def train(self, X: np.ndarray, classes: np.ndarray) -> Forest:
-        forest = Forest(trees=self.trees, random_state=self.random_state)
+        forest = Forest(trees=self.trees, threshold=0.5, random_state=self.random_state)
         forest.learn(Training(X, np.eye(classes.max() + 1, dtype=np.int8)[classes]))
         return forest
 

@@ -8,7 +8,10 @@ from scipy import sparse
 from scipy.special import expit, softmax
 
 from mlcbench.errors import InputError, unknown_name
+from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.presets import PresetMethod
+from mlcbench.methods.standard.choice_of_c import Trial, choose_c
+from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Positive, check_value
 from mlcbench.preprocess.scaling import dense_or_decline
@@ -29,8 +32,15 @@ class Transformation(PresetMethod):
 
     base: Any = None
     base_params: dict[str, Any] | None = None
+    choose_c: bool = True  # unless `base` or C is given, choose C on held-out rows; otherwise it is 1
 
+    authors: ClassVar[dict[str, object]] = {"choose_c": False}
     search_space: ClassVar[dict[str, list[Any]]] = {"base_params__C": [0.01, 0.1, 1.0, 10.0, 100.0]}
+
+    @property
+    def gives_probabilities(self) -> bool:  # type: ignore[override]
+        """False for a base learner that may give squashed margins instead."""
+        return self.base is None or hasattr(self.base, "predict_proba")
 
     def default_search(self) -> dict[str, list[Any]]:
         """`search_space`, or nothing for a base learner that has no C."""
@@ -43,11 +53,15 @@ class Transformation(PresetMethod):
             return
         for name in (self.base_params or {}).keys() - {"C"}:
             raise unknown_name("parameter of the built-in logistic regression", name, ["C"])
-        check_value("C", self.logistic_c(), Positive, "base_params: ")
+        check_value("C", self._given_c(), Positive, "base_params: ")
 
-    def logistic_c(self) -> float:
-        """The C of the built-in logistic regression."""
-        return (self.base_params or {}).get("C", 1.0)
+    def learn_c(self, data: Training) -> Trial | None:
+        """Set `C_` for the built-in logistic regression. Gives the trial that chose it, if there was one."""
+        trial = None
+        if self.choose_c and self.base is None and not self.base_params:
+            trial = data.shared(("choice of C", self.random_state), lambda: choose_c(data, self.random_state))
+        self.C_ = trial.C if trial else self._given_c()
+        return trial
 
     def fit_base(self, X: Matrix, classes: np.ndarray) -> "FittedBase":
         """`classes` holds class numbers. With fewer than two distinct ones, no classifier is needed."""
@@ -81,6 +95,21 @@ class Transformation(PresetMethod):
                 f'or its "module:Class": {error}'
             ) from None
         return estimator.set_params(**dict.fromkeys(unseeded, self.random_state))
+
+    def _given_c(self) -> float:
+        return 1.0 if self.base is not None else (self.base_params or {}).get("C", 1.0)
+
+
+@dataclass(kw_only=True, eq=False)
+class ThresholdTransformation(Transformation, ThresholdMethod):
+    """One that decides by a threshold. By default that is chosen with C, and is ½ if C is not chosen."""
+
+    authors: ClassVar[dict[str, object]] = Transformation.authors | ThresholdMethod.authors
+
+    def learn_c(self, data: Training) -> Trial | None:
+        trial = super().learn_c(data)
+        self.threshold_ = trial.threshold if trial else self.cut
+        return trial
 
 
 @dataclass(eq=False)

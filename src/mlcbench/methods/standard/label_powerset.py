@@ -10,6 +10,9 @@ from mlcbench.methods.standard.powersets import Powersets
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
 
+# Each set is rarer than its labels, and needs a weaker penalty. Past the limit, a softmax converges slowly.
+C_FACTOR, MAX_C = 3.0, 30.0
+
 
 @dataclass(kw_only=True, eq=False)
 class LabelPowerset(Transformation):
@@ -18,6 +21,8 @@ class LabelPowerset(Transformation):
     source: ClassVar[str] = "Tsoumakas and Katakis, International Journal of Data Warehousing and Mining 2007"
 
     def learn(self, data: Training) -> None:
+        if self.learn_c(data):
+            self.C_ = min(C_FACTOR * self.C_, MAX_C)
         self.powersets_ = Powersets(self, data, [np.arange(data.Y.shape[1])])
 
     def scores(self, X: Matrix) -> np.ndarray:

@@ -25,7 +25,7 @@ class Powersets:
         self.linear = None
         if method.base is None:
             design = data.shared("design", lambda: Design(data.X))
-            self.linear = fit_multinomial(design, classes, method.logistic_c())
+            self.linear = fit_multinomial(design, classes, method.C_)
         else:
             self.fitted = [method.fit_base(data.X, numbers) for numbers in classes.T]
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.methods.standard.base_learner import Transformation
+from mlcbench.methods.standard.base_learner import ThresholdTransformation
 from mlcbench.methods.standard.powersets import Powersets
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
@@ -14,20 +14,29 @@ from mlcbench.parameters import Count
 
 
 @dataclass(kw_only=True, eq=False)
-class RAkEL(Transformation):
-    """score(x, l) = the share of the subsets holding l whose label-powerset classifier votes for it.
+class RAkEL(ThresholdTransformation):
+    """score(x, l) = the mean, over the subsets that hold l, of its probability by their label powersets.
 
-    There are `passes` × L distinct subsets of k labels, or all that exist. A label needs a majority.
-    Votes take few values, so rankings tie; `soft` averages the classifiers' probabilities instead.
+    There are `passes` × L distinct subsets of k labels, or all that exist. Without `soft`, each powerset
+    casts a vote, and a label needs a majority. Votes take few values, so their rankings tie.
     """
 
     k: Count = 3
     passes: Count = 2
-    soft: bool = False
+    soft: bool = True
 
+    authors: ClassVar[dict[str, object]] = ThresholdTransformation.authors | {"soft": False}
     source: ClassVar[str] = "Tsoumakas, Katakis and Vlahavas, IEEE TKDE 2011"
 
+    @property
+    def gives_probabilities(self) -> bool:  # type: ignore[override]
+        """False for votes too."""
+        return self.soft and super().gives_probabilities
+
     def learn(self, data: Training) -> None:
+        self.learn_c(data)
+        if not self.soft:
+            self.threshold_ = self.cut
         subsets = self.subsets(data.Y, min(self.k, data.Y.shape[1]))
         self.powersets_ = Powersets(self, data, [np.array(subset) for subset in subsets])
 
@@ -46,4 +55,4 @@ class RAkEL(Transformation):
         return self.powersets_.votes(X, self.soft)
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
-        return scores > self.cut
+        return scores > self.threshold_in_use()

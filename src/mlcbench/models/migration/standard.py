@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlcbench.models.migration.state import State, Upgrade, moved, restored
+from mlcbench.models.migration.state import State, Upgrade, restored
 
 
 def _distances(state: State) -> object:
@@ -16,9 +16,12 @@ def _last_layer(state: State) -> object:
     return restored("methods.auto.last_layer:LastLayer", state)
 
 
+def _inputs(state: State) -> object:
+    return restored("methods.auto.inputs:Inputs", state | {"indicators": np.zeros(0, np.intp)})
+
+
 UPGRADES: dict[str, Upgrade] = {
-    "mlcbench.methods.standard.design.Linear": moved("numerics.design:Linear"),
-    "mlcbench.methods.auto.bins.Bins": moved("numerics.trees.bins:Bins"),
     "mlcbench.methods.auto.distances.Distances": _distances,
+    "mlcbench.methods.auto.inputs.Inputs": _inputs,
     "mlcbench.methods.auto.last_layer.LastLayer": _last_layer,
 }

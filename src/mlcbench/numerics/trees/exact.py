@@ -252,10 +252,10 @@ def _sort(entries: np.ndarray, first: np.int64, last: np.int64, bits: np.ndarray
 
 
 @compiled(boundscheck=True)
-def add_leaf_shares(X: np.ndarray, tree: Tree, scores: np.ndarray) -> None:
-    """Add to each row of `scores` the label shares of the leaf that the row of X reaches."""
+def add_leaf_shares(X: np.ndarray, rows: np.ndarray, tree: Tree, scores: np.ndarray) -> None:
+    """For the given rows of X, add to `scores` the label shares of the leaf that they reach."""
     features, thresholds, links, leaf_labels, leaf_shares = tree
-    for row in range(len(X)):
+    for row in rows:
         node = 0
         while features[node] != LEAF:
             node = links[node, np.int64(X[row, features[node]] > thresholds[node])]
