@@ -15,8 +15,3 @@ def restored(target: str, state: State) -> Any:
     instance = object.__new__(import_target(f"mlcbench.{target}"))
     vars(instance).update(state)
     return instance
-
-
-def moved(target: str) -> Upgrade:
-    """The upgrade for a class that changed only its name or place."""
-    return lambda state: restored(target, state)
