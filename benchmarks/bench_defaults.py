@@ -16,7 +16,7 @@ from statistics import fmean
 import numpy as np
 
 import mlcbench
-from benchmarks.harness import Comparison, mirrored
+from benchmarks.harness import Comparison
 from mlcbench.data.catalogue import entries
 from mlcbench.data.features import Features, kind_of, take_rows
 from mlcbench.errors import Declined
@@ -72,10 +72,7 @@ def at_hand() -> list[str]:
 def split_of(name: str, most_rows: int | None = None) -> Split:
     if name in SYNTHETIC:
         return _held_out(*synthetic(name), 5, most_rows)
-    if name == "nlupp":
-        data = mlcbench.load(mirrored("text/nlupp/banking.jsonl"), text="text", labels="intents")
-    else:
-        data = mlcbench.load(name)
+    data = mlcbench.load(name)
     return _held_out(data.X, data.Y, 5, most_rows)
 
 
@@ -89,11 +86,14 @@ def _logistic(C: float, split: Split) -> mlcbench.Method:
     return mlcbench.make_method("binary_relevance", base_params={"C": C}).fit(split.X, split.Y)
 
 
-def tuned_logistic(split: Split) -> float:
+def tuned_logistic(split: Split) -> float | None:
     """The average precision of logistic regression whose C is best on a quarter of the training rows."""
     inner = _held_out(split.X, split.Y, 4)
-    C = max(COSTS, key=lambda C: _logistic(C, inner).score(inner.X_test, inner.Y_test))
-    return _logistic(C, split).score(split.X_test, split.Y_test)
+    try:
+        C = max(COSTS, key=lambda C: _logistic(C, inner).score(inner.X_test, inner.Y_test))
+        return _logistic(C, split).score(split.X_test, split.Y_test)
+    except Declined:
+        return None
 
 
 def _within(what: str, ours: float, peer: float, peer_name: str, margin: float, note: str = "") -> Comparison:

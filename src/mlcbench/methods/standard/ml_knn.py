@@ -43,7 +43,8 @@ class MLkNN(ThresholdMethod):
         ks = DEFAULT_KS if self.k is None else (self.k,)
         most = max(*ks, SHARED_NEIGHBOURS)
         neighbours = data.shared(("neighbours", most), lambda: nearest_neighbours(data.X, most)[0])
-        judged = np.random.default_rng(self.random_state).permutation(data.originals)[:THRESHOLD_ROWS]
+        judged = np.random.default_rng(self.random_state).permutation(data.originals)
+        judged = judged[: THRESHOLD_ROWS if self.k is None or self.threshold is None else 0]
         labels = data.labels[judged]
         fits = [self._fit_counts(neighbours[:, :k], judged) for k in ks]
         self.posteriors_, scores = max(fits, key=lambda fit: mean_average_precision(labels, fit[1]) or 0)
