@@ -1,4 +1,7 @@
 import argparse
+import os
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -130,3 +133,12 @@ def test_a_test_file_beside_the_training_file_is_used(tmp_path):
     (tmp_path / "toy-test.csv").write_text(columns(x=X, tags=LISTS))
     _, study, data = propose(tmp_path, columns(x=X, tags=LISTS), "toy-train.csv")
     assert (study["split"], len(data.parts)) == ({"kind": "given"}, 60)
+
+
+def test_init_runs_under_an_ascii_locale(tmp_path):
+    (tmp_path / "ä.csv").write_text("größe,tags\n1.5,é;ü\n2.5,é\n", "utf-8")
+    plain = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-c", "from mlcbench.cli import main; main()", "init", "ä.csv"]
+    done = subprocess.run([*command, "--categorical", "größe"], cwd=tmp_path, env=plain, capture_output=True)
+    entry = yaml.safe_load(done.stdout)["datasets"][0]
+    assert (entry["path"], entry["categorical"], entry["labels"]) == ("ä.csv", "größe", "tags")

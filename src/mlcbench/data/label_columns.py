@@ -41,52 +41,18 @@ class _Candidate:
 
 def guess_labels(table: RawTable, free: list[str], options: TableOptions) -> list[str]:
     """The label columns among the `free` ones: those named so, or else the only ones that could be."""
-    columns = {name: table.columns[name] for name in free if not _is_identifier(table.columns[name])}
-    flags = _flag_groups(columns)
-    taken = {name for group in flags for name in group}
-    tags = _tag_groups({name: column for name, column in columns.items() if name not in taken})
-    taken |= {name for group in tags for name in group}
-    candidates = [
-        *(
-            _Candidate(group, form, _labels_in([columns[name] for name in group], options))
-            for form, groups in (("flags", flags), ("tags", tags))
-            for group in groups
-        ),
-        *filter(
-            None, (_listing(name, column, options) for name, column in columns.items() if name not in taken)
-        ),
-    ]
-    several = [it for it in candidates if len(it.columns) > 1 or it.form == "lists"]
-    plural = [
-        it
-        for it in candidates
-        if it.is_named and it.form == "classes" and it.columns[0].lower().endswith("s")
-    ]
-    named = [it for it in candidates if it.is_named]
-    lone_flags = [it for it in candidates if it.form == "flags" and it not in several]
-    rivals = (
-        [it for it in several if it.is_named]
-        or (
-            several
-            and several
-            + [it for it in named if it not in several]
-            + (lone_flags if several[0].form == "flags" else [])
-        )
-        or plural
-        or [it for it in named if it.form == "classes"]
-        or named
-        or candidates
-    )
+    rivals = _rivals(_candidates({name: table.columns[name] for name in free}, options))
     if not rivals:
         raise InputError(
             f"{table.where}: no column looks like labels. They are either columns of 0/1 or yes/no, "
             f"or one column of lists such as 'a;b'; name them under `labels`. "
             f"The file has {some(list(table.columns))}"
         )
-    best = max(rivals, key=lambda it: _naming(it))
-    if not all(it is best or _is_copy(it, best) for it in rivals) or (
-        len(best.columns) == len(columns) and not options.text
-    ):
+    best = max(rivals, key=_naming)
+    leaves_nothing = best.form == "flags" and all(
+        name in best.columns or _is_identifier(column) for name, column in table.columns.items()
+    )
+    if leaves_nothing or not all(it is best or _is_copy(it, best) for it in rivals):
         listing = "".join(f"\n  {some(it.columns)} ({it.form})" for it in rivals[:_LISTED])
         raise InputError(
             f"{table.where}: cannot tell the labels from the features. "
@@ -95,6 +61,29 @@ def guess_labels(table: RawTable, free: list[str], options: TableOptions) -> lis
             f"mlcbench init FILE --labels {' '.join(map(_quoted, best.columns[:4]))}"
         )
     return best.columns
+
+
+def _candidates(free: dict[str, Column], options: TableOptions) -> list[_Candidate]:
+    rest = {name: column for name, column in free.items() if not _is_identifier(column)}
+    candidates = []
+    for form, find_groups in ("flags", _flag_groups), ("tags", _tag_groups):
+        for group in find_groups(rest):
+            candidates.append(
+                _Candidate(group, form, _labels_in([rest.pop(name) for name in group], options))
+            )
+    return candidates + [found for name in rest if (found := _listing(name, rest[name], options))]
+
+
+def _rivals(candidates: list[_Candidate]) -> list[_Candidate]:
+    """The likeliest candidates. One that gives a row several labels beats one that does not."""
+    several = [it for it in candidates if len(it.columns) > 1 or it.form == "lists"]
+    single = [it for it in candidates if len(it.columns) == 1 and it.form != "lists"]
+    if several:
+        doubts = [it for it in single if it.is_named or it.form == several[0].form]
+        return [it for it in several if it.is_named] or several + doubts
+    named = [it for it in single if it.is_named]
+    classes = [it for it in named if it.form == "classes"]
+    return [it for it in classes if it.columns[0].lower().endswith("s")] or classes or named or single
 
 
 def _is_identifier(column: Column) -> bool:

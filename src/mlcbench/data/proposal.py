@@ -146,6 +146,8 @@ def _comments(data: Dataset, schema: Schema, format_: str) -> list[str]:
 def _yaml(value: object) -> str:
     """One line of YAML. A list of one name is just the name."""
     value = value[0] if isinstance(value, list) and len(value) == 1 else value
+    if isinstance(value, str):  # under an ASCII locale, a path's other characters come undecoded
+        value = value.encode(errors="surrogateescape").decode(errors="surrogateescape")
     style = None if all(str(item).isprintable() for item in listed(value)) else '"'
     text = yaml.safe_dump(
         [value], default_flow_style=True, default_style=style, allow_unicode=True, width=2**31

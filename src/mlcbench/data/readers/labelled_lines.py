@@ -23,7 +23,7 @@ FASTTEXT, TABBED = "fastText", "tabbed"
 _TOPIC = re.compile(r"child:\s*(\S+)\s+child-description:\s*(.*\S)")
 _MARKED = re.compile(r"(?<!\S)__label__(\S*[^\s,])\s*(?:,\s+)?")
 _HEADER = re.compile(r"(?i)(\w*\t)?(labels?|tags?|topics?|classes|categories)\t\w+\s*")
-_LONGEST_NAME, _NAME_WORDS = 40, 3  # of a column
+_NAME_WORDS = 3  # a column's name has no more
 
 
 def read_labelled_lines(files: dict[str, Path]) -> Dataset:
@@ -31,7 +31,11 @@ def read_labelled_lines(files: dict[str, Path]) -> Dataset:
     topics = map(_TOPIC.search, lines_of(files["names"])) if "names" in files else ()
     meanings = {topic[1]: topic[2] for topic in topics if topic}
     parts = {role: _read_tabbed(files[role], None) for role in PARTS if role in files}
-    return collect(parts, meanings=meanings)
+    data = collect(parts, meanings=meanings)
+    schema = Schema(
+        text=["text"], labels=["labels"], id="id" if data.ids else None, dialect=Dialect(lines=TABBED)
+    )
+    return replace(data, layout=schema.saved())
 
 
 def open_lines(path: Path, given: Dialect, wanted: Wanted) -> RawTable | None:
@@ -68,21 +72,29 @@ def open_lines(path: Path, given: Dialect, wanted: Wanted) -> RawTable | None:
 def new_documents(path: Path, schema: Schema, given: FileOptions) -> Documents | None:
     """Each line as a document for a model of text alone, or None if the file is a table."""
     lines = read_text(path, given.encoding).removesuffix("\n").split("\n")
-    trained = schema.dialect
-    cells = [cell.strip('"') for cell in re.split(f"[\t,;|{re.escape(trained.delimiter or '')}]", lines[0])]
-    is_header = count_expected(cells, schema.text) and max(map(len, cells)) <= _LONGEST_NAME
-    is_table = "\t" in lines[0] or count_expected(cells, [*schema.labels, schema.id or "id"])
-    if given.header is not None or given.delimiter or (is_header and is_table and len(cells) > 1):
-        return None
-    if schema.columns and len(cells) > 1 and all(str(trained.delimiter) in line for line in lines if line):
+    trained, filled = schema.dialect, [line for line in lines if line.strip()]
+    if given.header is not None or given.delimiter or _is_table(lines, schema):
         return None
     if trained.lines and any(_MARKED.search(line) or line.count("\t") > bool(schema.id) for line in lines):
-        lines = [line for line in lines if line.strip()]  # it is labelled, and is read as in training
-    if trained.lines != TABBED or not any("\t" in line for line in lines):
+        lines = filled  # it is labelled, and is read as in training
+    if trained.lines != TABBED or not all("\t" in line for line in filled):
         return Documents([_MARKED.sub("", line).strip() for line in lines] if trained.lines else lines)
     rows = [line.split("\t", 1 + (schema.id is not None)) for line in lines]
     ids = [row[0].strip() if len(row) > 1 else "" for row in rows] if schema.id else []
     return Documents([row[-1].strip() for row in rows], ids=ids)
+
+
+def _is_table(lines: list[str], schema: Schema) -> bool:
+    """Whether a header names the text among other columns; or, if training had none, lines have columns."""
+    delimiter, header = schema.dialect.delimiter or "\t", schema.dialect.header
+    if header is False:
+        return all(delimiter in line for line in lines if line)
+    for line in lines[: header or 1]:
+        cells = [cell.strip('"') for cell in re.split(f"[\t,;|{re.escape(delimiter)}]", line)]
+        has_others = "\t" in line or count_expected(cells, [*schema.labels, schema.id or "id"])
+        if has_others and count_expected(cells, schema.text):
+            return True
+    return False
 
 
 def _are_tabbed(rows: list[list[str]]) -> bool:

@@ -1,5 +1,6 @@
 """A user's data with two views of each row, as two tables."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,8 @@ def read_two_views(files: dict[str, Path], options: TwoViewsOptions) -> Dataset:
             f"{where}: two tables hold all rows; leave out `test` and `validation`, and set `split`"
         )
     common = TableOptions.model_construct(**{key: value for key, value in options if key != "views"})
-    tables = {name: open_rows(path, common)[0] for name, path in paths.items()}
+    opened = {name: open_rows(path, common) for name, path in paths.items()}
+    tables = {name: table for name, (table, _) in opened.items()}
     holders = [open_rows(files["path"], common)[0]] if "path" in files else list(tables.values())
     labelled = next((table for table in holders if _columns(table, options.labels)), holders[0])
     roles = find_roles(labelled, common.model_copy(update=dict.fromkeys(_SHARED)))
@@ -62,7 +64,7 @@ def read_two_views(files: dict[str, Path], options: TwoViewsOptions) -> Dataset:
         views[name], _, own_ids = apply_schema(
             table, schema, "; correct it, or list the column under `ignore`"
         )
-        layouts[name] = schema.saved()
+        layouts[name] = replace(schema, had_blank_rows=opened[name][1]).saved()
         found_ids.append(own_ids)
     first, second = found_ids
     if first and second and first != second and set(first) == set(second):

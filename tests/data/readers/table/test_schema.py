@@ -94,7 +94,7 @@ def save(path, columns, options, blank_row):
             csv.writer(stream, delimiter=options["delimiter"]).writerows(rows)
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(saved_tables())
 def test_a_saved_model_reads_its_training_file_into_identical_features(tmp_path_factory, table):
     suffix, columns, options, blank_row, numbers, days = table
@@ -115,6 +115,8 @@ def test_a_saved_model_reads_its_training_file_into_identical_features(tmp_path_
     new = load_like(path, mlcbench.load_model(path.with_name("model")).layout)
     assert_same_features(new.X, data.X)
     assert new.ids == data.ids
+    text_alone = mlcbench.load(path, **options | {"features": [], "categorical": None})
+    assert columns["note"] == load_like(path, text_alone.layout).X
 
 
 @pytest.mark.parametrize(

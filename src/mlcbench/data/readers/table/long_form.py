@@ -65,7 +65,7 @@ def find_key(
             return key, next(iter(verdicts), None)
         if insisted or ("text" in kinds.values() and all(kinds[name] != "text" for name in others)):
             raise InputError(
-                f"{table.where}: it seems to have a row for each label of a {key!r}, "
+                f"{table.where}: it seems to have a row for each {key!r} and label, "
                 f"but those rows differ in {', '.join(map(repr, others[:5]))}; "
                 "list such columns under `ignore`, or set `long` to false"
             )

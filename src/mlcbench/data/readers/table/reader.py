@@ -80,7 +80,7 @@ def open_like(source: Path | Frame, schema: Schema, options: FileOptions) -> Raw
     wanted = Wanted([*words, *schema.features], words, options.decimal or schema.decimal, trained)
     table = open_table(source, given, wanted)
     unlabelled = [name for name in schema.columns if name not in schema.labels]
-    if given.header is False and len(table.columns) == len(unlabelled):
+    if list(table.columns) == schema.columns[: len(unlabelled)]:  # the file lacks the labels
         table.columns = dict(zip(unlabelled, table.columns.values(), strict=True))
     return table
 
@@ -212,10 +212,8 @@ def _joined(tables: dict[int, RawTable], options: TableOptions) -> RawTable:
         pieces = [part.columns[key] for part, key in zip(parts, spelt, strict=True)]
         cells = [piece.cells for piece in pieces]
         if len({it.type for it in cells}) > 1:
-            lists, typed = (
-                all(it.is_list for it in pieces),
-                not any(it.is_list or it.is_text for it in pieces),
-            )
+            lists = all(piece.is_list for piece in pieces)
+            typed = not any(piece.is_list or piece.is_text for piece in pieces)
             common = pa.large_list(TEXT) if lists else pa.float64() if typed else None
             cells = [it.cast(common, safe=False) if common else strings(it, joined_by=";") for it in cells]
         joined = pa.chunked_array([chunk for it in cells for chunk in it.chunks], cells[0].type)

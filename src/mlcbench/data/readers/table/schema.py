@@ -117,7 +117,7 @@ def infer_schema(
         labels, schema.label_form = read_labels(holders, options.separator, options.unknown)
         if long := _find_long_form(table, schema, kinds, labels, options.long):
             schema.key, verdict = long
-            schema.label_form = f"a row for each label of a {schema.key!r}"
+            schema.label_form = f"a row for each {schema.key!r} and label"
             first, example = examples(table, schema.key)
             table, labels = table.take(first), gathered(labels, example, columns.get(verdict or "\0"))
             # Only now does it show which columns identify an example, and not just a row.
