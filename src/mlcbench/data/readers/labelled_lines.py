@@ -1,5 +1,6 @@
 """A document a line: `[id TAB] labels TAB text` as in LIBSVM's collections, or with fastText's marks."""
 
+import csv
 import re
 import sys
 from collections import Counter
@@ -88,7 +89,8 @@ def _is_table(lines: list[str], schema: Schema) -> bool:
     """Whether a header names the text among other columns; or, if training had none, lines have columns."""
     delimiter, header = schema.dialect.delimiter or "\t", schema.dialect.header
     if header is False:
-        return all(delimiter in line for line in lines if line)
+        widths = {len(row) for row in islice(csv.reader(lines, delimiter=delimiter), SAMPLE_ROWS) if row}
+        return widths in ({len(schema.columns)}, {len(schema.columns) - len(schema.labels)}) and widths != {1}
     for line in lines[: header or 1]:
         cells = [cell.strip('"') for cell in re.split(f"[\t,;|{re.escape(delimiter)}]", line)]
         has_others = "\t" in line or count_expected(cells, [*schema.labels, schema.id or "id"])

@@ -205,6 +205,8 @@ def test_labelled_lines_need_no_options(songs, file, name, line):
     songs.check(path)
     layout = mlcbench.load(path).layout
     assert songs.texts == load_like(path, layout).X
+    if layout["dialect"]["lines"] == "tabbed":
+        assert songs.texts == load_like(path, mlcbench.load(path, format="labelled_lines").layout).X
     assert load_like(file("one, two\n\nthree\n", "new.txt"), layout).X == ["one, two", "", "three"]
 
 
