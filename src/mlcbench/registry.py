@@ -46,6 +46,7 @@ METHODS = {
     "rakel": "methods.standard.rakel:RAkEL",
     "ml_knn": "methods.standard.ml_knn:MLkNN",
     "forest": "methods.standard.forest:Forest",
+    "label_tree": "methods.extreme.label_tree:LabelTree",
     "auto": "methods.auto.auto:Auto",
 }
 

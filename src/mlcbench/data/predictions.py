@@ -1,7 +1,7 @@
 """What a method says about some rows: scores in one of three forms, and the labels that it chose."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -11,8 +11,12 @@ from mlcbench.data.features import Views, stack_rows, take_rows
 from mlcbench.data.labels import Labels
 from mlcbench.errors import InputError
 from mlcbench.numerics.blocks import row_blocks
+from mlcbench.numerics.matrices import Matrix
 
 Block: TypeAlias = np.ndarray | sparse.csr_matrix | Views
+
+MANY_LABELS = 10_000  # with more, studies and `predict` keep only the scores of each row's best labels
+LISTED_LABELS = 100  # so many of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +89,17 @@ class Predictions:
         return cls(ids, scores, None if chosen is None else Labels.from_matrix(chosen).positives)
 
     @classmethod
+    def checked(cls, ids: np.ndarray, scores: Scores | None, chosen: Matrix, labels: int) -> Self:
+        """As `of`, but it raises unless the scores are finite and the decisions are for so many `labels`."""
+        if isinstance(scores, dict):
+            return cls(ids, {view: _finite(values) for view, values in scores.items()})
+        if chosen.shape != (len(ids), labels):
+            raise ValueError(f"it gave shape {chosen.shape} for {len(ids)} rows and {labels} labels")
+        if isinstance(scores, TopK):
+            return cls.of(ids, replace(scores, scores=_finite(scores.scores)), chosen)
+        return cls.of(ids, None if scores is None else _finite(scores), chosen)
+
+    @classmethod
     def from_blocks(cls, blocks: Mapping[str, Block]) -> Self:
         """From one batch of a row file, as `blocks` wrote it."""
         stored = blocks.get("scores")
@@ -114,6 +129,19 @@ class Predictions:
             blocks["scores"] = Views(dict(self.scores)) if isinstance(self.scores, dict) else self.scores
         return blocks if self.chosen is None else blocks | {"chosen": self.chosen}
 
+    def shortened(self) -> Self:
+        """With only the scores of each row's LISTED_LABELS best labels."""
+        if not isinstance(self.scores, np.ndarray):
+            return self
+        return replace(self, scores=TopK.of(self.scores, LISTED_LABELS))
+
+    def decisions(self) -> np.ndarray:
+        """The chosen labels as a dense 0/1 matrix of int8."""
+        assert self.chosen is not None
+        decisions = np.zeros(self.chosen.shape, np.int8)  # pages that stay zero take no memory
+        decisions[self.chosen.nonzero()] = 1
+        return decisions
+
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
         return self.from_blocks({name: take_rows(block, rows) for name, block in self.blocks().items()})
 
@@ -122,3 +150,9 @@ class Predictions:
 
     def __repr__(self) -> str:
         return f"Predictions({len(self):,} rows)"
+
+
+def _finite(scores: np.ndarray) -> np.ndarray:
+    if not np.isfinite(scores).all():
+        raise FloatingPointError("its scores hold NaN or an infinite value")
+    return scores if scores.dtype.kind == "f" else scores.astype(np.float64)

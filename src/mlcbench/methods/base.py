@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from mlcbench.data.checks import named_labels
 from mlcbench.data.copies import find_copies, joined
-from mlcbench.data.features import SOLE, F, Inputs, Kind, count_rows, kind_of, take_rows
+from mlcbench.data.features import SOLE, F, Features, Inputs, Kind, count_rows, kind_of, take_rows
 from mlcbench.data.labels import Labels
 from mlcbench.data.matching import Matching, require_rows
-from mlcbench.data.predictions import TopK
+from mlcbench.data.predictions import LISTED_LABELS, MANY_LABELS, Predictions, TopK
 from mlcbench.errors import Declined, InputError, unknown_name
 from mlcbench.methods.training import Training
 from mlcbench.numerics.blocks import row_blocks
@@ -31,7 +31,12 @@ Basis: TypeAlias = Literal["authors' code", "paper", "reconstructed", "stand-in"
 # Labels, a rows x labels matrix or frame, or each row's labels by name.
 Targets: TypeAlias = Labels | ArrayLike | Iterable[Iterable[str]]
 
-TOP_K_CELLS = 2**24  # scores that `top_k` holds at once
+TOP_K_CELLS = 2**24  # scores that `top_k` and `shortlists` hold at once
+
+
+def lists_best(prepared: Features, labels: int) -> bool:
+    """Whether these rows' scores are handed over as `Method.shortlists`, and not for all labels."""
+    return labels > MANY_LABELS and kind_of(prepared) != "views"
 
 
 class Chain:
@@ -76,6 +81,7 @@ class Method(Generic[F]):
     heavy: ClassVar[bool] = False  # each fold is worth a job of its own
     cut: ClassVar[float] = 0.5  # the score from which `decide` gives a label
     gives_probabilities: ClassVar[bool] = False  # then it has `predict_proba`
+    finds_best_labels: ClassVar[bool] = False  # it has its own `best_labels`, and `decide_best` is its rule
     retrieval: ClassVar[str] = "distance"  # how the scores of two views are compared
     scores_views_alone: ClassVar[bool] = False  # new rows may then have only some of the views
     search_space: ClassVar[dict[str, list[Any]]] = {}  # the values that a search tries, by parameter
@@ -110,6 +116,10 @@ class Method(Generic[F]):
     def best_labels(self, X: F, k: int) -> TopK:
         """The k best labels of prepared rows. Override it where they can be found without scoring all."""
         return TopK.of(self.scores(X), k)
+
+    def decide_best(self, best: TopK) -> np.ndarray:
+        """With `finds_best_labels`: `decide` for the listed labels, as a rows x k array."""
+        return best.scores >= self.cut
 
     def artefacts(self, X: F) -> Artefacts:
         """Tables for figures, such as a loss history. X holds some prepared test rows, to show examples."""
@@ -217,7 +227,11 @@ class Method(Generic[F]):
 
     def predict(self, X: object) -> Scores:
         """1 or 0 for each row of raw features and each label: as int8, or int64 if `fit` got that."""
-        decisions = self.scores_and_decisions(self.transformed(X))[1]
+        prepared = self.transformed(X)
+        if lists_best(prepared, len(self.classes_)):
+            decisions = self.shortlists(prepared, len(self.classes_)).decisions()
+        else:
+            decisions = self.scores_and_decisions(prepared)[1]
         is_wide = getattr(self, "wide_decisions_", False) and isinstance(decisions, np.ndarray)
         return decisions.astype(np.int64) if is_wide else decisions
 
@@ -230,9 +244,26 @@ class Method(Generic[F]):
         prepared = self._own_features(self.transformed(X))
         if kind_of(prepared) == "views":
             return self._top_k_by_view(prepared, k)
-        blocks = list(row_blocks(count_rows(prepared), len(self.classes_), cells=TOP_K_CELLS)) or [slice(0)]
+        blocks = self._blocks(prepared, len(self.classes_), k)
         best = [self.best_labels(take_rows(prepared, rows), k) for rows in blocks]
         return np.concatenate([part.labels for part in best]), np.concatenate([part.scores for part in best])
+
+    def shortlists(self, prepared: F, labels: int) -> Predictions:
+        """Each prepared row's LISTED_LABELS best of so many `labels`, and the method's own decisions."""
+        parts = []
+        for rows in self._blocks(prepared, labels, LISTED_LABELS):
+            X, ids = take_rows(prepared, rows), np.arange(rows.start, rows.stop)
+            if self.finds_best_labels:
+                best = self.best_labels(self._own_features(X), LISTED_LABELS)
+                output = best, best.matrix(self.decide_best(best))
+            else:
+                output = self.scores_and_decisions(X)
+            parts.append(Predictions.checked(ids, *output, labels).shortened())
+        return parts[0] if len(parts) == 1 else Predictions.stack(parts)
+
+    def _blocks(self, prepared: F, labels: int, k: int) -> list[slice]:
+        width = min(k, labels) if self.finds_best_labels else labels
+        return list(row_blocks(count_rows(prepared), width, cells=TOP_K_CELLS)) or [slice(0, 0)]
 
     def _top_k_by_view(self, prepared: F, k: int) -> tuple[Scores, Scores]:
         scores = self.scores(prepared)

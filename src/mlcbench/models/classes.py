@@ -18,6 +18,7 @@ PARTS = {
     "linear": "numerics.design:Linear",
     "fitted_base": "methods.standard.base_learner:FittedBase",
     "powersets": "methods.standard.powersets:Powersets",
+    "label_trees": "numerics.label_trees.search:LabelTrees",
     "auto.bins": "numerics.trees.bins:Bins",
     "auto.boosting": "methods.auto.boosting:Boosting",
     "auto.distances": "numerics.distances:Distances",
@@ -39,6 +40,7 @@ PARTS = {
 HOLD_TRAINING_ROWS = {
     "auto.exact_kernel",
     "auto.landmark_kernel",
+    "label_tree",  # the weights of a label with one row are near a multiple of that row
     "ml_knn",
     #
     "dxml",

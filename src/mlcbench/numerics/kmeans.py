@@ -1,5 +1,7 @@
 """Lloyd's k-means for dense or sparse rows: Euclidean, spherical, or in two halves of equal size."""
 
+import operator
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ def kmeans(
     kind: Literal["euclidean", "spherical", "halves"] = "euclidean",
     tolerance: float = 0.0,
     max_iter: int = 100,
+    times: Callable[[Matrix, np.ndarray], np.ndarray] = operator.matmul,
 ) -> Clustering:
     """Cluster the rows of X. A cluster that empties keeps its centre.
 
@@ -31,12 +34,13 @@ def kmeans(
             divides the rows between two centres at the median difference in cosine.
         tolerance: It stops once no more than this share of the rows changes cluster.
         max_iter: The most rounds.
+        times: Multiplies X by the centres. `lanes.sparse_times` pays for loading numba on large sparse X.
     """
     rows, count, numbers = X.shape[0], len(starts), np.arange(len(starts))
     centres = np.ascontiguousarray(to_dense(X[starts]).T)  # as columns, which sparse products need
     sums, clusters = np.zeros(centres.shape), np.full(rows, -1)
     for _ in range(max_iter):
-        similarity = X @ centres
+        similarity = times(X, centres)
         if kind == "euclidean":
             similarity -= squared_lengths(centres.T) / 2
         nearest = _halves(similarity) if kind == "halves" else similarity.argmax(axis=1)

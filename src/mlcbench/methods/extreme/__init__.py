@@ -1,0 +1,1 @@
+"""Methods for thousands of labels and more, which score only a few of them for each row."""

@@ -1,0 +1,64 @@
+"""Trees of linear classifiers with beam search, after Parabel and Bonsai."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from mlcbench.data.predictions import TopK
+from mlcbench.methods.base import Basis, Method
+from mlcbench.methods.training import Training
+from mlcbench.numerics.label_trees.growth import grow_trees
+from mlcbench.numerics.label_trees.search import best_in_rows
+from mlcbench.numerics.matrices import Matrix
+from mlcbench.parameters import Count, Positive, Weight
+from mlcbench.preprocess.scaling import unit_rows
+
+NEAR_BEST = 0.5  # scores fall with each level of a tree, so among many labels few reach `cut`
+
+
+@dataclass(kw_only=True, eq=False)
+class LabelTree(Method[Matrix]):
+    """score(x, l) = the mean over the trees of  Π exp(−max(0, 1 − wₙ·x)²)  over the nodes n on the path to l.
+
+    k-means divides the labels, each represented by the sum of its rows, until few are left in a leaf. wₙ is
+    an SVM that tells the rows with a label under n from the other rows with a label under n's parent. A row
+    follows only the `beam` best nodes of each level, and labels under the others score 0.
+    """
+
+    trees: Count = 3  # they differ in the starts of k-means
+    cost: Positive = 1.0  # the SVMs' C
+    beam: Count = 10
+    min_weight: Weight = 0.1  # weights nearer to zero are dropped
+
+    basis: ClassVar[Basis] = "ours"
+    source: ClassVar[str] = "After Parabel (Prabhu et al., 2018) and Bonsai (Khandagale et al., 2020)"
+    cut: ClassVar[float] = 0.37  # about 1/e, which one classifier gives on its boundary
+    finds_best_labels: ClassVar[bool] = True
+    search_space: ClassVar[dict[str, list[float]]] = {"cost": [0.25, 1.0, 4.0]}
+
+    def learn(self, data: Training[Matrix]) -> None:
+        self.trees_ = grow_trees(
+            tree_rows(data.X), data.truth.positives, self.trees, self.cost, self.min_weight, self.random_state
+        )
+        self.labels_every_row_ = bool((data.truth.positives.getnnz(axis=1) > 0).mean() > 0.5)
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return self.trees_.scores(tree_rows(X), self.beam).toarray()
+
+    def best_labels(self, X: Matrix, k: int) -> TopK:
+        return TopK(*best_in_rows(self.trees_.scores(tree_rows(X), self.beam), k), self.trees_.labels)
+
+    def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
+        """Labels from `cut` on; and if most training rows have a label, those near a row's best."""
+        near = NEAR_BEST * scores.max(axis=1, keepdims=True) if self.labels_every_row_ else self.cut
+        return (scores >= np.minimum(near, self.cut)) & (scores > 0)
+
+    def decide_best(self, best: TopK) -> np.ndarray:
+        return self.decide(None, best.scores)
+
+
+def tree_rows(X: Matrix) -> sparse.csr_matrix:
+    """Rows as label trees take them: sparse, of length 1, in float32."""
+    return unit_rows(sparse.csr_matrix(X)).astype(np.float32)
