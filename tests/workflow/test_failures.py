@@ -54,7 +54,7 @@ def test_each_kind_of_failure_is_a_named_result_that_the_next_run_retries(tmp_pa
     methods[1]["time_limit"] = 2
     space = Workspace(tmp_path)
     (tmp_path / "trouble.py").write_text(TROUBLE)
-    space.study(methods=["prior", "unimodal_bayes", *methods])
+    space.study(methods=["prior", "unimodal_bayes", *methods], decision={"rule": "own"})
 
     output = space.run(status=1)
     statuses = {row["method"]: row["status"] for row in space.table("runs")}

@@ -15,7 +15,7 @@ from mlcbench.study.launch import Launch
 launch = Launch(workflow, config)
 schedule = launch.schedule
 # The planner decides which results still hold (see docs/architecture.md), and names an empty file under DONE
-# for each job. Snakemake runs the jobs whose files are absent, and file times are ignored.
+# for each job. Snakemake runs the jobs whose files are absent; one that it runs for another reason ends at once.
 DONE = f"{launch.work}/done"
 LOGS = f"results/{launch.study}/logs"
 FIGURES = {
@@ -23,9 +23,9 @@ FIGURES = {
     "report": f"{schedule.results}/report.html",
     **{name: f"{schedule.results}/{name}.parquet" for name in ("metrics", "runs", "claims")},
 }
-# Spelt out, because the shell command of a module's rule cannot see the module's variables.
-STAGES = shlex.join([sys.executable, "-I", "-S", f"{PACKAGE}/stages/client.py", str(launch.orders)])
-EXECUTE = STAGES.replace("{", "{{").replace("}", "}}") + " {output.done:q} {log:q}"
+# Paths go by the environment. In the command, a moved project would count as changed code.
+os.environ.update(MLCBENCH_PYTHON=sys.executable, MLCBENCH_CLIENT=f"{PACKAGE}/stages/client.py")
+EXECUTE = f'"$MLCBENCH_PYTHON" -I -S "$MLCBENCH_CLIENT" {shlex.quote(str(launch.orders))} {{output.done:q}} {{log:q}}'
 
 
 wildcard_constraints:
@@ -33,9 +33,7 @@ wildcard_constraints:
 
 
 def inputs_of(job):
-    paths = [f"{DONE}/{need}" for need in schedule.needs[job]]
-    # Snakemake would not pass a forced rerun on through an ancient file.
-    return paths if launch.forced else [ancient(path) for path in paths]
+    return [f"{DONE}/{need}" for need in schedule.needs[job]]
 
 
 def needs(stage):
