@@ -28,7 +28,7 @@ def test_every_file_has_its_recorded_shape_and_imbalance(tabular, sources):
     files = [source for source in sources if source["cardinality"]]
     assert len(files) > 45
     for source in files:
-        found = profile(mlcbench.load(tabular / source["file"]))
+        found = profile(mlcbench.load(tabular / source["file"], keep="*"))
         found["features"] += source["file"] == "genbase/genbase.arff"  # its identifier is no feature
         for key in "rows", "features", "labels", "cardinality", "mean_ir", "max_ir":
             assert found[key] == pytest.approx(float(source[key]), abs=6e-4), (source["file"], key)
