@@ -5,10 +5,11 @@ STUDY ?= config/config.yaml
 ONLY ?= {}
 NAME = $(shell sed -n 's/^study: *\([^ ]*\).*/\1/p' $(STUDY))
 REFERENCE ?= results/reference/$(NAME)
+LOWEST ?= .venv-lowest
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: run test lint reproduce reference test-wheel test-slurm benchmark
+.PHONY: run test lint reproduce reference test-wheel test-lowest test-slurm benchmark
 
 run: $(VENV)/.installed
 	@$(BIN)/mlcbench run $(STUDY) --cores $(CORES)
@@ -39,6 +40,15 @@ reference:
 
 test-wheel: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -q -m wheel
+
+# The tutorial, the readers and every method's fit, with the oldest dependencies that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet --no-compile --constraint requirements.lowest \
+		--editable . hypothesis openpyxl pytest pytest-xdist
+	$(LOWEST)/bin/python -m pytest -q --numprocesses auto --dist worksteal tests/workflow/test_tutorial.py \
+		tests/data/readers/table/test_reader.py tests/data/readers/test_matlab.py tests/data/test_download.py \
+		tests/released/test_released.py::test_a_new_sample_holds_only_registered_classes_and_gives_its_outputs
 
 test-slurm: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -q -m slurm
