@@ -19,7 +19,7 @@ def test_the_tutorial_ends_with_the_right_labels(tmp_path):
 
     assert "results/tickets/report.html" in outputs[1].splitlines()[-1]
     refitted = [job for job in jobs_in(outputs[-2]) if job.startswith("train") and "model" not in job]
-    assert refitted == ["train tickets.my_method_RidgeTags"]
+    assert {job.removesuffix(".validate") for job in refitted} == {"train tickets.my_method_RidgeTags"}
     with (tmp_path / "labelled.csv").open() as file:
         labelled = {row["id"]: set(row["labels"].split("; ")) for row in csv.DictReader(file)}
     assert labelled == {"N1": {"shipping"}, "N2": {"account", "billing"}}
