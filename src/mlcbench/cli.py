@@ -103,6 +103,13 @@ def clean(study: Path, dry_run: bool) -> None:
     print(*folders, f"{'Would remove' if dry_run else 'Removed'} {len(folders)} unused job folders", sep="\n")
 
 
+def export(study: Path, output: Path, format_: str) -> None:
+    """Write a study's folds for another program, whose scores a `scores:` entry brings back."""
+    from mlcbench.stages.export import export as write_folds
+
+    print(*write_folds(study, output, format_), sep="\n")
+
+
 def make_parser() -> argparse.ArgumentParser:
     """The parser of every subcommand, each of which sets its `function`."""
     parser = argparse.ArgumentParser(
@@ -119,6 +126,7 @@ def make_parser() -> argparse.ArgumentParser:
         ("check", check, []),
         ("compare", compare, ["results", "reference"]),
         ("clean", clean, ["study"]),
+        ("export", export, ["study"]),
     ):
         parsers[name] = commands.add_parser(name, help=function.__doc__, description=function.__doc__)
         parsers[name].set_defaults(function=function)
@@ -127,6 +135,10 @@ def make_parser() -> argparse.ArgumentParser:
     parsers["run"].add_argument("options", nargs=argparse.REMAINDER, help="such as --cores 2 or --dry-run")
     parsers["compare"].add_argument("--tolerances", type=Path, default=CONFIG / "tolerances.yaml")
     parsers["clean"].add_argument("-n", "--dry-run", action="store_true", help="only list the folders")
+    parsers["export"].add_argument("-o", "--output", type=Path, required=True, help="a new folder")
+    parsers["export"].add_argument(
+        "--format", dest="format_", choices=("csv", "arff", "matlab"), default="csv"
+    )
     parsers["check"].add_argument("method")
     option = parsers["predict"].add_argument
     option("-o", "--output", type=Path, required=True, help="a .csv or .parquet file")

@@ -63,3 +63,21 @@ def test_classes_keep_their_rows_and_columns():
     fold, columns, train, validation = apply_variant({"classes": [3, 1]}, classes, FOLD, 0)
     assert columns.tolist() == [3, 1] and fold.test.tolist() == list(range(81, 100, 2))
     assert train.tolist() == [[0, 1], [1, 0]] * 15 and len(validation) == 10
+
+
+def test_noise_flips_known_training_labels_and_more_noise_flips_the_same_and_more():
+    partly = np.where(np.arange(20) == 3, -1, Y)
+    (fold, _, less, _), (_, _, more, held) = (
+        apply_variant({"noise": p}, partly, FOLD, 0) for p in (0.1, 0.3)
+    )
+    few, many = less != partly[:60], more != partly[:60]
+    assert few.mean() == pytest.approx(0.095, abs=0.03) and many.mean() == pytest.approx(0.285, abs=0.04)
+    assert fold is FOLD and many[few].all() and not many[:, 3].any() and (held != partly[60:80]).any()
+
+
+def test_a_share_of_the_training_rows_is_nested_and_leaves_the_test_rows():
+    (small, _, labels, _), (large, *_) = (apply_variant({"train_share": s}, Y, FOLD, 0) for s in (0.25, 0.5))
+    assert (len(small.train), len(large.train)) == (15, 30) and small.test is FOLD.test
+    assert set(small.train) < set(large.train) < set(FOLD.train) and np.array_equal(labels, Y[small.train])
+    with pytest.raises(Declined, match="leaves none"):
+        apply_variant({"train_share": 0.001}, Y, FOLD, 0)

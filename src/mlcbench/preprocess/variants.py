@@ -1,12 +1,13 @@
-"""Variants of a data set: some of its classes, a random subset of its labels, or labels partly hidden."""
+"""Variants of a data set: some of its classes, labels or training rows; labels hidden or flipped."""
 
 from dataclasses import replace
-from typing import TypedDict
+from typing import TypedDict, cast
 
 import numpy as np
 
 from mlcbench.data.labels import UNKNOWN, Labels
 from mlcbench.errors import Declined, InputError, unknown_name
+from mlcbench.numerics.blocks import row_blocks
 from mlcbench.preprocess.splits import Fold
 from mlcbench.seeds import derive_seed
 
@@ -19,6 +20,8 @@ class Variant(TypedDict, total=False):
     classes: list[int]  # keep these label columns, and the rows that have any of them
     labels: int  # keep so many labels, drawn at random
     missing: float  # hide this share of each training and validation row's labels
+    noise: float  # flip each known label of those rows with this chance
+    train_share: float  # keep this share of the training rows
 
 
 def varied(
@@ -32,16 +35,22 @@ def varied(
         columns = np.asarray(variant["classes"])
         labels = labels[:, columns]
         fold = _rows_of_classes(fold, labels.positives.getnnz(axis=1) > 0)
+    if "train_share" in variant:
+        fold = replace(
+            fold, train=_sample(fold.train, variant["train_share"], derive_seed(seed, "train_share"))
+        )
     if "labels" in variant:
         rng = np.random.default_rng(derive_seed(seed, "labels"))
         drawn = _draw_labels(labels[fold.train], variant["labels"], rng)
         columns, labels = columns[drawn], labels[:, drawn]
 
     def shown(part: str, rows: np.ndarray) -> Labels:
-        if not (share := variant.get("missing")):
-            return labels[rows]
-        Y = hide_labels(labels[rows].dense(), share, derive_seed(seed, "missing", part))
-        return Labels.from_matrix(Y, labels.space)
+        kept = labels[rows]
+        for key, change in ("noise", flip_labels), ("missing", hide_labels):
+            if share := cast(float, variant.get(key)):
+                Y = change(kept.dense(), share, derive_seed(seed, key, part))
+                kept = Labels.from_matrix(Y, labels.space)
+        return kept
 
     return fold, columns, shown("train", fold.train), shown("validation", fold.validation)
 
@@ -63,6 +72,21 @@ def hide_labels(Y: np.ndarray, share: float, seed: int) -> np.ndarray:
         lines, first, counts = np.unique(line, return_index=True, return_counts=True)
         visible[bare[lines], place[first + rng.integers(counts)]] = 1
     return shown
+
+
+def flip_labels(Y: np.ndarray, chance: float, seed: int) -> np.ndarray:
+    """Flip each known entry with this chance. For one seed, a larger chance flips the same ones and more."""
+    rng, flipped = np.random.default_rng(seed), Y.copy()
+    for block in row_blocks(*Y.shape):
+        flipped[block] ^= (rng.random(Y[block].shape) < chance) & (Y[block] != UNKNOWN)
+    return flipped
+
+
+def _sample(rows: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """For one seed, a larger share holds the rows of a smaller one."""
+    if not (count := round(share * len(rows))):
+        raise Declined(f"a share of {share:g} leaves none of the {len(rows)} training rows")
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:count])
 
 
 def _rows_of_classes(fold: Fold, member: np.ndarray) -> Fold:

@@ -48,6 +48,7 @@ class StudyFacts:
     rank_by: the ranking's metric; None for the first of average_precision and map that was measured.
     metrics: those to show first.
     slice: None for a whole study.
+    focus: the method that the report is about, if any.
     """
 
     name: str
@@ -58,6 +59,7 @@ class StudyFacts:
     metrics: Sequence[str] = ()
     search: SearchFacts | None = None
     slice: Slice | None = None
+    focus: str | None = None
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,14 @@ class DatasetFacts:
         return value if isinstance(value, int | float) else None
 
 
+class SweepPoint(NamedTuple):
+    """A method with one parameter at one value."""
+
+    method: str
+    parameter: str
+    value: object
+
+
 @dataclass(frozen=True)
 class MethodFacts:
     """One method entry of a study.
@@ -123,6 +133,8 @@ class MethodFacts:
     grid: the values that the search draws on, by parameter; empty without a search.
     ranked: False for ablations and controls, which stay out of the ranking and the tests.
     floor: True for the `prior` that the planner adds to a study that lists none. It is never ranked.
+    ablates: the method of which this is an ablation.
+    swept: the point of another entry's `sweep` that this entry is.
     """
 
     method: str
@@ -136,6 +148,8 @@ class MethodFacts:
     grid: Mapping[str, Sequence[object]] = field(default_factory=dict)
     ranked: bool = True
     floor: bool = False
+    ablates: str | None = None
+    swept: SweepPoint | None = None
 
 
 @dataclass(frozen=True)

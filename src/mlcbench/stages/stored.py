@@ -50,6 +50,12 @@ class StoredData:
         """Each row's `group`, `part`, `time`, `copy` or `equal`, if the data set has them."""
         return self._rows[name].to_numpy() if name in self._rows.column_names else None
 
+    def ids(self, rows: np.ndarray) -> list[str]:
+        """These rows' ids if every row has one of its own, and otherwise their numbers from 0."""
+        own = self.column("id")
+        is_key = own is not None and len(set(own) - {"", None}) == len(own)
+        return [*map(str, own[rows] if own is not None and is_key else rows)]
+
     @cached_property
     def _rows(self) -> pa.Table:
         return read_table(self.folder / "rows.parquet")

@@ -11,12 +11,13 @@ from typing import TypeVar
 from mlcbench.cache.fingerprints import Fingerprints, digest
 from mlcbench.errors import InputError, at, unknown_name
 from mlcbench.report.claims.file import read_claims
-from mlcbench.report.facts import DatasetFacts, SearchFacts, Share, Slice, StudyFacts
+from mlcbench.report.facts import DatasetFacts, SearchFacts, Share, Slice, StudyFacts, SweepPoint
 from mlcbench.study import tasks
 from mlcbench.study.datasets import PlannedData, fold_numbers, plan_dataset
 from mlcbench.study.descriptions import describe_all, question_for
 from mlcbench.study.jobs import Jobs
 from mlcbench.study.methods import MethodPlanner
+from mlcbench.study.outside import OutsidePlanner
 from mlcbench.study.publications import destination
 from mlcbench.study.settings import DatasetEntry, MethodEntry, Study
 
@@ -48,25 +49,38 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
         planned |= {dataset.name: data} if data else {}
 
     entries, questions = _selected(study.methods, study.only.methods, file, "methods"), {}
+    entries, points = _with_sweeps(entries)
     if floor := _floor_for([*entries.values()]):
         entries[f"{file.name}: the floor"] = floor
     for place, entry in entries.items():
         with at(place):
-            questions[place] = question_for(entry, study)
+            questions |= {} if entry.scores else {place: question_for(entry, study)}
     descriptions = describe_all(questions, folder, jobs.work, jobs.fingerprints)
     methods, cells, models = {}, [], []
     for place, entry in entries.items():
         with at(place):
-            method = MethodPlanner(entry, descriptions[place], study, folder, jobs)
-            methods[entry.name] = replace(method.facts, floor=entry is floor)
+            method = (
+                OutsidePlanner(entry, study, folder, jobs)
+                if entry.scores
+                else MethodPlanner(entry, descriptions[place], study, folder, jobs)
+            )
+            point = points.get(entry.name)
+            methods[entry.name] = replace(
+                method.facts, floor=entry is floor, ranked=entry.is_ranked, ablates=entry.ablates, swept=point
+            )
             for name, variants in _variants_by_dataset(entry, study).items():
                 if entry is floor:  # only beside other methods
                     variants = [*dict.fromkeys(cell.variant for cell in cells if cell.dataset == name)]
+                if point and "" in variants:
+                    variants = [""]
                 if name in planned and variants:
                     cells += [method.plan_cell(planned[name], variant) for variant in variants]
-                    models += (
-                        [method.plan_model(planned[name])] if study.save_models and entry is not floor else []
-                    )
+                    if (
+                        study.save_models
+                        and isinstance(method, MethodPlanner)
+                        and not (entry is floor or point)
+                    ):
+                        models.append(method.plan_model(planned[name]))
 
     with at(f"{file.name}: claims"):
         claims = [read_claims(name, folder) for name in study.claims]
@@ -84,6 +98,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
             study.metrics,
             search,
             part,
+            focus=study.focus if study.focus in methods else None,
         ),
         datasets=facts,
         data={name: data.folder for name, data in planned.items()},
@@ -109,9 +124,22 @@ def _selected(entries: Sequence[Entry], only: list[str] | None, file: Path, key:
     return {place: entry for place, entry in places.items() if entry.name in (only or names)}
 
 
+def _with_sweeps(entries: dict[str, MethodEntry]) -> tuple[dict[str, MethodEntry], dict[str, SweepPoint]]:
+    """The entries, then one for each point of their sweeps; and those points by their entries' names."""
+    added, points = {}, {}
+    for place, entry in entries.items():
+        for parameter, values in entry.sweep.items():
+            for index, value in enumerate(values):
+                swept = added[f"{place}.sweep.{parameter}[{index}]"] = entry.swept(parameter, value)
+                if swept.name in points or any(other.name == swept.name for other in entries.values()):
+                    raise InputError(f"{place}.sweep: {swept.name!r} would be in the study twice")
+                points[swept.name] = SweepPoint(entry.name, parameter, value)
+    return entries | added, points
+
+
 def _floor_for(entries: list[MethodEntry]) -> MethodEntry | None:
     """`prior`, which ignores the features, unless it is among the entries. Every method should beat it."""
-    if any((entry.method or entry.name) == FLOOR for entry in entries):
+    if any((entry.method or entry.name) == FLOOR and not entry.scores for entry in entries):
         return None
     name = f"{FLOOR} (floor)" if any(entry.name == FLOOR for entry in entries) else FLOOR
     return MethodEntry(name=name, method=FLOOR, ranked=False, search=False, pca=None, time_limit=None)

@@ -29,6 +29,7 @@ SPLIT_KEYS = {
     "per_class": {"train", "test"},
     "time": {"column", "folds", "test_share"},
 }
+SCORES_KEYS = {"name", "scores", "decision", "datasets", "variants", "ranked", "ablates"}
 
 
 def _metric(name: str) -> str:
@@ -124,9 +125,11 @@ class ClassPairs(Settings):
 
 
 class Variants(Settings):
-    """Changed forms of a data set. `0` and `all` stand for the whole of it."""
+    """Changed forms of a data set. `0`, `all` and a `train_share` of 1 stand for the whole of it."""
 
     missing: list[Annotated[float, Field(ge=0, lt=1)]] = Field(default=[])
+    noise: list[Annotated[float, Field(ge=0, le=0.5)]] = Field(default=[])
+    train_share: list[Annotated[float, Field(gt=0, le=1)]] = Field(default=[])
     labels: list[Count | Literal["all"]] = Field(default=[])
     classes: list[Annotated[list[str], Field(min_length=2)] | ClassPairs | Literal["all"]] = Field(default=[])
 
@@ -135,7 +138,7 @@ class Variants(Settings):
         expanded: dict[str, Variant] = {}
         for kind, values in self:
             for value in values:
-                if value in (0, "all"):
+                if value in (0, "all") or (kind, value) == ("train_share", 1):
                     expanded[""] = {}
                 elif kind != "classes":
                     expanded[f"{kind}={value:g}"] = {kind: value}
@@ -194,6 +197,29 @@ class MethodEntry(_Entry, _ForEachMethod):
     retrieval: Literal["distance", "shared_class", "cosine"] | None = None
     datasets: list[str] | None = None
     variants: list[str] = Field(default=["*"])
+    scores: Annotated[str, Field(min_length=1)] | None = None
+    ablates: str | None = None
+    sweep: dict[str, Annotated[list[Any], Field(min_length=2)]] = Field(default={})
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for key in sorted(self.model_fields_set - SCORES_KEYS) if self.scores else ():
+            raise InputError(f"{key!r} does not apply to scores that were made outside")
+        return self
+
+    @property
+    def is_ranked(self) -> bool:
+        """An ablation is no rival, unless the entry says so."""
+        return self.ranked and (not self.ablates or "ranked" in self.model_fields_set)
+
+    def swept(self, parameter: str, value: object) -> Self:
+        """The unranked entry for one point of its `sweep`. Its search leaves that parameter alone."""
+        search = self.search
+        if isinstance(search, dict):
+            search = {key: values for key, values in search.items() if key != parameter}
+        name, params = f"{self.name} ({parameter}={value})", self.params | {parameter: value}
+        changes = {"name": name, "method": self.method or self.name, "params": params, "search": search}
+        return self.model_copy(update=changes | {"ranked": False, "ablates": None, "sweep": {}})
 
 
 class Study(_ForEachMethod):
@@ -205,6 +231,7 @@ class Study(_ForEachMethod):
     title: str = ""
     description: str = ""
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
+    focus: str | None = None
     claims: list[str] = Field(default=[])
     rank_by: MetricName | None = None
     metrics: list[MetricName] = Field(default=[])
@@ -231,6 +258,19 @@ class Study(_ForEachMethod):
             if count > 1:
                 raise InputError(f"{name!r} is listed {count} times; give each entry its own name")
         return entries
+
+    @model_validator(mode="after")
+    def _names_its_methods(self) -> Self:
+        methods = {entry.name: entry for entry in self.methods}
+        if self.focus is not None and self.focus not in methods:
+            raise InputError(f"focus: {unknown_name('method', self.focus, methods)}")
+        if self.focus and not methods[self.focus].is_ranked:
+            raise InputError(f"focus: {self.focus!r} is kept out of the ranking, so it has no rivals")
+        for name, entry in methods.items():
+            others = [other for other in methods if other != name]
+            if entry.ablates is not None and entry.ablates not in others:
+                raise InputError(f"{name}: ablates: {unknown_name('other method', entry.ablates, others)}")
+        return self
 
     def setting(self, entry: MethodEntry, key: Literal["decision", "time_limit"]) -> _ForEachMethod:
         """The entry if it sets this key, else the study."""

@@ -179,6 +179,19 @@ class Validate(Fit):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Outside(OnFolds):
+    """Read another program's scores. `files` has each fold's, followed by its labels if it `has_labels`.
+
+    `probabilities` is whether the decision rule takes the scores for such, unasked.
+    """
+
+    stage, step = "train", "outside"
+
+    has_labels: bool
+    probabilities: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Evaluate(OnFolds):
     """Apply a decision rule to the scores of `trained`, and compare with the test labels."""
 

@@ -53,7 +53,8 @@ def _figure(summary: Summary, standings: Standings) -> Figure:
         axes = canvas.add_subplot(xscale="log")
         for method, mean in zip(standings.methods, standings.means, strict=True):
             times = [max(SHORTEST, summary.run_mean(name, method, "fit_seconds")) for name in datasets]
-            axes.plot(geometric_mean(times), mean, markersize=7, linestyle="", **style(summary, method))
+            if summary.results.methods[method].basis != "outside":  # whose time is not known
+                axes.plot(geometric_mean(times), mean, markersize=7, linestyle="", **style(summary, method))
         marked = [name for name in names if name not in datasets]
         title = (
             ", ".join(names) if len(names) < 3 else " with ".join([f"{len(names)} data sets", *marked[:2]])
