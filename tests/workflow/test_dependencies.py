@@ -16,6 +16,14 @@ SIGNS = {
     "variable": "float(os.environ['SIGN_OF_SCORES'])",
     "by_name": "importlib.import_module('hel' + 'per').SIGN",
     "appears": "-1 if os.path.exists('reverse' + '_it') else 1",
+    "vanishes": "1 if os.path.exists('keep' + '_it') else -1",
+    "updatable": "float(open('for_' + 'update', 'r+').read())",
+    "copied": (
+        "float(open(importlib.import_module('shutil').copy('to_' + 'copy', "
+        "(scratch := importlib.import_module('tempfile').TemporaryDirectory()).name)).read()); "
+        "scratch.cleanup()"
+    ),
+    "optional": "-1 if importlib.util.find_spec('extra') else 1",
     "listing": "-1 if os.listdir('inbox') else 1",
     "worker": "float(ProcessPoolExecutor(1).submit(Path('for_' + 'worker').read_text).result())",
     "program": "float(subprocess.check_output(['sh', 'print' + '_sign']))",
@@ -25,15 +33,19 @@ UNAFFECTED = "(open('fits' + '.log', 'a').write('x'), open('fits' + '.log').read
 
 
 def set_signs(folder, sign):
-    for name in "weights", "sign_file", "for_worker":
+    for name in "weights", "sign_file", "for_worker", "for_update", "to_copy":
         (folder / name).write_text(str(sign))
     for name in "tables/part", "sign.parquet":
         pq.write_table(pa.table({"sign": [sign]}), folder / name)
     (folder / "helper.py").write_text(f"SIGN = {sign}")
     (folder / "print_sign").write_text(f"echo {sign}")
     (folder / "site-packages/installed.py").write_text(own_method(f"self.sign = {sign}"))
-    for name in ("reverse_it", "inbox/letter") if sign < 0 else ():
-        (folder / name).touch()
+    (folder / "keep_it").touch()
+    if sign < 0:
+        (folder / "keep_it").rename(folder / "reverse_it")
+        (folder / "inbox/letter").touch()
+        (folder / "site-packages/extra").mkdir()
+        (folder / "site-packages/extra/__init__.py").touch()
     return {"SIGN_OF_SCORES": str(sign), "PYTHONPATH": f"{ROOT}/src:{folder}/site-packages"}
 
 
@@ -77,15 +89,19 @@ def test_a_file_edited_during_a_fit_gives_no_report_and_is_not_cached(tmp_path, 
     space.run()
 
 
-def test_a_path_in_params_is_relative_to_the_study_with_another_directory(tmp_path):
-    space = Workspace(tmp_path)
-    (tmp_path / "mine.py").write_text(own_method("self.sign = float(open(self.where).read())"))
-    (tmp_path / "weights").write_text("1")
-    space.study(methods=[{"name": "mine:Own", "params": {"where": "weights"}}])
+def test_a_path_in_params_is_relative_to_the_study_with_another_directory_and_in_a_copy(tmp_path):
+    space = Workspace(tmp_path / "original")
+    (space.folder / "mine.py").write_text(own_method("self.sign = float(open(self.where).read())"))
+    (space.folder / "weights").write_text("1")
+    space.study(methods=[{"name": "mine:Own", "params": {"where": "weights"}}], decision={"rule": "own"})
     output = space.run("--directory", "elsewhere")
-    assert f"Report: {tmp_path}/elsewhere/results/s/report.html" in output
-    assert "Nothing to be done" in space.run("--directory", "elsewhere")
-    assert not (tmp_path / "results").exists()
+    assert f"Report: {space.folder}/elsewhere/results/s/report.html" in output
+    assert not (space.folder / "results").exists()
+
+    copy = space.copy_to(tmp_path / "copy")
+    assert "Nothing to be done" in copy.run("--directory", "elsewhere")
+    (copy.folder / "weights").write_text("-1")
+    assert "train a.mine_Own" in copy.run("--directory", "elsewhere", "--dry-run")
 
 
 def test_the_order_of_views_is_part_of_a_data_set(tmp_path):

@@ -59,15 +59,16 @@ class Fingerprints:
 
     def __init__(self, search_path: list[str], environment: Mapping[str, str]) -> None:
         self.search_path, self.environment = search_path, environment
-        self._hashes = _read_memory()
+        self._memory = MEMORY.absolute()  # a user's code may change the working folder
+        self._hashes = _read_memory(self._memory)
         self._new: dict[str, tuple[list[int], str]] = {}
         self._locations: dict[str, str | None] = {"mlcbench": str(PACKAGE)}
 
     def save(self) -> None:
         """Add the new hashes to those on disk."""
         if self._new:
-            with suppress(OSError), atomic(MEMORY) as scratch:
-                scratch.write_text(json.dumps(_read_memory() | self._new))
+            with suppress(OSError), atomic(self._memory) as scratch:
+                scratch.write_text(json.dumps(_read_memory(self._memory) | self._new))
             self._new = {}
 
     def current(self, dependency: Dependency) -> str | None:
@@ -81,7 +82,9 @@ class Fingerprints:
             case "module":  # a path from the folder that holds the top-level package, wherever that is now
                 first, _, rest = name.partition("/")
                 location = self.locate(first.partition(".")[0])
-                return location and self.code(f"{location}/{rest}" if rest else location)
+                if location and rest:
+                    return self.code(f"{location}/{rest}")
+                return location and (self.code(location) or "a package")
             case "code":
                 return self.code(name)
             case "file":
@@ -129,9 +132,9 @@ class Fingerprints:
         return self._hashes[key][1]
 
 
-def _read_memory() -> dict[str, tuple[list[int], str]]:
+def _read_memory(file: Path) -> dict[str, tuple[list[int], str]]:
     try:
-        return json.loads(MEMORY.read_bytes())
+        return json.loads(file.read_bytes())
     except (OSError, ValueError):
         return {}
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -36,7 +35,7 @@ class Journal:
         self.path = path.absolute()
 
     def append(self, **entry: object) -> None:
-        """Add parts of an Account, or `wrote`, a list of paths that the job made for its own use."""
+        """Add parts of an Account, or `own`, the dependencies that turned out to be the job's own work."""
         descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
         try:
             os.write(descriptor, json.dumps(entry).encode() + b"\n")
@@ -45,7 +44,7 @@ class Journal:
 
     def account(self) -> Account:
         """All entries together. What the job wrote itself is not among the things that it used."""
-        total, wrote = Account({}, {}, {}), set()
+        total, own = Account({}, {}, {}), set()
         with suppress(OSError, ValueError):  # a kill can cut the last line; those before it hold
             for line in self.path.read_bytes().splitlines():
                 entry = json.loads(line)
@@ -54,19 +53,5 @@ class Journal:
                         total.used[dependency] = CHANGED
                 total.outputs.update({name: Output(*file) for name, file in entry.get("outputs", {}).items()})
                 total.inputs.update(entry.get("inputs", {}))
-                wrote.update(entry.get("wrote", ()))
-        for dependency in _written(total.used, wrote):
-            del total.used[dependency]
-        return total
-
-
-def _written(used: Iterable[str], wrote: set[str]) -> list[str]:
-    """The dependencies on those paths, and the listings of the folders that they went to."""
-    folders = {os.path.dirname(path) or "." for path in wrote}
-    return [
-        dependency
-        for dependency in used
-        for kind, _, path in [dependency.partition(":")]
-        if (kind in ("file", "code", "exists", "named", "listing") and path in wrote)
-        or (kind == "listing" and path in folders)
-    ]
+                own.update(entry.get("own", ()))
+        return total._replace(used={key: found for key, found in total.used.items() if key not in own})

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 import sysconfig
 import threading
@@ -10,17 +11,31 @@ from contextlib import contextmanager, suppress
 from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlcbench.cache.fingerprints import Dependency, Fingerprints, Used, files_in, is_installed, stamp
 from mlcbench.cache.journal import CHANGED, Journal
 from mlcbench.paths import CONFIG, PACKAGE
 
 SHIPPED = (f"{PACKAGE}/", f"{CONFIG}/")
-SYSTEM = ("/proc/", "/sys/", "/dev/", "/run/", "/etc/")
+SYSTEM = re.compile(r"/(proc|sys|etc|dev(?!/shm/)|run(?!/media/))/")
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
-SHELL_NOISE = ("_", "OLDPWD", "SHLVL", "MLCBENCH_COMMAND")
-WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+# Variables that tell one terminal or allocation from the next, which `os.environ.copy()` reads too.
+SESSION = re.compile(
+    r"_|(OLD)?PWD|SHLVL|STY|TMPDIR|DISPLAY|WINDOWID|COLUMNS|LINES|MLCBENCH_COMMAND"
+    r"|(SSH|TMUX|I?TERM|VSCODE|XDG_SESSION|DBUS|GNOME|KONSOLE|KITTY|WT|WSL|SLURM)(_.*)?"
+)
+WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+# Paths that compiled code or a program of some job has been found to write.
+OUTPUTS = Path(".snakemake/mlcbench-outputs")
+
+
+class Watched(NamedTuple):
+    """A file or folder as a job first met it. It `is_new` unless it was there before this fit began."""
+
+    path: str
+    stamps: dict[str, list[int] | None]
+    is_new: bool
 
 
 class Recorder:
@@ -28,6 +43,10 @@ class Recorder:
 
     `own_packages` are the top-level packages that the study names as `module:Class`. Nothing below the
     folders `ignored` is noted, nor our files `untracked`. Forked processes go on noting.
+
+    Compiled code writes unseen, so a change to a file may be the job's doing or the user's. It is taken for
+    the job's only if no Python code had read the file, and the file is new, or a known output, or among the
+    dependencies `unsteady`, which also changed the last time that this job ran.
     """
 
     def __init__(
@@ -37,27 +56,31 @@ class Recorder:
         own_packages: Iterable[str] = (),
         ignored: Iterable[Path] = (),
         untracked: Iterable[str] = (),
+        unsteady: Iterable[Dependency] = (),
     ) -> None:
         self.journal, self.fingerprints, self.own_packages = journal, fingerprints, set(own_packages)
-        self.ignored = (*SYSTEM, *(f"{folder.absolute()}/" for folder in (*ignored, Path(".snakemake"))))
-        self.home = f"{os.getcwd()}/"
+        self.ignored = tuple(f"{folder.absolute()}/" for folder in (*ignored, Path(".snakemake")))
+        self.home = os.getcwd()
+        self.project = (f"{self.home}/", f"{os.path.abspath(fingerprints.search_path[0])}/")
+        self.outputs, self.unsteady = Journal(OUTPUTS), set(unsteady)
+        self.made: tuple[str, ...] = ()  # the folders that this process made
         self.seen: set[str] = {f"module:mlcbench/{name}" for name in untracked}
-        self.watched: dict[Dependency, list[tuple[str, list[int] | None]]] = {}
-        self.has_subprocess = False
+        self.watched: dict[Dependency, Watched] = {}
         self.state = threading.local()
         self.handlers: dict[str, Callable[..., None]] = {  # by Python's audit events
             "open": self._opened,
             "os.listdir": self._listed,
             "os.scandir": self._listed,
-            "os.remove": self._wrote,
-            "os.rename": self._wrote,
+            "os.mkdir": self._made,
+            "os.remove": self._moved,
+            "os.rename": self._moved,
             "os.system": self._ran,
             "subprocess.Popen": self._ran,
             "ctypes.dlopen": self._named,
             "sqlite3.connect": self._named,
         }
         journal.append(used={"python:": fingerprints.current("python:")})
-        self.started_ns = journal.path.stat().st_ctime_ns  # by the file system's clock
+        self.started_ns = self.settled_ns = journal.path.stat().st_ctime_ns  # by the file system's clock
 
     def start(self) -> None:
         """Watch this process from now until it ends."""
@@ -79,18 +102,22 @@ class Recorder:
                 if isinstance(path, str) and path not in self.seen and not _is_standard(path):
                     self.seen.add(path)
                     dependency = self._code_dependency(path)
-                    if dependency not in self.seen and (loaded := stamp(path)):
+                    if (
+                        dependency not in self.seen
+                        and not path.startswith(self.made)
+                        and (loaded := stamp(path))
+                    ):
                         self.seen.add(dependency)
                         replaced = loaded[0] > self.started_ns
                         used[dependency] = CHANGED if replaced else self.fingerprints.code(path)
-            gone = []
-            for dependency, stamps in self.watched.items():
-                for path, before in stamps:
-                    if (now := stamp(path)) != before:
-                        used[dependency] = CHANGED
-                        if now is None and before and before[0] >= self.started_ns:
-                            gone.append(self._short(path))  # a scratch file, written by compiled code
-            self.journal.append(used=used, wrote=gone)
+            for dependency, watched in list(self.watched.items()):
+                if _stamps(watched.path) != watched.stamps:
+                    used[dependency] = CHANGED
+                    del self.watched[dependency]
+                    if dependency.startswith("named:"):
+                        self._judge_change(dependency, watched)
+            self.journal.append(used=used)
+            self.settled_ns = self.journal.path.stat().st_ctime_ns
             self.fingerprints.save()
 
     def watch(self, kind: str, path: str) -> None:
@@ -99,13 +126,25 @@ class Recorder:
         holds_the_results = any(folder.startswith(f"{path.rstrip('/')}/") for folder in self.ignored)
         if dependency not in self.seen and not holds_the_results:
             with self._quietly():
-                self.watched[dependency] = [(file, stamp(file)) for file in files_in(path)]
+                self.watched[dependency] = Watched(path, _stamps(path), self._is_new(path))
                 self._note(dependency, self.fingerprints.tree(path))
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         """As the last finder of modules, this hears of the imports that fail."""
         if path is None and self._caller_is_own(sys._getframe(1)):
-            self._note(f"module:{name}", None)
+            with self._quietly():
+                self._note(f"module:{name}", self.fingerprints.current(f"module:{name}"))
+
+    def _judge_change(self, dependency: Dependency, watched: Watched) -> None:
+        is_known = dependency in self.outputs.account().used
+        if is_known or watched.is_new or dependency in self.unsteady:
+            self._disown(watched.path, dependency)
+            if not is_known:
+                with suppress(OSError):
+                    self.outputs.append(used={dependency: None})
+
+    def _is_new(self, path: str) -> bool:
+        return now[0] >= self.settled_ns if (now := stamp(path)) else not os.path.exists(path)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in self.handlers and not getattr(self.state, "quiet", False):
@@ -123,12 +162,12 @@ class Recorder:
         elif path.endswith(".py"):
             self._loaded(path)
         elif (self.own_packages or path.startswith(SHIPPED)) and not os.path.isdir(path):
-            now = stamp(path)
-            is_new = now is not None and now[0] >= self.started_ns
-            if is_new and self.has_subprocess and f"file:{self._short(path)}" not in self.seen:
-                return self._wrote(path)
-            # Libraries and other jobs may write these at any time, which must not stop the run.
-            self.watch("named" if is_new or now is None or "/.cache/" in path else "file", path)
+            if stamp(path) is None:
+                self._looked_for(path)
+            elif self.own_packages and self._is_new(path):  # such as a checkpoint from torch.save
+                self._disown(path)
+            else:  # a change to the first kind must not stop the run: a library or this fit may make it
+                self.watch("named" if flags & os.O_RDWR or "/.cache/" in path else "file", path)
 
     def _loaded(self, path: str) -> None:
         """Source that may be edited during a run is hashed as it is read. Libraries wait for `settle`."""
@@ -149,30 +188,48 @@ class Recorder:
 
     def _ran(self, program: Any, words: Iterable[Any] = (), *_: object) -> None:
         if self.own_packages and self._caller_is_own(sys._getframe(2)):
-            self.has_subprocess = True
             self._named(*(part for word in (program, *words) for part in os.fsdecode(word).split()))
 
     def _named(self, *names: object) -> None:
-        for path in map(self._path_of, names):
-            if os.path.isfile(path) and not path.endswith(".py"):
+        for path in filter(None, map(self._path_of, names)):
+            if not path.endswith(".py") and not os.path.isdir(path):
                 self.watch("named", path)
             elif os.path.isfile(path):
                 self._note(self._code_dependency(path), self.fingerprints.code(path))
 
-    def _wrote(self, *files: object) -> None:
-        for path in map(self._path_of, files) if self.own_packages else ():
-            if path and f"wrote:{path}" not in self.seen:
-                self.seen.add(f"wrote:{path}")
-                # A folder that a parameter names, and that the job writes to, is an output.
-                self.journal.append(wrote=[self._short(str(each)) for each in (path, *Path(path).parents)])
+    def _made(self, folder: object, mode: int, descriptor: int) -> None:
+        if descriptor < 0 and (path := self._path_of(folder)) and not os.path.exists(path):
+            self._wrote(path)
+            self.made += (f"{path}/",)
+
+    def _moved(self, *arguments: object) -> None:
+        # A name that is relative to a folder's descriptor, as in `rmtree`, is not ours to resolve.
+        if not any(isinstance(descriptor, int) and descriptor >= 0 for descriptor in arguments):
+            for path in map(self._path_of, arguments):
+                self._wrote(path)
+
+    def _wrote(self, path: str) -> None:
+        if self.own_packages and path and "/__pycache__" not in path and f"wrote:{path}" not in self.seen:
+            self.seen.add(f"wrote:{path}")
+            kinds = [f"{kind}:{self._short(path)}" for kind in ("file", "code", "listing", "named")]
+            # A folder that a parameter names, and that the job writes to, is an output.
+            folders = [f"named:{self._short(str(folder))}" for folder in Path(path).parents]
+            self._disown(path, *kinds, *folders, self._code_dependency(path))
+
+    def _disown(self, path: str, *dependencies: Dependency) -> None:
+        """Take back these, and what the job learnt of the presence of a path that it writes."""
+        presence = f"exists:{self._short(path)}", f"listing:{self._short(os.path.dirname(path))}"
+        self.journal.append(own=[*dependencies, *presence])
 
     def _read_variable(self, environment: object, name: str | bytes, *_: object, **__: object) -> None:
-        if (name := os.fsdecode(name)) not in SHELL_NOISE:
+        if not SESSION.fullmatch(name := os.fsdecode(name)):
             self._note(f"variable:{name}", self.fingerprints.environment.get(name))
 
     def _looked_for(self, path: object, *_: object, **__: object) -> None:
-        if (found := self._path_of(path)) and not os.path.exists(found):
-            self._note(f"exists:{self._short(found)}", None)
+        if found := self._path_of(path):
+            exists = self.fingerprints.current(f"exists:{found}")
+            if not exists or found.startswith(self.project):  # other folders differ between cluster nodes
+                self._note(f"exists:{self._short(found)}", exists)
 
     def _spied(self, function: Callable[..., Any], note: Callable[..., None]) -> Callable[..., Any]:
         def spy(*arguments: Any, **keywords: Any) -> Any:
@@ -215,11 +272,13 @@ class Recorder:
     def _path_of(self, file: object) -> str:
         """The absolute path, or "" for a file descriptor and a path that is not to be noted."""
         path = os.path.abspath(os.fsdecode(file)) if isinstance(file, str | bytes | os.PathLike) else ""
-        return "" if f"{path}/".startswith(self.ignored) or _is_standard(path) else path
+        is_ignored = f"{path}/".startswith(self.ignored + self.made) or SYSTEM.match(f"{path}/")
+        return "" if is_ignored or _is_standard(path) else path
 
     def _short(self, path: str) -> str:
-        """Relative inside the working folder, which may be moved."""
-        return f"{os.path.abspath(path)}/".removeprefix(self.home).removesuffix("/") or "."
+        """Relative inside the working folder and the study's, which may be moved or copied."""
+        path = os.path.abspath(path)
+        return os.path.relpath(path, self.home) if f"{path}/".startswith(self.project) else path
 
     @contextmanager
     def _quietly(self) -> Iterator[None]:
@@ -231,6 +290,10 @@ class Recorder:
             self.state.quiet = before
 
 
+def _stamps(path: str) -> dict[str, list[int] | None]:
+    return {file: stamp(file) for file in files_in(path)}
+
+
 def _is_standard(path: str) -> bool:
     return path.startswith(STANDARD_LIBRARY) and not is_installed(f"{path}/")
 
@@ -239,5 +302,5 @@ def _file_names_in(source: str) -> list[str]:
     """The strings in a module that look like a file's name."""
     with suppress(OSError, SyntaxError, ValueError):
         values = (getattr(node, "value", None) for node in ast.walk(ast.parse(Path(source).read_bytes())))
-        return [text for text in values if isinstance(text, str) and "." in text and text.isprintable()]
+        return [text for text in values if isinstance(text, str) and re.fullmatch(r".*\.\w+", text)]
     return []

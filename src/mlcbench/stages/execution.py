@@ -4,10 +4,12 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from mlcbench.cache.fingerprints import Fingerprints
-from mlcbench.cache.journal import JOURNAL, Account, Journal
+from mlcbench.cache.journal import CHANGED, JOURNAL, Account, Journal
 from mlcbench.cache.receipts import (
     RECEIPT,
     DependencyLists,
@@ -24,7 +26,7 @@ from mlcbench.paths import add_user_code, lock
 from mlcbench.protocol.isolation import between_steps
 from mlcbench.registry import import_target
 from mlcbench.study import tasks
-from mlcbench.study.tasks import Order, Orders, Outcome
+from mlcbench.study.tasks import Folder, Order, Orders, Outcome
 
 # Tables of names. A task holds the entries that it uses, so a new entry reruns no other.
 TABLES = ("registry.py", "evaluate/registry.py", "data/readers/registry.py")
@@ -58,7 +60,8 @@ def execute(order: Order, orders: Orders) -> None:
         )
         kept = _clear(folder, earlier if can_resume else None, inputs)
         journal.append(**kept._asdict())
-        recorder = _start_recording(task, orders, journal, fingerprints)
+        unsteady = [key for key, found in earlier.used.items() if found == CHANGED] if earlier else []
+        recorder = _start_recording(task, orders, journal, fingerprints, unsteady)
         outcome = _run(task, folder)
         recorder.settle()
 
@@ -72,6 +75,10 @@ def execute(order: Order, orders: Orders) -> None:
 
 def _run(task: tasks.Task, folder: Path) -> Outcome:
     print(f"{task.step}: {folder}", flush=True)
+    if isinstance(task, tasks.Fit):  # a user's code may change the working folder
+        earlier = {name: path for name, path in vars(task).items() if isinstance(path, Folder)}
+        anchored: dict[str, Any] = {name: Folder(os.path.abspath(path)) for name, path in earlier.items()}
+        task, folder = replace(task, **anchored), folder.absolute()
     return import_target(f"mlcbench.stages.{task.step}:run")(task, folder) or Outcome()
 
 
@@ -116,12 +123,12 @@ def _clear(folder: Path, earlier: Account | None, inputs: dict[str, str]) -> Acc
 
 
 def _start_recording(
-    task: tasks.Task, orders: Orders, journal: Journal, fingerprints: Fingerprints
+    task: tasks.Task, orders: Orders, journal: Journal, fingerprints: Fingerprints, unsteady: list[str]
 ) -> Recorder:
     own_packages = task.recipe.own_packages if isinstance(task, tasks.Fit) else ()
     ignored = [orders.work, orders.work.with_name("logs"), orders.work.parents[1] / "_data"]
     untracked = () if isinstance(task, tasks.Figures) else TABLES
-    recorder = Recorder(journal, fingerprints, own_packages, ignored, untracked)
+    recorder = Recorder(journal, fingerprints, own_packages, ignored, untracked, unsteady)
     recorder.start()
     between_steps(recorder.settle)
     for file in task.files:

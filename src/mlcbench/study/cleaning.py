@@ -25,7 +25,7 @@ def clean(file: Path, dry_run: bool = False) -> list[Path]:
     )
     if not dry_run and not lock(results / "work", wait=False):
         raise InputError(f"the study {study.study} is running")
-    folders = sorted(folder for stage in STAGES for folder in (results / "work" / stage).glob("*"))
+    folders = sorted(folder for stage in STAGES for folder in (results / "work" / stage).glob("*/"))
     unused = [folder for folder in folders if str(folder) not in used]
     if dry_run:
         return unused
