@@ -14,6 +14,8 @@ _RARE_SETS = "evaluate.rare_labels:RareLabelSets"
 _SETS = "evaluate.label_sets:LabelSets"
 _RETRIEVAL = "evaluate.retrieval:Retrieval"
 
+LISTED_METRIC = "ndcg@5"  # the default in place of average_precision, where only top-k scores are kept
+
 METRICS = {
     "average_precision": Metric(_RANKING, "all scores"),
     "ranking_loss": Metric(_RANKING, "all scores", lower_is_better=True),

@@ -34,9 +34,9 @@ Targets: TypeAlias = Labels | ArrayLike | Iterable[Iterable[str]]
 TOP_K_CELLS = 2**24  # scores that `top_k` and `shortlists` hold at once
 
 
-def lists_best(prepared: Features, labels: int) -> bool:
+def lists_best(X: Features, labels: int) -> bool:
     """Whether these rows' scores are handed over as `Method.shortlists`, and not for all labels."""
-    return labels > MANY_LABELS and kind_of(prepared) != "views"
+    return labels > MANY_LABELS and kind_of(X) != "views"
 
 
 class Chain:
@@ -313,12 +313,16 @@ class Method(Generic[F]):
         return cast(F, self.preparation_.transform(features))
 
     def score(self, X: object, y: Targets) -> float:
-        """Average precision (MAP for two views), which is what GridSearchCV then maximises."""
+        """Average precision (MAP for two views, nDCG@5 past MANY_LABELS), which GridSearchCV maximises."""
         # Imported by name: a fit does not depend on it, so a new metric must not rerun any.
         from mlcbench import score
 
-        scores = self.decision_function(X)
-        metric = "map" if isinstance(scores, dict) else "average_precision"
+        scores: Scores
+        if lists_best(prepared := self.transformed(X), len(self.classes_)):
+            scores, metric = self.shortlists(prepared, len(self.classes_)).scores, "ndcg@5"
+        else:
+            scores = self.scores(self._own_features(prepared))
+            metric = "map" if isinstance(scores, dict) else "average_precision"
         names = list(map(str, self.classes_)) if self.classes_.dtype == object else None
         labels = named_labels(y, names, len(self.classes_))
         return float(score(labels, scores, metrics=[metric], retrieval=self.retrieval)[metric])

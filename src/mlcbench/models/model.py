@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from mlcbench import __version__
+from mlcbench.data.features import Features
 from mlcbench.data.frames import column_names, is_frame
 from mlcbench.data.predictions import Predictions
 from mlcbench.evaluate.decisions import decide
 from mlcbench.evaluate.rules import Decision
-from mlcbench.methods.base import Method, Scores
+from mlcbench.methods.base import Method, Scores, lists_best
 from mlcbench.models.parts import holds_training_rows
 from mlcbench.models.scikit_learn import naming_versions
 
@@ -53,13 +54,24 @@ class Model:
 
     def scores_and_decisions(self, X: object) -> tuple[Scores, Scores]:
         """The scores of raw rows (None if the method has none) and the 0/1 matrix of chosen labels."""
+        return self._scores_and_decisions(self._prepared(X))
+
+    def _scores_and_decisions(self, prepared: Features) -> tuple[Scores, Scores]:
         with naming_versions(self):
-            scores, own = self.method.scores_and_decisions(self.method.transformed(self._features(X)))
+            scores, own = self.method.scores_and_decisions(prepared)
         decision = Decision.of(self.decision)
         if decision.rule == "own" or scores is None or isinstance(scores, dict):
             return scores, own
-        chosen: Any = decide(decision, Predictions(np.arange(scores.shape[0]), scores)).chosen
-        return scores, chosen.astype(np.int8).toarray()
+        return scores, decide(decision, Predictions(np.arange(scores.shape[0]), scores)).decisions()
+
+    def shortlists(self, X: object) -> Predictions:
+        """Each raw row's 100 best labels with their scores, and the chosen labels as a sparse matrix."""
+        return self._shortlists(self._prepared(X))
+
+    def _shortlists(self, prepared: Features) -> Predictions:
+        with naming_versions(self):
+            own = self.method.shortlists(prepared, len(self.label_names))
+        return decide(Decision.of(self.decision), own)
 
     def decision_function(self, X: object) -> Scores:
         """A score for each row and label."""
@@ -68,7 +80,9 @@ class Model:
 
     def predict(self, X: object) -> Scores:
         """A 0/1 matrix of the labels that the decision rule chooses."""
-        return self.scores_and_decisions(X)[1]
+        if lists_best(prepared := self._prepared(X), len(self.label_names)):
+            return self._shortlists(prepared).decisions()
+        return self._scores_and_decisions(prepared)[1]
 
     def top_k(self, X: object, k: int) -> tuple[Scores, Scores]:
         """The positions of each row's k best labels, best first, and their scores."""
@@ -90,6 +104,10 @@ class Model:
     def n_features_in_(self) -> int:
         """As the method's, for scikit-learn's tools."""
         return self.method.n_features_in_
+
+    def _prepared(self, X: object) -> Features:
+        with naming_versions(self):
+            return self.method.transformed(self._features(X))
 
     def _features(self, X: Any) -> object:
         """A data frame is read as a new file would be, so that its columns match by name."""

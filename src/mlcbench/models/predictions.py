@@ -1,6 +1,7 @@
 """A model's labels and scores for a new file, as CSV or Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,9 +14,10 @@ import pyarrow.parquet as pq
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.features import Features, count_rows, take_rows
 from mlcbench.data.loading import load_like
+from mlcbench.data.predictions import TopK
 from mlcbench.data.spreadsheets import as_text, column_as_text
 from mlcbench.errors import InputError
-from mlcbench.methods.base import Scores
+from mlcbench.methods.base import Scores, lists_best
 from mlcbench.models.model import Model
 from mlcbench.numerics.blocks import columns_of, row_blocks
 from mlcbench.paths import atomic
@@ -76,11 +78,16 @@ def _writer(path: Path, schema: pa.Schema) -> pyarrow.csv.CSVWriter | pq.Parquet
 
 
 def _tables(model: Model, data: Dataset, top_k: int | None) -> Iterator[pa.Table]:
-    width = max(top_k or len(model.label_names), CELLS_PER_ROW)
-    for rows in row_blocks(count_rows(data.X), width, cells=BATCH_CELLS):
+    labels = len(model.label_names)
+    columns: Callable[[Model, Features], Columns]
+    if top_k is not None:
+        columns, width = partial(_best_labels, k=top_k), top_k
+    else:
+        columns, width = (_shortlists, 0) if lists_best(data.X, labels) else (_all_labels, labels)
+    for rows in row_blocks(count_rows(data.X), max(width, CELLS_PER_ROW), cells=BATCH_CELLS):
         X = take_rows(data.X, rows)
         keys = {"id": data.ids[rows]} if data.ids else {"row": np.arange(rows.start, rows.stop)}
-        yield pa.table(keys | (_all_labels(model, X) if top_k is None else _best_labels(model, X, top_k)))
+        yield pa.table(keys | columns(model, X))
 
 
 def _all_labels(model: Model, X: Features) -> Columns:
@@ -101,10 +108,24 @@ def _all_labels(model: Model, X: Features) -> Columns:
 def _best_labels(model: Model, X: Features, k: int) -> Columns:
     names, columns = pa.array(model.label_names), Columns()
     for prefix, labels, scores in _by_view(*model.top_k(X, k)):
-        offsets = np.arange(len(labels) + 1) * labels.shape[1]
-        columns[f"{prefix}labels"] = pa.ListArray.from_arrays(offsets, names.take(labels.ravel()))
-        columns[f"{prefix}scores"] = pa.ListArray.from_arrays(offsets, scores.ravel())
+        columns |= _lists(prefix, names, labels, scores)
     return columns
+
+
+def _shortlists(model: Model, X: Features) -> Columns:
+    names, predictions = pa.array(model.label_names), model.shortlists(X)
+    chosen, best = predictions.chosen, predictions.scores
+    assert chosen is not None
+    columns = {"labels": pa.ListArray.from_arrays(chosen.indptr, names.take(chosen.indices))}
+    return columns | _lists("best_", names, best.labels, best.scores) if isinstance(best, TopK) else columns
+
+
+def _lists(prefix: str, names: pa.Array, labels: np.ndarray, scores: np.ndarray) -> Columns:
+    offsets = np.arange(len(labels) + 1) * labels.shape[1]
+    return {
+        f"{prefix}labels": pa.ListArray.from_arrays(offsets, names.take(labels.ravel())),
+        f"{prefix}scores": pa.ListArray.from_arrays(offsets, scores.ravel()),
+    }
 
 
 def _by_view(first: Scores, second: Scores) -> list[tuple[str, np.ndarray, np.ndarray]]:

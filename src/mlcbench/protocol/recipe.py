@@ -39,6 +39,7 @@ class Search:
     candidates: list[Params]
     inner: "Split"
     metrics: dict[str, Metric]
+    listed_metrics: dict[str, Metric] | None = None  # in their place, where only top-k scores are kept
 
 
 @dataclass(frozen=True)

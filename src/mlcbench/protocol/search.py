@@ -19,7 +19,7 @@ from mlcbench.data.predictions import Predictions
 from mlcbench.errors import Declined
 from mlcbench.evaluate.accumulation import evaluate
 from mlcbench.evaluate.rules import VALIDATION_FOLDS
-from mlcbench.methods.base import Method
+from mlcbench.methods.base import Method, lists_best
 from mlcbench.methods.training import Training
 from mlcbench.preprocess.splits import Split, make_folds
 from mlcbench.protocol.isolation import isolated
@@ -55,6 +55,8 @@ def qualities(make: Make, raw: Training, search: Search, seed: int, isolate: boo
 
     With `isolate`, each fit has a process of its own, so that nothing that it learns reaches another.
     """
+    if search.listed_metrics and lists_best(raw.X, raw.truth.shape[1]):
+        search = replace(search, metrics=search.listed_metrics)
     by_fold = []
     for fold in inner_folds(raw, search.inner, seed):
         if isolate:

@@ -22,7 +22,8 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from mlcbench.evaluate.registry import METRICS
+from mlcbench.data.predictions import MANY_LABELS
+from mlcbench.evaluate.registry import LISTED_METRIC, METRICS
 from mlcbench.evaluate.rules import Decision
 from mlcbench.evaluate.significance import ALPHA, Effect, bootstrap_interval, corrected_mean
 from mlcbench.registry import METHODS
@@ -35,7 +36,7 @@ Names: TypeAlias = str | Sequence[str]
 
 RESAMPLE = -1  # stands for the repeat in the key of a bootstrap resample
 FIXED_SPLITS = ("given", "interleaved", "time")
-MANY_LABELS = 100  # from here on, the metrics of rare labels are shown unasked
+RARE_FROM_LABELS = 100  # from here on, the metrics of rare labels are shown unasked
 RUN_KEYS = ("dataset", "variant", "method")
 RANK_BY = ["average_precision", "map"]
 MARKED_BASES = {
@@ -128,9 +129,13 @@ class Summary:
             self.runs.setdefault((run["dataset"], run["variant"], run["method"]), []).append(run)
 
         study, measured = results.study, {key[3] for key in self._values}
-        many = any(len(data.label_names) >= MANY_LABELS for data in results.datasets.values())
+        many = any(len(data.label_names) >= RARE_FROM_LABELS for data in results.datasets.values())
         usual = [name for name, metric in METRICS.items() if many or metric.also_needs != "training labels"]
-        wanted = [*listed(study.rank_by or RANK_BY), *study.metrics, *RANK_BY, *usual]
+        is_listed = any(
+            len(data.label_names) > MANY_LABELS for data in results.datasets.values() if data.ranked
+        )
+        default = [LISTED_METRIC] * is_listed + RANK_BY
+        wanted = [*listed(study.rank_by or default), *study.metrics, *RANK_BY, *usual]
         self.metrics = [name for name in dict.fromkeys(wanted) if name in measured]
         self.datasets = [name for name, data in results.datasets.items() if not data.not_run]
         self.methods = list(results.methods)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mlcbench.data.catalogue import entries
-from mlcbench.evaluate.registry import METRICS, metrics_named
+from mlcbench.evaluate.registry import LISTED_METRIC, METRICS, metrics_named
 from mlcbench.protocol.recipe import Description, Search
 from mlcbench.registry import RESAMPLERS, target_of
 from mlcbench.report.facts import MethodFacts
@@ -110,6 +110,7 @@ class MethodPlanner:
             self.description.candidates,
             {"test_share": share} if share else {"folds": folds},
             metrics_named(names),
+            None if tuning.metric else metrics_named([LISTED_METRIC]),
         )
 
     def _plan_validation(

@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Features, Inputs, Kind
+from mlcbench.data.features import Features, Inputs, Kind, count_rows
+from mlcbench.data.predictions import TopK
 from mlcbench.methods.base import Scores
 from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
@@ -25,6 +26,7 @@ class Prior(PresetMethod):
     text_as: ClassVar[TextForm] = "raw"
     masks_unknown: ClassVar[bool] = True
     gives_probabilities: ClassVar[bool] = True
+    finds_best_labels: ClassVar[bool] = True
     scores_views_alone: ClassVar[bool] = True
 
     def learn(self, data: Training) -> None:
@@ -35,6 +37,10 @@ class Prior(PresetMethod):
         inputs = Inputs.of(X)
         scores = np.tile(self.shares_, (len(inputs), 1))
         return dict.fromkeys(inputs.named, scores) if inputs.kind == "views" else scores
+
+    def best_labels(self, X: Features, k: int) -> TopK:
+        best, copies = TopK.of(self.shares_[None], k), (count_rows(X), 1)
+        return TopK(np.tile(best.labels, copies), np.tile(best.scores, copies), best.width)
 
     def decide(self, X: Features, scores: Scores) -> Scores:
         if isinstance(scores, dict):
