@@ -6,11 +6,12 @@ from sklearn.base import is_classifier, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -122,6 +123,27 @@ def test_compiled_state_is_checked(estimator, damage, tmp_path):
     damage(estimator.fit(X, Y.sum(axis=1)))
     with pytest.raises(mlcbench.InputError, match="damaged"):
         through_a_file(estimator, tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    ("first", "damage"),
+    [
+        (CountVectorizer(), lambda e: e.vocabulary_.update(w1=10**9)),
+        (OneHotEncoder(), lambda e: setattr(e, "_n_features_outs", [10**9, 5, 5, 10 - 10**9])),
+    ],
+)
+def test_so_is_a_sparse_matrix_that_an_estimator_builds_from_its_state(first, damage, tmp_path):
+    inputs = fitted_with_input(first)[1]
+    method = mlcbench.make_method("sklearn.linear_model:Ridge")
+    method.text_as, method.takes = "raw", ("text", "dense")
+    method.build = lambda: make_pipeline(first, Ridge())
+    del method.fit(inputs, Y).build
+    damage(first)
+    mlcbench.save_model(method, tmp_path / "m")
+    archive, tree = read(tmp_path / "m")
+    del archive.metadata["scikit_learn"]
+    with pytest.raises(ValueError, match="indices must be <"):
+        mlcbench.load_model(write(tmp_path / "m", archive, tree)).predict(inputs)
 
 
 def test_another_version_is_named_in_a_warning_and_in_errors(tmp_path):

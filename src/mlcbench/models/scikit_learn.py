@@ -5,9 +5,12 @@ whatever it hands to compiled code is checked here. scikit-learn itself takes it
 """
 
 import os
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -81,6 +84,7 @@ CHOICES = {
 }
 HOLD_TRAINING_ROWS = {"BaseLibSVM", "KernelRidge", "NeighborsBase"}
 LEAF = -1
+_IN_USE = ContextVar("a loaded estimator is in use", default=False)
 
 
 class Saved(Protocol):
@@ -101,7 +105,13 @@ def ancestors(kind: type) -> set[str]:
 
 @contextmanager
 def naming_versions(saved: Saved) -> Iterator[None]:
-    """Name both versions in any error of the block, if another scikit-learn than this one saved the model."""
+    """Around each use of a model's estimators. An error names both versions, if another one saved them.
+
+    Some build sparse matrices from their state, as from a vocabulary, so SciPy checks every index meanwhile.
+    """
+    if saved.scikit_learn:
+        _let_scipy_check_indices()
+    token = _IN_USE.set(bool(saved.scikit_learn))
     try:
         yield
     except Declined:
@@ -113,6 +123,16 @@ def naming_versions(saved: Saved) -> Iterator[None]:
                 f"Install scikit-learn=={saved.scikit_learn}, or fit the model again"
             ) from error
         raise
+    finally:
+        _IN_USE.reset(token)
+
+
+@cache
+def _let_scipy_check_indices() -> None:
+    """Its constructors ask for the quick check, and have no setting for the full one."""
+    check = sparse.csr_array.check_format
+    for kind in sparse.csr_array, sparse.csr_matrix, sparse.csc_array, sparse.csc_matrix:
+        kind.check_format = lambda self, full_check=True: check(self, full_check or _IN_USE.get())
 
 
 def version_difference(saved_with: str | None) -> str | None:
@@ -166,6 +186,7 @@ class Inspector:
         if self.trusted or not names - {"BaseEstimator"}:
             return
         state = vars(estimator)
+        self.scikit_learn = self.scikit_learn or sys.modules["sklearn"].__version__  # an editor may drop it
         if names & CLASSES.keys():
             _check_choices(type(estimator).__name__, state)
         if names & {"TreePredictor", "_BinMapper"}:
