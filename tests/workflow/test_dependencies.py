@@ -91,7 +91,8 @@ def test_a_file_edited_during_a_fit_gives_no_report_and_is_not_cached(tmp_path, 
 
 def test_a_path_in_params_is_relative_to_the_study_with_another_directory_and_in_a_copy(tmp_path):
     space = Workspace(tmp_path / "original")
-    (space.folder / "mine.py").write_text(own_method("self.sign = float(open(self.where).read())"))
+    source = own_method("pass").replace("self.where = where", "self.sign = float(open(where).read())")
+    (space.folder / "mine.py").write_text(source)
     (space.folder / "weights").write_text("1")
     space.study(methods=[{"name": "mine:Own", "params": {"where": "weights"}}], decision={"rule": "own"})
     output = space.run("--directory", "elsewhere")

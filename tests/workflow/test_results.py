@@ -45,6 +45,12 @@ def test_a_slice_goes_beside_the_whole_and_says_what_it_is(space):
     assert not (results / "slice").exists()
 
 
+def test_a_variant_that_no_method_uses_is_not_waited_for(space):
+    datasets = [{"path": "a.arff", "variants": {"missing": [0, 0.2]}}]
+    space.study(datasets=datasets, methods=[{"name": "prior", "variants": [""]}], decision={"rule": "own"})
+    assert jobs_in(space.run()) == ["figures and report"]
+
+
 def test_clean_keeps_the_work_behind_the_results_on_disk(space):
     space.run("--config", "seed=1")
     space.study(**STUDY, seed=2)

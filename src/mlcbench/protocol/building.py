@@ -57,9 +57,8 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
     applies = {"pca": not reads_tokens, "tokens": reads_tokens} | {
         key: hasattr(plain, key) for key in ("device", "preset")
     }
-    recipe = replace(
-        recipe, study_wide={key: value for key, value in recipe.study_wide.items() if applies[key]}
-    )
+    study_wide = {key: value for key, value in recipe.study_wide.items() if applies[key]}
+    paths, recipe = recipe.paths, replace(recipe, study_wide=study_wide, paths={})
     method, suggested = build(recipe), []
     if space is True:
         space = _not_fixed(method.default_search(), recipe)
@@ -67,7 +66,11 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
     grid = {key: [*map(_plain, values)] for key, values in (space or {}).items()}
     candidates = _candidates(recipe, suggested, grid, budget, seed)
     built = [build(recipe, chosen=candidate) for candidate in candidates]
-    for candidate in built:
+    if paths and recipe.own_packages:  # its constructor may open them
+        checked = [build(replace(recipe, paths=paths), chosen=candidate) for candidate in candidates]
+    else:
+        checked = built
+    for candidate in checked:
         _check(candidate)
     # A user's class may as well write to a path as read it, so its jobs find out which.
     located = [

@@ -3,7 +3,7 @@
 import os
 import pickle
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,11 +34,12 @@ class Question:
     seed: int
 
 
-def question_for(entry: MethodEntry, study: Study) -> Question:
+def question_for(entry: MethodEntry, study: Study, study_folder: Path) -> Question:
     """What a method's entry comes to, with the study's settings."""
     name = entry.method or entry.name
     target = name if ":" in name else target_of(METHODS, "method", name)
-    named = [target, *filter(TARGET.fullmatch, texts_in([entry.params, entry.search]))]
+    texts = [*texts_in([entry.params, entry.search])]
+    named = [target, *filter(TARGET.fullmatch, texts)]
     recipe = Recipe(
         target,
         study_wide=study.model_dump(
@@ -47,6 +48,7 @@ def question_for(entry: MethodEntry, study: Study) -> Question:
         chain=entry.model_dump(include={"scale", "pca", "tokens", "resample"}, exclude_unset=True),
         params=dict(sorted(entry.params.items())),
         own_packages=tuple(sorted({re.split("[.:]", each)[0] for each in named} - {"mlcbench"})),
+        paths=rewritten(possible_paths(texts, study_folder)),
     )
     space = study.search is not None if entry.search is None else entry.search
     return Question(
@@ -91,6 +93,21 @@ def texts_in(value: object) -> Iterator[str]:
     elif isinstance(value, dict | list | tuple):
         for item in value.values() if isinstance(value, dict) else value:
             yield from texts_in(item)
+
+
+def possible_paths(texts: Iterable[str], study_folder: Path) -> dict[str, str]:
+    """Where each string would lead as a path. A user's class need not declare which are paths."""
+    plausible = (text for text in texts if text.strip("./") and text.isprintable())
+    return {text: os.path.join(study_folder, os.path.expanduser(text)) for text in plausible}
+
+
+def rewritten(paths: Mapping[str, str]) -> dict[str, str]:
+    """Those that exist. One stays as written if it already leads there, as it may be a word like `linear`."""
+    return {
+        text: path
+        for text, path in paths.items()
+        if os.path.exists(path) and os.path.realpath(path) != os.path.realpath(text)
+    }
 
 
 def _describe(

@@ -70,6 +70,13 @@ class Jobs(dict[Folder, Job]):
             self[folder] = Job(task, f"{name}~{number}" if number > 1 else name, [*found], request, receipt)
         return folder
 
+    def behind(self, last: Folder) -> list[Folder]:
+        """The jobs that this one waits for. The others, such as the split of an unused variant, never run."""
+        needed = set(self[last].needs)
+        for folder in reversed(self):
+            needed.update(self[folder].needs if folder in needed else ())
+        return [folder for folder in self if folder in needed]
+
     def declare(self, path: Path) -> Declared:
         """A file or folder of the user's, with its hash."""
         content = self.fingerprints.tree(str(path))

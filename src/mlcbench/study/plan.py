@@ -54,7 +54,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
         entries[f"{file.name}: the floor"] = floor
     for place, entry in entries.items():
         with at(place):
-            questions |= {} if entry.scores else {place: question_for(entry, study)}
+            questions |= {} if entry.scores else {place: question_for(entry, study, folder)}
     descriptions = describe_all(questions, folder, jobs.work, jobs.fingerprints)
     methods, cells, models = {}, [], []
     for place, entry in entries.items():
@@ -87,7 +87,8 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
     part = _slice_of(study, facts)
     search = SearchFacts(study.search.budget, study.search.metric) if study.search else None
     place_of_results = destination(results, file, bool(part))
-    publication = tasks.Publication(place_of_results, os.path.relpath(file), bool(part), [*jobs])
+    behind: list[str] = []
+    publication = tasks.Publication(place_of_results, os.path.relpath(file), bool(part), behind)
     figures = tasks.Figures(
         study=StudyFacts(
             study.study,
@@ -111,6 +112,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
         command=command,
     )
     plan = Plan(jobs, jobs.add(figures, ["report"]), publication)
+    behind += jobs.behind(plan.figures)
     jobs.fingerprints.save()
     return plan
 
