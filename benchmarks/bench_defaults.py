@@ -28,8 +28,9 @@ COSTS = (0.001, 0.01, 0.1, 1, 10, 100, 1000)
 TEXT_COSTS = (0.3, 1, 3, 10, 30, 100, 300, 1000, 3000)
 SYNTHETIC = ("centred", "skewed", "mixed_units")
 TEXT_SETS = ("nlupp", "aapd_small", "reuters", "goemotions")
+# label_powerset is left out: it can only choose among the label sets that it has seen.
 LINEAR = (
-    *("binary_relevance", "classifier_chains", "label_powerset", "rakel", "rakel_correlated"),
+    *("binary_relevance", "classifier_chains", "rakel", "rakel_correlated"),
     *("clml", "llsf", "llsf_dl", "lsfci", "lsfmll", "jlcls", "mlcib"),
 )
 

@@ -10,8 +10,9 @@ from scipy.special import expit, softmax
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.presets import PresetMethod
-from mlcbench.methods.standard.choice_of_c import Trial, choose_c
+from mlcbench.methods.standard.choice_of_c import PATH_TOLERANCE, Trial, choose_c
 from mlcbench.methods.training import Training
+from mlcbench.numerics.logistic import TOLERANCE
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.parameters import Positive, check_value
 from mlcbench.preprocess.scaling import dense_or_decline
@@ -61,6 +62,8 @@ class Transformation(PresetMethod):
         if self.choose_c and self.base is None and not self.base_params:
             trial = data.shared(("choice of C", self.random_state), lambda: choose_c(data, self.random_state))
         self.C_ = trial.C if trial else self._given_c()
+        # At the large C that may be chosen, a softmax's last digits take long and change no ranking.
+        self.softmax_tolerance_ = PATH_TOLERANCE if trial else TOLERANCE
         return trial
 
     def fit_base(self, X: Matrix, classes: np.ndarray) -> "FittedBase":

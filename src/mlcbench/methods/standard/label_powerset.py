@@ -11,7 +11,7 @@ from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
 
 # Each set is rarer than its labels, and needs a weaker penalty. Past the limit, a softmax converges slowly.
-C_FACTOR, MAX_C = 3.0, 30.0
+C_FACTOR, MAX_C = 3.0, 300.0
 
 
 @dataclass(kw_only=True, eq=False)
