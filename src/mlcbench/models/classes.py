@@ -6,6 +6,7 @@ A file holds only the name, so a class may move or be renamed: change its target
 PARTS = {
     # Data and its preparation
     "views": "data.features:Views",
+    "lineage": "data.lineage:Lineage",
     "matching": "data.matching:Matching",
     "plugin": "methods.plugin:Plugin",
     "preparation": "preprocess.preparation:Preparation",
@@ -33,6 +34,7 @@ PARTS = {
     #
     # The papers' methods
     "centred": "methods.joint_embedding.feature_map:Standardiser",
+    "shortlister": "methods.label_attention.shortlist:Shortlister",
     "row_threshold": "methods.label_dependency.row_threshold:RowThreshold",
 }
 
@@ -40,7 +42,7 @@ PARTS = {
 HOLD_TRAINING_ROWS = {
     "auto.exact_kernel",
     "auto.landmark_kernel",
-    "label_tree",  # the weights of a label with one row are near a multiple of that row
+    "label_trees",  # the weights of a label with one row are near a multiple of that row
     "ml_knn",
     #
     "dxml",

@@ -1,28 +1,38 @@
 """The deep modular label attention network."""
 
 from copy import copy
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from mlcbench.data.features import Tokens
+from mlcbench.data.labels import UNKNOWN
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts
 from mlcbench.methods.label_attention.base import TextNetwork
-from mlcbench.methods.label_attention.buckets import Padded
+from mlcbench.methods.label_attention.buckets import Buckets, Padded
 from mlcbench.methods.label_attention.label_vectors import by_lvq, by_name
-from mlcbench.methods.label_attention.layers import BiLSTM, SelfAttention, in_working_precision, over_words
+from mlcbench.methods.label_attention.layers import (
+    BiLSTM,
+    SelfAttention,
+    in_working_precision,
+    over_words,
+    rows_of,
+)
 from mlcbench.methods.label_attention.shading import shading
+from mlcbench.methods.label_attention.shortlist import ShortlistBuckets, Shortlisted, Shortlister
+from mlcbench.methods.neural.batches import Batch
 from mlcbench.methods.neural.devices import full_precision
-from mlcbench.methods.neural.layers import log_odds
+from mlcbench.methods.neural.layers import cross_entropy, log_odds
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count
 from mlcbench.seeds import derive_seed
 
 MAX_STACKED_LABELS = 12_000
+MANY_LABELS = 1000  # with more, it trains for longer, and on shortlists
 
 
 class Layer(nn.Module):
@@ -32,25 +42,25 @@ class Layer(nn.Module):
         self.Wo = nn.Linear(2 * k, k, bias=False)
         self.two_way = two_way
 
-    def forward(self, X: Tensor, C: Tensor, text: Padded | None) -> Tensor:
-        """T: a row for each label."""
-        S = X @ C.T
+    def forward(self, X: Tensor, C: Tensor, text: Padded | None, labels: Tensor | None = None) -> Tensor:
+        """T: a row for each label, or for each of the documents' own `labels`, whose vectors C then holds."""
+        S = X @ C.mT
         filtered = S.softmax(2) @ C if self.two_way else X
         Mb = over_words(S, text).mT @ filtered
-        Ms = self.self_attention(X, text).mT @ X
+        Ms = self.self_attention(X, text, labels).mT @ X
         return self.Wo(torch.cat([Mb, Ms], 2))
 
-    def folded(self, X: Tensor, C: Tensor, text: Padded, u: Tensor) -> Tensor:
+    def folded(self, X: Tensor, C: Tensor, text: Padded, u: Tensor, labels: Tensor | None = None) -> Tensor:
         """u_j·T_j without T: Σ_t A_tj (X'_t·v_j) + As_tj (X_t·w_j), where [v_j; w_j] = Wo u_j."""
-        v, w = (u @ self.Wo.weight).chunk(2, 1)
-        S = X @ C.T
+        v, w = (u @ self.Wo.weight).chunk(2, -1)
+        S = X @ C.mT
         if not self.two_way:
-            Xv = X @ v.T
-        elif len(C) < 2 * C.shape[1]:  # with few labels, the other order of the product is cheaper
-            Xv = S.softmax(2) @ (C @ v.T)
+            Xv = X @ v.mT
+        elif C.shape[-2] < 2 * C.shape[-1]:  # with few labels, the other order of the product is cheaper
+            Xv = S.softmax(2) @ (C @ v.mT)
         else:
-            Xv = (S.softmax(2) @ C) @ v.T
-        return (over_words(S, text) * Xv + self.self_attention(X, text) * (X @ w.T)).sum(1)
+            Xv = (S.softmax(2) @ C) @ v.mT
+        return (over_words(S, text) * Xv + self.self_attention(X, text, labels) * (X @ w.mT)).sum(1)
 
 
 class Network(nn.Module):
@@ -71,14 +81,15 @@ class Network(nn.Module):
         X = self.words(text.ids)
         return X if self.encoder is None else X + self.encoder(X, text.lengths)[..., : X.shape[2]]
 
-    def forward(self, text: Padded) -> Tensor:
-        X, C, u = self.read(text), in_working_precision(self.C), self.heads.weight
+    def forward(self, text: Padded, labels: Tensor | None = None) -> Tensor:
+        X, C = self.read(text), in_working_precision(rows_of(self.C, labels))
+        u, b = rows_of(self.heads.weight, labels), rows_of(self.heads.bias[:, None], labels)[..., 0]
         if len(self.layers) == 1:
-            return self.layers[0].folded(X, C, text, u) + self.heads.bias
-        T = self.layers[0](X, C, text)
+            return self.layers[0].folded(X, C, text, u, labels) + b
+        T = self.layers[0](X, C, text, labels)
         for layer, norm in zip(self.layers[1:], self.norms, strict=True):
-            T = norm(T + layer(T, C, None))
-        return (T * u).sum(2) + self.heads.bias
+            T = norm(T + layer(T, C, None, labels))
+        return (T * u).sum(2) + b
 
     def attention(self, text: Padded) -> Tensor:
         """(A + As) / 2 of the first layer: documents x words x labels."""
@@ -95,6 +106,8 @@ class DMLAN(TextNetwork[Network]):
         T  = [Aᵀ X', Asᵀ X] Wo
 
     Each further layer reads the rows of T as its words, and gives LayerNorm(T + its own T).
+
+    Ours, not the paper's: with a `shortlist`, j and the softmax over labels run over a document's shortlist.
     """
 
     depth: Count = 1  # layers
@@ -103,7 +116,9 @@ class DMLAN(TextNetwork[Network]):
     attention_width: Count = 200  # d
     encoder: bool = False  # X + BiLSTM(X) in place of X: a variant, since the paper names no encoder
     epochs: int | None = None  # type: ignore[assignment]  # by default 20, or 200 for over 1,000 labels
+    shortlist: Count | None = 100  # labels for each document, if there are over 1,000; None takes all
 
+    authors: ClassVar[dict[str, object]] = TextNetwork.authors | {"shortlist": None}
     basis = "reconstructed"
     source = (
         "Tian, Qin, Huang, Chen. Deep modular label attention network for multi-label text classification"
@@ -112,8 +127,11 @@ class DMLAN(TextNetwork[Network]):
 
     def set_up(self, fitted: Training) -> None:
         super().set_up(fitted)
-        if self.depth > 1 and (labels := self.label_count_) > MAX_STACKED_LABELS:
+        if self.depth > 1 and (labels := self._attended()) > MAX_STACKED_LABELS:
             raise Declined(f"each layer after the first needs {labels:,} x {labels:,} values for a document")
+        if self._is_shortlisted():
+            seed = derive_seed(self.random_state, "shortlist")
+            self.shortlister_ = Shortlister.fit(fitted.X, fitted.truth.positives, seed)
 
     def network(self) -> Network:
         return Network(self)
@@ -126,23 +144,58 @@ class DMLAN(TextNetwork[Network]):
         else:
             C, self.named_labels_ = by_name(fitted, seed)
         network.C.copy_(torch.from_numpy(C))
-        network.heads.bias.copy_(log_odds(fitted.labels))
+        labels = fitted.labels
+        if self._is_shortlisted():  # a label's odds are those among the documents that list it
+            listed = np.zeros(labels.shape, bool)
+            np.put_along_axis(listed, self.shortlister_.labels(fitted.X, self._attended()), True, axis=1)
+            labels = np.where(listed, labels, np.int8(UNKNOWN))
+        network.heads.bias.copy_(log_odds(labels))
+
+    def batching(self, X: Tokens, device: torch.device) -> Buckets:
+        if not self._is_shortlisted():
+            return super().batching(X, device)
+        return ShortlistBuckets(X, device, self.cells, self.shortlister_.labels(X, self._attended()))
+
+    def loss(self, network: Network, batch: Batch) -> Tensor:
+        if not isinstance(batch.inputs, Shortlisted):
+            return super().loss(network, batch)
+        labels = batch.inputs.labels
+        known = None if batch.known is None else batch.known.gather(1, labels)
+        return cross_entropy(network(*batch.inputs), replace(batch, Y=batch.Y.gather(1, labels), known=known))
+
+    def output(self, network: Network, inputs: Padded | Shortlisted) -> Tensor:
+        if not isinstance(inputs, Shortlisted):
+            return super().output(network, inputs)
+        listed = network(*inputs).double().sigmoid()
+        return listed.new_zeros(len(listed), self.label_count_).scatter_(1, inputs.labels, listed)
 
     def train(self, network: Network, fitted: Training, held: Training | None) -> None:
-        settled = copy(self).set_params(epochs=self.epochs or (200 if self.label_count_ > 1000 else 20))
+        settled = copy(self).set_params(
+            epochs=self.epochs or (200 if self.label_count_ > MANY_LABELS else 20)
+        )
         TextNetwork.train(settled, network, fitted, held)
         self.history_, self.best_epoch_ = settled.history_, settled.best_epoch_
 
     def cells(self, n: int) -> int:
-        rows = max(n, self.label_count_) if self.depth > 1 else n
-        return rows * max(self.label_count_, 2 * self.word_width_)
+        rows = max(n, self._attended()) if self.depth > 1 or self._is_shortlisted() else n
+        return rows * max(self._attended(), 2 * self.word_width_)
 
     def attention(self, document: Tokens) -> np.ndarray:
         """The weight that each label gives to each word of one document: words x labels."""
         device, network = self.fitted_network()
-        text = self.batching(document, device).inputs(np.zeros(1, int), torch.zeros(1, device=device).long())
+        text = (
+            super().batching(document, device).inputs(np.zeros(1, int), torch.zeros(1, device=device).long())
+        )
         with full_precision(device):
             return network.attention(text)[0, : len(document.ids)].cpu().numpy()
 
     def artefacts(self, X: Tokens) -> Artefacts:
         return super().artefacts(X) | shading(X, self.scores(X), self.attention)
+
+    def _is_shortlisted(self) -> bool:
+        return self._attended() < self.label_count_
+
+    def _attended(self) -> int:
+        """The number of labels that one document attends to."""
+        labels = self.label_count_
+        return min(self.shortlist, labels) if self.shortlist and labels > MANY_LABELS else labels

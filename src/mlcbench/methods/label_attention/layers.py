@@ -89,6 +89,11 @@ def over_words(logits: Tensor, text: Padded | None) -> Tensor:
     return logits.softmax(1, dtype=logits.dtype)
 
 
+def rows_of(weights: Tensor, labels: Tensor | None) -> Tensor:
+    """The row of every label, or for each document those of its own `labels`."""
+    return weights if labels is None else nn.functional.embedding(labels, weights)
+
+
 class SelfAttention(nn.Module):
     """As = softmax_over_words(tanh(X W1) W2): words x labels."""
 
@@ -96,5 +101,5 @@ class SelfAttention(nn.Module):
         super().__init__()
         self.W1, self.W2 = nn.Linear(inputs, width, bias=False), nn.Linear(width, labels, bias=False)
 
-    def forward(self, X: Tensor, text: Padded | None) -> Tensor:
-        return over_words(self.W2(self.W1(X).tanh()), text)
+    def forward(self, X: Tensor, text: Padded | None, labels: Tensor | None = None) -> Tensor:
+        return over_words(self.W1(X).tanh() @ rows_of(self.W2.weight, labels).mT, text)
