@@ -32,6 +32,7 @@ DATA_OPTIONS = {
     "test": "the file of test rows",
     "label_texts": "a file that puts the labels into words",
     "hierarchy": "a file of each label's parents",
+    "follow_hierarchy": "false to let a label score above, or be given without, its parent",
     "train_on_validation": "true or false: whether the validation rows join the training rows",
     "xml": "Mulan's list of an ARFF file's labels",
     "views": "two variables of a MATLAB file, or NAME=FILE twice",
@@ -68,7 +69,7 @@ class _Typed(argparse.Action):
             value = dict(word.split("=", 1) for word in words)
         elif self.dest in _NUMBERS and re.fullmatch(r"-?\d+", str(value)):
             value = int(words[0])
-        elif self.dest in ("header", "long", "train_on_validation"):
+        elif self.dest in ("header", "long", "follow_hierarchy", "train_on_validation"):
             value = _TRUTH.get(words[0].lower(), value)
         setattr(namespace, self.dest, value)
 

@@ -26,6 +26,7 @@ class LabelSpace:
     names: list[str]
     texts: list[str] | None = None  # the labels in words, where their names are codes
     parents: list[list[int]] | None = None  # in a hierarchy, the positions of each label's parents
+    follow_hierarchy: bool = True  # whether methods' output is made to follow it
 
     def __post_init__(self) -> None:
         for what, values in (("texts", self.texts), ("lists of parents", self.parents)):
@@ -62,6 +63,7 @@ class LabelSpace:
             [self.names[label] for label in kept],
             self.texts and [self.texts[label] for label in kept],
             self.parents and [sorted(set(kept_parents(label))) for label in kept],
+            self.follow_hierarchy,
         )
 
 

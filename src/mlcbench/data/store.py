@@ -62,8 +62,8 @@ def write_rows(path: Path, batches: Iterable[Blocks], **notes: object) -> None:
             words = {"word": block.vocabulary, "vector": _fixed_lists(block.vectors)}
             write_table(path.with_suffix(".words.parquet"), words)
         elif isinstance(block, Labels):
-            space = {name: column for name, column in vars(block.space).items() if column is not None}
-            write_table(path.with_suffix(".labels.parquet"), space)
+            space = {name: column for name, column in vars(block.space).items() if isinstance(column, list)}
+            write_table(path.with_suffix(".labels.parquet"), space, follow=block.space.follow_hierarchy)
     tables = (_table(piece, forms) for batch in chain([first], batches) for piece in _pieces(batch))
     head = next(tables)
     schema = head.schema.with_metadata(_metadata(notes | {"forms": forms}))
@@ -113,7 +113,8 @@ class RowFile:
 
     @cached_property
     def _space(self) -> LabelSpace:
-        return LabelSpace(**read_table(self.path.with_suffix(".labels.parquet")).to_pydict())
+        path = self.path.with_suffix(".labels.parquet")
+        return LabelSpace(**read_table(path).to_pydict(), follow_hierarchy=read_notes(path)["follow"])
 
     def _group(self, group: int) -> Blocks:
         if self._latest[0] != group:

@@ -1,8 +1,11 @@
 """Applying a decision rule to scores, and tuning one on validation rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlcbench.data.labels import Labels
+from mlcbench.data.lineage import Lineage
 from mlcbench.data.predictions import Predictions, TopK
 from mlcbench.errors import Declined, InputError
 from mlcbench.evaluate.rules import Decision
@@ -17,10 +20,11 @@ from mlcbench.numerics.thresholds import (
 PRECISION_CONFIDENCE = 0.8
 
 
-def decide(decision: Decision, predictions: Predictions) -> Predictions:
+def decide(decision: Decision, predictions: Predictions, lineage: Lineage | None = None) -> Predictions:
     """The predictions with the labels that the rule chooses. Of top-k scores, only listed labels are chosen.
 
     Output without scores keeps its own labels, and two views are judged by retrieval, not by label sets.
+    With a `lineage`, no label is chosen without its ancestors.
     """
     scores = predictions.scores
     if decision.rule == "own" or scores is None or isinstance(scores, dict):
@@ -30,7 +34,7 @@ def decide(decision: Decision, predictions: Predictions) -> Predictions:
     if decision.rule == "top_k" and decision.k:
         if isinstance(scores, TopK) and scores.k < min(decision.k, scores.width):
             raise Declined(f"the decision rule asks for {decision.k} labels, but only {scores.k} are scored")
-        best = TopK.of(scores, decision.k)
+        best = lineage.best(TopK.of(scores, decision.k)) if lineage else TopK.of(scores, decision.k)
         return Predictions.of(predictions.ids, scores, best.matrix(np.ones_like(best.labels)))
     thresholds: float | np.ndarray | None
     if not isinstance(decision.value, tuple):
@@ -40,7 +44,8 @@ def decide(decision: Decision, predictions: Predictions) -> Predictions:
     else:
         thresholds = np.array(decision.value)[scores.labels if isinstance(scores, TopK) else ...]
     chosen = scores.matrix(scores.scores >= thresholds) if isinstance(scores, TopK) else scores >= thresholds
-    return Predictions.of(predictions.ids, scores, chosen)
+    decided = Predictions.of(predictions.ids, scores, chosen)
+    return replace(decided, chosen=lineage.followed(decided.chosen)) if lineage else decided
 
 
 def tune(decision: Decision, labels: Labels, validation: Predictions) -> Decision:

@@ -12,6 +12,7 @@ from mlcbench.data.checks import named_labels
 from mlcbench.data.copies import find_copies, joined
 from mlcbench.data.features import SOLE, F, Features, Inputs, Kind, count_rows, kind_of, take_rows
 from mlcbench.data.labels import Labels
+from mlcbench.data.lineage import Lineage
 from mlcbench.data.matching import Matching, require_rows
 from mlcbench.data.predictions import LISTED_LABELS, MANY_LABELS, Predictions, TopK
 from mlcbench.errors import Declined, InputError, unknown_name
@@ -211,12 +212,13 @@ class Method(Generic[F]):
         self.check_settings()
         self.check_kind(kind_of(raw.X))
         self.preparation_ = self.preparation()
+        self.lineage_ = None if type(self).retrieval == "cosine" else Lineage.of(raw.truth.space)
         data = chain.prepare(self, raw)
         return chain.resample(self, data, self.resample) if self.resample else data
 
     def decision_function(self, X: object) -> Scores:
         """A score for each row of raw features and each label."""
-        return self.scores(self._own_features(self.transformed(X)))
+        return self._in_hierarchy(self.scores(self._own_features(self.transformed(X))))
 
     @property
     def predict_proba(self) -> Callable[[object], Scores]:
@@ -245,7 +247,7 @@ class Method(Generic[F]):
         if kind_of(prepared) == "views":
             return self._top_k_by_view(prepared, k)
         blocks = self._blocks(prepared, len(self.classes_), k)
-        best = [self.best_labels(take_rows(prepared, rows), k) for rows in blocks]
+        best = [self._in_hierarchy(self.best_labels(take_rows(prepared, rows), k)) for rows in blocks]
         return np.concatenate([part.labels for part in best]), np.concatenate([part.scores for part in best])
 
     def shortlists(self, prepared: F, labels: int) -> Predictions:
@@ -257,8 +259,8 @@ class Method(Generic[F]):
                 best = self.best_labels(self._own_features(X), LISTED_LABELS)
                 output = best, best.matrix(self.decide_best(best))
             else:
-                output = self.scores_and_decisions(X)
-            parts.append(Predictions.checked(ids, *output, labels).shortened())
+                output = self._own_output(X)
+            parts.append(self._in_hierarchy(Predictions.checked(ids, *output, labels).shortened()))
         return parts[0] if len(parts) == 1 else Predictions.stack(parts)
 
     def _blocks(self, prepared: F, labels: int, k: int) -> list[slice]:
@@ -268,10 +270,10 @@ class Method(Generic[F]):
     def _top_k_by_view(self, prepared: F, k: int) -> tuple[Scores, Scores]:
         scores = self.scores(prepared)
         if not isinstance(scores, dict):
-            return (top := TopK.of(scores, k)).labels, top.scores
+            return (top := self._in_hierarchy(TopK.of(scores, k))).labels, top.scores
         if type(self).retrieval == "cosine":  # its default, not the parameter, says what a method gives
             raise Declined(f"{type(self).__name__} gives embeddings, and no scores for labels")
-        best = {view: TopK.of(part, k) for view, part in scores.items()}
+        best = {view: self._in_hierarchy(TopK.of(part, k)) for view, part in scores.items()}
         return {view: best[view].labels for view in best}, {view: best[view].scores for view in best}
 
     @property
@@ -292,6 +294,18 @@ class Method(Generic[F]):
 
     def scores_and_decisions(self, prepared: F) -> tuple[Scores, Scores]:
         """The scores for prepared rows, and the method's own decisions as int8."""
+        scores, decisions = self._own_output(prepared)
+        return self._in_hierarchy(scores), self._in_hierarchy(decisions)
+
+    @property
+    def lineage(self) -> Lineage | None:
+        """The hierarchy that the fitted method's output follows, if its labels had one."""
+        return getattr(self, "lineage_", None)
+
+    def _in_hierarchy(self, output: Scores) -> Scores:
+        return self.lineage.followed(output) if self.lineage else output
+
+    def _own_output(self, prepared: F) -> tuple[Scores, Scores]:
         prepared = self._own_features(prepared)
         scores = self.scores(prepared)
         decisions = self.decide(prepared, scores)

@@ -62,7 +62,9 @@ class Model:
         decision = Decision.of(self.decision)
         if decision.rule == "own" or scores is None or isinstance(scores, dict):
             return scores, own
-        return scores, decide(decision, Predictions(np.arange(scores.shape[0]), scores)).decisions()
+        return scores, decide(
+            decision, Predictions(np.arange(scores.shape[0]), scores), self.method.lineage
+        ).decisions()
 
     def shortlists(self, X: object) -> Predictions:
         """Each raw row's 100 best labels with their scores, and the chosen labels as a sparse matrix."""
@@ -71,7 +73,7 @@ class Model:
     def _shortlists(self, prepared: Features) -> Predictions:
         with naming_versions(self):
             own = self.method.shortlists(prepared, len(self.label_names))
-        return decide(Decision.of(self.decision), own)
+        return decide(Decision.of(self.decision), own, self.method.lineage)
 
     def decision_function(self, X: object) -> Scores:
         """A score for each row and label."""

@@ -99,10 +99,11 @@ def _qualities_in(fold: InnerFold, make: Make, search: Search) -> np.ndarray:
     for waiting in by_chain.values():
         first = waiting[0][1]
         data, learn_each = first.prepare(fold.part), first.learn_each
-        X = first.preparation_.transform(fold.X)
+        X, lineage = first.preparation_.transform(fold.X), first.lineage
         while waiting:
             try:
                 for fitted in learn_each([method for _, method in waiting], data):
+                    fitted.lineage_ = lineage
                     quality[waiting[0][0]] = _quality(fitted, X, fold, search)
                     waiting.pop(0)
                     vars(fitted).clear()  # a grid of fitted models need not fit in memory

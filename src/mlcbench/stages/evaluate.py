@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from mlcbench.data.lineage import Lineage
 from mlcbench.data.predictions import Predictions
 from mlcbench.data.store import RowFile, write_table
 from mlcbench.errors import Declined
@@ -103,8 +104,10 @@ def _evaluate(
         if validated and decision.rule == "own":
             notes[f"{NOT_TUNED}: {read_run(validated, fold).reason}"] = len(labels)
 
+    lineage = Lineage.of(labels.space)
+
     def batches() -> Iterator[Predictions]:
-        return (decide(decision, Predictions.from_blocks(blocks)) for blocks in file.batches())
+        return (decide(decision, Predictions.from_blocks(blocks), lineage) for blocks in file.batches())
 
     seed, training = task.bootstrap_seed, folds.labels(fold)[: len(rows.train)]
     bootstrap = (

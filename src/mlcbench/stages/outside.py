@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mlcbench.data.lineage import Lineage
 from mlcbench.data.predictions import Predictions
 from mlcbench.data.score_tables import read_scores
 from mlcbench.data.store import batch_slices, write_rows
@@ -29,6 +30,8 @@ def run(task: Outside, folder: Path) -> None:
             if not np.isin(chosen, (-1, 0, 1)).all():
                 raise InputError(f"{path}: a chosen label must be 1, and any other 0 or -1")
         whole = Predictions.of(rows.test, scores, None if chosen is None else chosen > 0)
+        if lineage := Lineage.of(folds.labels(fold).space):
+            whole = lineage.followed(whole)
         write_rows(
             fold.file(folder, "scores"), (whole[part].blocks() for part in batch_slices(*scores.shape))
         )

@@ -32,6 +32,7 @@ class Options(Settings):
     keep: Columns = None
     train_on_validation: StrictBool = False  # the validation part then counts as training rows
     hierarchy: Hierarchy | None = None  # a file of parents arrives in the role `hierarchy` instead
+    follow_hierarchy: StrictBool = True  # no output then has a child above or without its parent
 
     def given(self) -> dict[str, object]:
         """The options that differ from their defaults, as JSON can hold them."""
