@@ -92,6 +92,6 @@ def run() -> Iterator[Comparison]:
             yield Comparison(
                 f"{what}: file to report", seconds, smaller, f"a tenth of the {name}", 1 / 13, note=note
             )
-        memory = study(folder / "whole", SIZE, SIZE, save_models=True)[1]
+        memory = study(folder / "whole", SIZE, SIZE, save_models=True, decision={"rule": "own"})[1]
         yield Comparison(f"{what}: memory to save the model", memory, 8, "the limit", 1, "GB")
         yield Comparison(f"{what}: one row", one_row_milliseconds(folder / "whole"), 2, "the limit", 1, "ms")

@@ -6,6 +6,8 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
 import mlcbench
+from mlcbench.data.labels import Labels
+from mlcbench.data.leaks import _suspects
 from mlcbench.data.loading import load_like
 from mlcbench.data.proposal import propose_study
 from mlcbench.errors import InputError
@@ -117,3 +119,9 @@ def test_other_formats_lose_their_leaks_too_and_so_do_new_rows(tmp_path, name, c
 
 def test_a_published_set_keeps_its_columns(shared):
     assert mlcbench.load(shared / "data/tabular/genbase/genbase.arff").X.shape[1] == 1185
+
+
+def test_rare_numbered_features_among_many_labels_are_not_examined_one_by_one():
+    pairs = sparse.csr_matrix(np.repeat(np.eye(150), 2, axis=0))
+    labels = Labels.from_matrix(sparse.hstack([pairs, Y[:, [1]]], format="csr"))
+    assert _suspects(sparse.hstack([pairs[:, 1:], Y[:, [1]]], format="csr"), labels, are_named=False) == [149]

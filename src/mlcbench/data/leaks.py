@@ -155,7 +155,9 @@ def find_leaks(data: Dataset, keep: object = None) -> dict[int, str]:
     layout, copies = Layout.of(data.layout), LabelCopies(data.labels)
     categories = getattr(X, "categories", {})
     training = slice(None) if data.parts is None else data.parts == TRAIN
-    suspects = {_feature_name(data, place): place for place in _suspects(X, data.labels)}
+    suspects = {
+        _feature_name(data, place): place for place in _suspects(X, data.labels, bool(data.feature_names))
+    }
     kept = {name for wanted in listed(keep) for name in Names(suspects, "").matching(wanted)}
     leaks, matches = {}, {}
     for name, place in suspects.items():
@@ -177,7 +179,7 @@ def find_leaks(data: Dataset, keep: object = None) -> dict[int, str]:
     return leaks | {suspects[name]: copies.reason(label) for name, label in confirmed.items()}
 
 
-def _suspects(X: Matrix, labels: Labels) -> Iterable[int]:
+def _suspects(X: Matrix, labels: Labels, are_named: bool) -> Iterable[int]:
     """Of sparse columns, only those that are nearly full, or filled just where a label is or is not."""
     if not sparse.issparse(X):
         return range(X.shape[1])
@@ -189,6 +191,9 @@ def _suspects(X: Matrix, labels: Labels) -> Iterable[int]:
     sums, label_sums = weights @ filled, weights @ labels.positives
     counts = np.bincount(X.indices, minlength=X.shape[1])
     equal = np.isin(sums, [label_sums, weights.sum() - label_sums]) & (counts > 1)
+    if not are_named and equal.sum() < labels.shape[1]:
+        # Only names or a full set confirm a rare copy, and among many labels there are thousands of them.
+        equal &= 2 * counts >= min(_FEW_ROWS, X.shape[0] * _FEW_SHARE)
     return np.flatnonzero(equal | (counts >= X.shape[0] / 2)).tolist()
 
 
