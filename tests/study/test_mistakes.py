@@ -109,7 +109,8 @@ def test_a_search_starts_with_the_defaults_and_a_larger_budget_extends_it(plan):
 
 
 def test_a_grid_reads_exponents_as_numbers_and_does_not_repeat_the_defaults(plan):
-    study = "{study: s, datasets: [yeast_demo], methods: [{name: llsf, search: {rho: [1e-1, 1e-3]}}]}"
+    method = "{name: llsf, search: {rho: [1e-1, 1e-3]}}"
+    study = f"{{study: s, preset: authors, datasets: [yeast_demo], methods: [{method}]}}"
     assert candidates(plan(study)) == [{}, {"rho": 0.001}]
 
 
