@@ -54,5 +54,6 @@ def file_name(name: str) -> str:
 
 
 def sha256_of(path: Path) -> str:
+    """The file's SHA-256, in hexadecimal."""
     with path.open("rb") as stream:
         return file_digest(stream, "sha256").hexdigest()

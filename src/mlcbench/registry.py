@@ -65,5 +65,6 @@ def target_of(table: dict[str, str], what: str, name: str) -> str:
 
 
 def import_target(target: str) -> Any:
+    """What `module:name` names."""
     module, _, name = target.partition(":")
     return getattr(import_module(module), name)

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 
 def derive_seed(seed: int, *identity: str | int) -> int:
+    """A seed below 2³¹ for the draw that `identity` describes, from its parent `seed`."""
     text = "\0".join(map(str, (seed, *identity)))
     return int.from_bytes(sha256(text.encode()).digest()[:4]) >> 1
 

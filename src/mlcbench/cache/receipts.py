@@ -25,6 +25,7 @@ class Receipt:
     cpu_seconds: float
 
     def write(self, folder: Path) -> None:
+        """Write it whole or not at all."""
         with atomic(folder / RECEIPT) as scratch:
             scratch.write_text(json.dumps(vars(self)))
 

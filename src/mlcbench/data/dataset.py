@@ -63,6 +63,7 @@ class Dataset:
 
     @property
     def label_names(self) -> list[str]:
+        """The labels' names, in the order of their columns."""
         return self.labels.space.names
 
     @property

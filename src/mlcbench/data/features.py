@@ -41,9 +41,11 @@ class CodedTable(np.ndarray):
         return result
 
     def copy(self, order: Any = "C") -> Any:
+        """A copy that keeps the categories."""
         return with_categories(np.asarray(self).copy(order), self.categories)
 
     def astype(self, *arguments: Any, **options: Any) -> Any:
+        """As NumPy's, keeping the categories."""
         return with_categories(np.asarray(self).astype(*arguments, **options), self.categories)
 
     def __copy__(self) -> Any:
@@ -126,6 +128,7 @@ class Inputs:
 
     @property
     def kind(self) -> Kind:
+        """Which kind of data the columns make together."""
         has_text = any(form_of(column) != "table" for column in self.named.values())
         if SOLE not in self.named:
             return "mixed" if has_text else "views"
@@ -133,6 +136,7 @@ class Inputs:
 
     @property
     def shape(self) -> tuple[int]:
+        """The number of rows, where scikit-learn looks for it."""
         return (len(self),)
 
     def describe(self) -> str:

@@ -114,6 +114,7 @@ class Labels:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """Rows x labels."""
         return self.positives.shape
 
     @property

@@ -123,6 +123,7 @@ class LabelCopies:
         return {name: match.label for name, match in (found if is_set else sure).items()}
 
     def reason(self, label: int) -> str:
+        """Why a feature that copies this label is left out."""
         return f"repeats the label {self.labels.space.names[label]!r}"
 
 

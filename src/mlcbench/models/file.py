@@ -20,7 +20,7 @@ from mlcbench.models.encoding import Encoder
 from mlcbench.models.migration.format1 import Format1Decoder
 from mlcbench.models.model import TRAINING_ROWS_NOTICE, Model, Origin
 from mlcbench.models.parts import parts_of
-from mlcbench.models.scikit_learn import ancestors, naming_versions, version_difference
+from mlcbench.models.scikit_learn import ancestors, guarding, version_difference
 from mlcbench.models.trust import Trust, is_ours
 
 Location: TypeAlias = str | os.PathLike[str]
@@ -117,7 +117,7 @@ def _restored(archive: Archive, trust: Trust) -> Model:
     tree = json.loads(archive.tensors.pop("tree").tobytes())
     decoder = (Format1Decoder if archive.version == 1 else Decoder)(archive.tensors, trust)
     decoder.estimators.scikit_learn = archive.metadata.get("scikit_learn")
-    with naming_versions(decoder.estimators):
+    with guarding(decoder.estimators):
         if isinstance(decoder, Format1Decoder):
             model = decoder.model(tree, archive.metadata.get("mlcbench"))
         else:

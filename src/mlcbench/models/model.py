@@ -14,7 +14,7 @@ from mlcbench.evaluate.decisions import decide
 from mlcbench.evaluate.rules import Decision
 from mlcbench.methods.base import Method, Scores, lists_best
 from mlcbench.models.parts import holds_training_rows
-from mlcbench.models.scikit_learn import naming_versions
+from mlcbench.models.scikit_learn import guarding
 
 TRAINING_ROWS_NOTICE = (
     "This model holds rows of its training data. Share it only as you would share that data."
@@ -57,7 +57,7 @@ class Model:
         return self._scores_and_decisions(self._prepared(X))
 
     def _scores_and_decisions(self, prepared: Features) -> tuple[Scores, Scores]:
-        with naming_versions(self):
+        with guarding(self):
             scores, own = self.method.scores_and_decisions(prepared)
         decision = Decision.of(self.decision)
         if decision.rule == "own" or scores is None or isinstance(scores, dict):
@@ -71,13 +71,13 @@ class Model:
         return self._shortlists(self._prepared(X))
 
     def _shortlists(self, prepared: Features) -> Predictions:
-        with naming_versions(self):
+        with guarding(self):
             own = self.method.shortlists(prepared, len(self.label_names))
         return decide(Decision.of(self.decision), own, self.method.lineage)
 
     def decision_function(self, X: object) -> Scores:
         """A score for each row and label."""
-        with naming_versions(self):
+        with guarding(self):
             return self.method.decision_function(self._features(X))
 
     def predict(self, X: object) -> Scores:
@@ -88,14 +88,14 @@ class Model:
 
     def top_k(self, X: object, k: int) -> tuple[Scores, Scores]:
         """The positions of each row's k best labels, best first, and their scores."""
-        with naming_versions(self):
+        with guarding(self):
             return self.method.top_k(self._features(X), k)
 
     @property
     def predict_proba(self) -> Callable[[object], Scores]:
         """Each label's probability for each row. A model has this only if its method has."""
         probabilities = self.method.predict_proba
-        return naming_versions(self)(lambda X: probabilities(self._features(X)))
+        return guarding(self)(lambda X: probabilities(self._features(X)))
 
     @property
     def classes_(self) -> np.ndarray:
@@ -108,7 +108,7 @@ class Model:
         return self.method.n_features_in_
 
     def _prepared(self, X: object) -> Features:
-        with naming_versions(self):
+        with guarding(self):
             return self.method.transformed(self._features(X))
 
     def _features(self, X: Any) -> object:

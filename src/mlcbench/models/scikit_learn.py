@@ -104,7 +104,7 @@ def ancestors(kind: type) -> set[str]:
 
 
 @contextmanager
-def naming_versions(saved: Saved) -> Iterator[None]:
+def guarding(saved: Saved) -> Iterator[None]:
     """Around each use of a model's estimators. An error names both versions, if another one saved them.
 
     Some build sparse matrices from their state, as from a vocabulary, so SciPy checks every index meanwhile.

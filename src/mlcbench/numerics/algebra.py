@@ -28,13 +28,16 @@ class Product:
 
     @property
     def T(self) -> "Product":
+        """The transpose, still unmultiplied."""
         return Product(tuple(factor.T for factor in reversed(self.factors)))
 
     @property
     def shape(self) -> tuple[int, int]:
+        """That of the multiplied matrix."""
         return self.factors[0].shape[0], self.factors[-1].shape[1]
 
     def astype(self, dtype: type) -> "Product":
+        """With each factor in this type."""
         return Product(tuple(factor.astype(dtype) for factor in self.factors))
 
 

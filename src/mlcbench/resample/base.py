@@ -35,7 +35,7 @@ class Resampling:
 class Resampler:
     """A subclass is a dataclass of its parameters that writes `draw`."""
 
-    random_state: int = 0
+    random_state: int = 0  # seeds its draws
 
     def __post_init__(self) -> None:
         check_parameters(self, "resample: ")

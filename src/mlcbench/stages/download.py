@@ -7,4 +7,5 @@ from mlcbench.study.tasks import Download
 
 
 def run(task: Download, folder: Path) -> None:
+    """Put the files into `folder`."""
     fetch_entry(task.entry, folder)

@@ -40,6 +40,7 @@ class NotTuned(Exception):
 
 
 def run(task: Evaluate, folder: Path) -> None:
+    """Write one table of each of the SCHEMAS into `folder`, for all folds."""
     folds = Folds(task)
     rows: dict[str, list[dict[str, object]]] = {name: [] for name in SCHEMAS}
     counts, seen = np.zeros((3, len(folds.data.labels.space.names)), np.int64), set[int]()

@@ -27,6 +27,7 @@ LIBRARIES = ("snakemake", "numpy", "scipy", "scikit-learn", "torch", "pyarrow")
 
 
 def run(task: Figures, folder: Path) -> Outcome:
+    """Publish the tables, the report and the models. `folder` gets the terminal's summary."""
     place, results = task.publication.folder, gather(task)
     report, record = build_report(results, place), write_record(task.publication, folder)
     tables = [place / f"{name}.parquet" for name in SCHEMAS]

@@ -20,6 +20,7 @@ TRIAL_ROWS = 64
 
 
 def run(task: FinalModel, folder: Path) -> Outcome:
+    """Write the model and the record of its fit into `folder`."""
     return supervise(partial(fit_and_save, task, Folds(task), folder), task, folder)
 
 

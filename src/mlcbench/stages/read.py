@@ -13,6 +13,7 @@ from mlcbench.study.tasks import Read
 
 
 def run(task: Read, folder: Path) -> None:
+    """Write the features, labels, facts of each row and profile into `folder`."""
     data = read(task.source)
     write_rows(folder / "features.parquet", [{"X": data.X}])
     write_rows(folder / "labels.parquet", [{"Y": data.labels}])

@@ -15,6 +15,7 @@ from mlcbench.study.tasks import FoldNumber, Resample
 
 
 def run(task: Resample, folder: Path) -> None:
+    """Write each fold's added rows, their origins and its dropped rows into `folder`."""
     folds = Folds(task)
     for fold in task.folds:
         with suppress(Declined):  # the train job meets the same refusal, and records it

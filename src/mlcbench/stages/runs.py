@@ -48,6 +48,7 @@ class Run:
         return self.status in ("ok", "declined")
 
     def write(self, folder: Path) -> None:
+        """Write its fold's file into a job's folder."""
         table = pa.Table.from_pylist([asdict(self)], RUN_SCHEMA)
         write_table(FoldNumber(self.repeat, self.fold).file(folder, "run"), table)
 

@@ -16,6 +16,7 @@ from mlcbench.study.tasks import FoldNumber, Split
 
 
 def run(task: Split, folder: Path) -> None:
+    """Write the folds and each one's training labels into `folder`."""
     with at(f"data set {task.name}"):
         data = StoredData(task.data)
         groups, parts, copies, times = map(data.column, ("group", "part", "copy", "time"))

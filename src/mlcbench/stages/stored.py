@@ -39,6 +39,7 @@ class StoredData:
 
     @cached_property
     def features(self) -> RowFile:
+        """Every row's features, to be read in parts."""
         return RowFile(self.folder / "features.parquet")
 
     @cached_property

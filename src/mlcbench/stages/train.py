@@ -63,6 +63,7 @@ class FoldChain(Chain):
 
 
 def run(task: Train, folder: Path) -> Outcome:
+    """Fit the folds that `folder` still lacks."""
     return supervise(partial(fit, task, Folds(task), folder), task, folder)
 
 

@@ -13,6 +13,7 @@ from mlcbench.study.tasks import FoldNumber, Transform
 
 
 def run(task: Transform, folder: Path) -> None:
+    """Write each fold's training, validation and test rows into `folder`, in that order."""
     folds = Folds(task)
     for fold in task.folds:
         with suppress(Declined):  # the train job meets the same refusal, and records it

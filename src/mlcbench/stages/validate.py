@@ -17,6 +17,7 @@ from mlcbench.study.tasks import FoldNumber, Outcome, Validate
 
 
 def run(task: Validate, folder: Path) -> Outcome:
+    """Validate the folds that `folder` still lacks."""
     return supervise(partial(validate, task, Folds(task), folder), task, folder)
 
 

@@ -46,6 +46,7 @@ class Layout:
 
     @classmethod
     def of(cls, saved: dict[str, Any]) -> Self:
+        """From the plain form in a saved model."""
         return cls(**{entry.name: copy(saved[entry.name]) for entry in fields(cls) if entry.name in saved})
 
     def assemble(self, X: Matrix, texts: list[list[str]], where: object) -> tuple[Features, list[str] | None]:
@@ -96,6 +97,7 @@ def parts_of(files: dict[str, Path], sizes: Sequence[int]) -> np.ndarray | None:
 
 
 def part_files(files: dict[str, Path]) -> list[Path]:
+    """Those that hold rows, in the order of the parts."""
     return [files[role] for role in PARTS if role in files]
 
 
@@ -109,6 +111,7 @@ def flag_values(words: Iterable[str]) -> dict[str, float] | None:
 
 
 def named_like_identifier(name: str) -> bool:
+    """Whether a column's name, or its lack of one, suggests that it names the rows."""
     return not name or bool(_IDENTIFIER_NAME.search(name))
 
 
@@ -125,6 +128,7 @@ class Names:
         self.loose: dict[str, list[str]] = {}
 
     def get(self, name: object) -> str | None:
+        """The name itself, or the only one that folds to the same; else None."""
         if str(name) in self.names:
             return str(name)
         if not self.loose:
@@ -181,6 +185,7 @@ class Names:
 
 
 def listed(value: object) -> list[Any]:
+    """None, one value or several, as a list."""
     return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
 
@@ -191,4 +196,5 @@ def folded(text: str) -> str:
 
 
 def days_since_1970(moment: datetime) -> float:
+    """A moment without a time zone counts as UTC."""
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400

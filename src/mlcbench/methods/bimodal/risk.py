@@ -27,12 +27,15 @@ class Logistic:
     bound = 0.25  # on the curvature
 
     def value(self, a: np.ndarray) -> float:
+        """The sum over all rows and outputs."""
         return -log_expit(self.h * a).sum()
 
     def slope(self, a: np.ndarray) -> np.ndarray:
+        """The derivative by each margin."""
         return -self.h * expit(-self.h * a)
 
     def curvature(self, a: np.ndarray) -> Curvature:
+        """The Hessian by the margins."""
         diagonal = np.abs(self.h) * expit(a) * expit(-a)
         return diagonal, lambda change: diagonal * change
 
@@ -45,12 +48,15 @@ class Softmax:
     bound = 0.5
 
     def value(self, a: np.ndarray) -> float:
+        """The sum over all rows and outputs."""
         return -np.vdot(self.h, log_softmax(a, axis=1))
 
     def slope(self, a: np.ndarray) -> np.ndarray:
+        """The derivative by each margin."""
         return softmax(a, axis=1) - self.h
 
     def curvature(self, a: np.ndarray) -> Curvature:
+        """The Hessian by the margins."""
         p = softmax(a, axis=1)
         return p * (1 - p), lambda change: p * (change - np.einsum("ik,ik->i", p, change)[:, None])
 
@@ -59,9 +65,11 @@ class Gap:
     """Σ (a − b)² / 2."""
 
     def value(self, a: np.ndarray, b: np.ndarray) -> float:
+        """The sum over all rows and outputs."""
         return np.square(a - b).sum() / 2
 
     def slope(self, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """The derivative by each `own` margin."""
         return own - other
 
     def curvature(self, own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray | float, np.ndarray | float]:
@@ -73,9 +81,11 @@ class Sign(Gap):
     """Σ softplus(−a⊙b), which is convex in a and in b, but not in both."""
 
     def value(self, a: np.ndarray, b: np.ndarray) -> float:
+        """The sum over all rows and outputs."""
         return -log_expit(a * b).sum()
 
     def slope(self, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """The derivative by each `own` margin."""
         return -other * expit(-own * other)
 
     def curvature(self, own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray | float, np.ndarray | float]:
@@ -95,6 +105,7 @@ class Risk:
 
     @property
     def rows(self) -> int:
+        """The number of training rows."""
         return len(self.loss.h)
 
     def zeros(self) -> list[np.ndarray]:
@@ -106,6 +117,7 @@ class Risk:
         return [X @ w for X, w in zip(self.features, weights, strict=True)]
 
     def value(self, weights: Pair, margins: Pair) -> float:
+        """The risk at these weights, whose margins are given."""
         a, b = margins
         losses = self.loss.value(a) + self.loss.value(b) + self.mu * self.coupling.value(a, b)
         penalties = (lam * np.vdot(w[:-1], w[:-1]) for lam, w in zip(self.lam, weights, strict=True))

@@ -56,6 +56,7 @@ class Network(nn.Module):
         self.level, self.training_parents = len(method.tree_), torch.empty(0)
 
     def children_of(self, level: int, parents: Tensor) -> Tensor:
+        """For each row, the nodes below its `parents` at this level of the tree."""
         return self.get_buffer(f"children{level}")[parents].flatten(1)
 
     def forward(self, text: Padded) -> Tensor:

@@ -36,6 +36,8 @@ MANY_LABELS = 1000  # with more, it trains for longer, and on shortlists
 
 
 class Layer(nn.Module):
+    """One of DMLAN's stacked attention layers."""
+
     def __init__(self, k: int, d: int, labels: int, two_way: bool) -> None:
         super().__init__()
         self.self_attention = SelfAttention(k, d, labels)
@@ -64,6 +66,8 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
+    """DMLAN's layers, from word ids to labels."""
+
     C: Tensor
 
     def __init__(self, method: "DMLAN") -> None:

@@ -29,6 +29,8 @@ from mlcbench.seeds import derive_seed
 
 
 class Network(nn.Module):
+    """DXML's map from features to the labels' embedding space."""
+
     V: Tensor
 
     def __init__(self, method: "DXML") -> None:

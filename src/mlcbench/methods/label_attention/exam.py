@@ -14,6 +14,8 @@ from mlcbench.parameters import Count
 
 
 class Network(nn.Module):
+    """EXAM's layers, from word ids to labels."""
+
     def __init__(self, method: "EXAM") -> None:
         super().__init__()
         self.words = method.word_vectors()

@@ -17,6 +17,8 @@ from mlcbench.seeds import derive_seed
 
 
 class Network(nn.Module):
+    """LSAN's layers, from word ids to labels."""
+
     C: Tensor
     halves: Tensor
 

@@ -19,6 +19,8 @@ WINDOWS = Rule(
 
 
 class Network(nn.Module):
+    """XML-CNN's layers, from word ids to labels."""
+
     def __init__(self, method: "XMLCNN") -> None:
         super().__init__()
         self.words = method.word_vectors()

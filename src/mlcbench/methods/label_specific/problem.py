@@ -56,12 +56,14 @@ class Problem:
 
     @cached_property
     def G(self) -> Matrix:
+        """XᵀX, as its factors where that is cheaper."""
         if self._factored:
             return Product((self.X.T, self.X))
         return to_dense(self.X.T @ self.X) if self._wide else self._smaller_gram
 
     @cached_property
     def g(self) -> float:
+        """‖G‖₂."""
         return largest_eigenvalue(self.G.__matmul__, len(self.columns))
 
     @cached_property
@@ -74,18 +76,22 @@ class Problem:
 
     @cached_property
     def R(self) -> np.ndarray:
+        """1 − C."""
         return 1 - self.C
 
     @cached_property
     def R_norm(self) -> float:
+        """‖R‖₂."""
         return spectral_norm(self.R)
 
     @cached_property
     def L1(self) -> np.ndarray:
+        """The Laplacian of C."""
         return np.diag(self.C.sum(axis=1)) - self.C
 
     @cached_property
     def L1_norm(self) -> float:
+        """‖L1‖₂."""
         return spectral_norm(self.L1)
 
     def ridge(self, rho: float) -> np.ndarray:

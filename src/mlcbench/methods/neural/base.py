@@ -48,7 +48,7 @@ class NeuralMethod(Method[F], Generic[F, Net]):
 
     epochs: Count = 100  # the most passes over the rows
     batch_size: Count = 64  # rows to an optimiser step
-    learning_rate: Weight = 1e-3
+    learning_rate: Weight = 1e-3  # of the optimiser, in the first epoch
     decay: Annotated[float, between(0, 1)] = 1.0  # the learning rate is multiplied by this after each epoch
     clip: Weight | None = None  # the greatest norm of the whole gradient
     patience: Count | None = 10  # None runs every epoch, and still keeps the best

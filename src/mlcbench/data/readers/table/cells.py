@@ -68,13 +68,16 @@ class Column:
 
     @property
     def is_text(self) -> bool:
+        """Whether its cells are strings."""
         return bool(self.cells.type == TEXT)
 
     @property
     def is_list(self) -> bool:
+        """Whether its cells are lists."""
         return bool(pa.types.is_large_list(self.cells.type))
 
     def error(self, row: int | np.integer, cause: str) -> InputError:
+        """An error that shows this row's cell and its place, followed by `cause`."""
         value = text_of(self.cells[int(row)].as_py())
         cell = shown(value) if value else "the empty cell"
         return InputError(f"{self.place(int(row))}: {cell} in column {shown(self.name)} {cause}")
@@ -85,11 +88,13 @@ class Column:
             raise self.error(wrong[self.distinct[1]].argmax(), cause)
 
     def take(self, rows: np.ndarray) -> "Column":
+        """These rows, which keep their places for messages."""
         place = self.place
         return replace(self, cells=self.cells.take(rows), place=lambda row: place(int(rows[row])))
 
     @cached_property
     def head(self) -> "Column":
+        """The first rows, to judge it by."""
         return replace(self, cells=self.cells[: 5 * SAMPLE_ROWS])
 
     @cached_property
@@ -161,6 +166,7 @@ class RawTable:
         return len(next(iter(self.columns.values()), ()))
 
     def take(self, rows: np.ndarray) -> "RawTable":
+        """These rows of every column."""
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, parts=None if self.parts is None else self.parts[rows])
 
@@ -224,6 +230,7 @@ def spellings(words: pa.Array, counts: np.ndarray) -> tuple[list[str], np.ndarra
 
 
 def text_of(value: object) -> str:
+    """A cell as a person would write it: 3.0 is `3`, and None is empty."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
     return "" if value is None else str(value)

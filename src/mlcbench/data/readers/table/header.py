@@ -40,6 +40,7 @@ def lacks_first_name(rows: list[list[str]]) -> bool:
 
 
 def count_expected(row: list[str], expected: Sequence[str]) -> int:
+    """How many of the first `expected` names are cells of this row."""
     cells, wanted = [cell for cell in row if len(cell) < 200], set(map(folded, expected[:20]))
     line = folded("\0".join(cells))  # one search rules out nearly every row
     return len(wanted & set(map(folded, cells))) if any(name in line for name in wanted) else 0
@@ -68,6 +69,7 @@ def looks_like_data(rows: list[list[str]]) -> bool:
 
 
 def check_header(rows: list[list[str]], expected: Sequence[str], where: str) -> None:
+    """Raise InputError, for the place `where`, if the first row is data and has no `expected` name."""
     if not count_expected(rows[0], expected) and looks_like_data(rows):
         raise InputError(
             f"{where}: data stand where the columns' names should be; "

@@ -57,6 +57,7 @@ def flags_of(words: pa.Array) -> np.ndarray:
 
 
 def row_flags(column: Column) -> np.ndarray:
+    """The flag that each row's cell stands for."""
     cells = column.cells
     if (
         cells.type == pa.int8()

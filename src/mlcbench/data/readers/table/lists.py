@@ -77,6 +77,7 @@ class Items:
         return replace(self, rows=rows, codes=np.asarray(lists.flatten()), words=words).without(r"^$")
 
     def without(self, pattern: str) -> "Items":
+        """Less the items that match this regular expression."""
         dropped = matches(self.words, pattern)
         if not dropped.any():
             return self
@@ -86,10 +87,12 @@ class Items:
         )
 
     def split(self, mark: str) -> "Items":
+        """With each item cut at this mark."""
         split = self.expanded(pc.split_pattern(self.words, mark))
         return replace(split, separators=(*self.separators, mark))
 
     def error(self, word: int | np.integer, cause: str) -> InputError:
+        """An error at the first cell that holds the word of this number."""
         return self.column.error(self.rows[(self.codes == word).argmax()], cause)
 
 

@@ -34,6 +34,7 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Whether each text holds a match of the regular expression."""
     return np.asarray(pc.match_substring_regex(texts, pattern).fill_null(False))
 
 
@@ -45,10 +46,12 @@ class Numerals:
 
     @cached_property
     def missing(self) -> np.ndarray:
+        """Whether each text marks a missing value."""
         return matches(self.texts, MISSING)
 
     @cached_property
     def is_decorated(self) -> bool:
+        """Whether some have more than a plain number, such as a unit."""
         return bool((~self.missing & matches(self.texts, r"[^-+.,\deE]|-$")).any())
 
     @cached_property

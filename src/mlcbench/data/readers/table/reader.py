@@ -225,6 +225,7 @@ def _joined(tables: dict[int, RawTable], options: TableOptions) -> RawTable:
 
 
 def read_groups(column: Column) -> list[str]:
+    """Each row's group, with variant spellings as one."""
     words, places = column.distinct
     column.refuse(np.array([not word for word in words.to_pylist()]), "leaves this row without a group")
     names, codes = spellings(words, np.bincount(places))

@@ -104,6 +104,7 @@ def _columns(path: Path, records: list[dict[str, Any]], prefix: str) -> Iterator
 
 
 def read_parquet(path: Path) -> RawTable:
+    """A Parquet file's columns, if it is within the limits on size."""
     import pyarrow.parquet as pq
 
     try:
@@ -120,6 +121,7 @@ def read_parquet(path: Path) -> RawTable:
 
 
 def read_frame(frame: Frame) -> RawTable:
+    """The columns of any data frame that has Arrow's stream interface."""
     try:
         return _from_arrow(pa.RecordBatchReader.from_stream(frame).read_all(), "the data frame")
     except (pa.ArrowException, ValueError) as error:

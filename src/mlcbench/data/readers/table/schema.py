@@ -65,10 +65,12 @@ class Schema(Layout):
         return schema
 
     def saved(self) -> dict[str, Any]:
+        """The plain form that a saved model stores."""
         return vars(self) | {"dialect": dict(vars(self.dialect))}
 
     @property
     def numbers(self) -> list[str]:
+        """The features that are not categories, dates or flags."""
         others = {*self.categories, *self.dates, *self.flags}
         return [name for name in self.features if name not in others]
 
