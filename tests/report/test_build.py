@@ -16,7 +16,8 @@ from mlcbench.report.build import build_report
 from mlcbench.report.facts import Share, Slice, StudyFacts
 from mlcbench.report.generic import Point, sweep_figure
 from mlcbench.report.output.figures import render
-from mlcbench.report.output.tables import as_csv, as_latex, as_markdown
+from mlcbench.report.output.latex import as_latex
+from mlcbench.report.output.tables import as_csv, as_markdown
 from mlcbench.report.summary import Summary
 
 MARKUP = "<i id=injected>x</i>"
@@ -114,7 +115,7 @@ def test_each_format_escapes_its_own_signs():
     assert r"| x\|y \*z\* \\input{f} \<b\> | **-0.500** ± 0.250 |" in as_markdown(table)
     latex = as_latex(table)
     assert r"\caption{50\% of \#1}" in latex and r"{[}a{]}\_b & n \\" in latex
-    assert r"\textbackslash{}input\{f\}" in latex and r"\textbf{-0.500} $\pm$ 0.250" in latex
+    assert r"\textbackslash{}input\{f\}" in latex and r"\textbf{$-$0.500} $\pm$ 0.250" in latex
     assert list(csv.reader(io.StringIO(as_csv(table))))[1] == ["x|y\n*z* \\input{f} <b>", "-0.5", "0.25"]
 
 

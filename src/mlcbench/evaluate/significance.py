@@ -5,7 +5,7 @@ are paired ones between two methods. `alpha` is a test's level, and an interval 
 scipy.stats takes half a second to load, so only the tests that need it import it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import TypeAlias
 
@@ -27,10 +27,11 @@ Interval: TypeAlias = tuple[float, float]
 
 @dataclass(frozen=True)
 class Effect:
-    """An estimate and its confidence interval, which is None where the design gives none."""
+    """An estimate, its confidence interval and its p against zero; None where the design gives none."""
 
     value: float
     interval: Interval | None = None
+    p: float | None = field(default=None, compare=False)
 
     @property
     def sign(self) -> int:
@@ -89,7 +90,8 @@ def slope(x: ArrayLike, y: ArrayLike, alpha: float = ALPHA) -> Effect:
 
 def _t_interval(centre: float, variance: float, freedom: int, alpha: float) -> Effect:
     half = float(special.stdtrit(freedom, 1 - alpha / 2) * np.sqrt(variance))
-    return Effect(centre, (centre - half, centre + half))
+    p = 2 * special.stdtr(freedom, -abs(centre) / np.sqrt(variance)) if variance else centre == 0
+    return Effect(centre, (centre - half, centre + half), float(p))
 
 
 def average_ranks(values: ArrayLike) -> np.ndarray:

@@ -18,6 +18,7 @@ class Cell:
     note: str = ""  # a caveat, shown beside the number
     interval: tuple[float, float] | None = None
     notation: str = "f"  # "g" counts significant digits, not decimals
+    mark: str = ""  # a sign of significance, which the caption explains
 
 
 class Badge(str):

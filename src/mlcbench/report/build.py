@@ -12,14 +12,18 @@ from mlcbench.paths import atomic
 from mlcbench.report.blocks import Block, Figure, Note, Section, Table
 from mlcbench.report.claims.judge import judge
 from mlcbench.report.claims.record import claims_table
+from mlcbench.report.manuscript.build import manuscript
 from mlcbench.report.output.figures import render
+from mlcbench.report.output.latex import as_latex
 from mlcbench.report.output.page import render_page
-from mlcbench.report.output.tables import as_csv, as_latex, as_markdown
+from mlcbench.report.output.tables import as_csv, as_markdown
 from mlcbench.report.output.terminal import terminal_summary
 from mlcbench.report.results import Results
 from mlcbench.report.sections.index import SECTIONS
+from mlcbench.report.summary import summarise
 
 WRITTEN = {"tables": (".csv", ".md", ".tex"), "figures": (".svg", ".png")}
+WRITTEN |= {"paper/tables": (".tex",), "paper/figures": (".tex", ".pdf")}
 
 
 class Built(NamedTuple):
@@ -30,7 +34,7 @@ class Built(NamedTuple):
 
 
 def build_report(results: Results, folder: Path) -> Built:
-    """Write report.html, tables/, figures/ and claims.parquet into `folder`."""
+    """Write report.html, tables/, figures/, paper/ and claims.parquet into `folder`."""
     sections = list(_sections(results))
     files, images = {}, {}
     for block in (block for section in sections for block in section.blocks):
@@ -42,6 +46,7 @@ def build_report(results: Results, folder: Path) -> Built:
         elif isinstance(block, Figure):
             images[block.name], files[f"figures/{block.name}.png"] = render(block)
             files[f"figures/{block.name}.svg"] = images[block.name]
+    files |= {f"paper/{name}": content for name, content in manuscript(summarise(results)).items()}
     page = render_page(results, sections, images)
 
     for name, suffixes in WRITTEN.items():

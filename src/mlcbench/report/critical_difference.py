@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from math import ceil
 
-from mlcbench.evaluate.significance import friedman
+from mlcbench.evaluate.significance import ALPHA, friedman
 from mlcbench.report.blocks import Canvas, Figure
 from mlcbench.report.generic import style
 from mlcbench.report.standings import Standings
 from mlcbench.report.summary import Summary
+from mlcbench.report.titles import metric_title
 
 BAR = 0.45  # the height of a row of bars, in rows of names
 
@@ -22,7 +23,7 @@ def cliques(ranks: Sequence[float], width: float) -> list[tuple[int, int]]:
     return runs
 
 
-def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) -> Figure:
+def diagram(summary: Summary, standings: Standings, caption: str = "", folded: bool = False) -> Figure:
     """The methods along an axis of mean ranks, with a bar over those that Nemenyi's test leaves tied."""
     ranks, count = standings.mean_ranks.tolist(), len(standings.methods)
     width = friedman(standings.merits).critical_difference
@@ -46,7 +47,7 @@ def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) 
         line((1, min(1 + width, count)), (-1.3, -1.3), weight=2)
         marks = {summary.results.datasets[name].nature for name in standings.datasets} - {"real"}
         data = f"{len(standings.datasets)} data sets" + "".join(f", some {mark}" for mark in sorted(marks))
-        axes.text(1, -1.65, f"CD = {width:.2f} ({standings.metric}; {data})")
+        axes.text(1, -1.65, f"CD = {width:.2f} ({metric_title(str(standings.metric))}; {data})")
         margin = 0.04 * (count - 1)
         for place, (method, rank) in enumerate(zip(standings.methods, ranks, strict=True)):
             side, row = (-1, place) if place < left else (1, count - 1 - place)
@@ -58,4 +59,15 @@ def diagram(summary: Summary, standings: Standings, caption: str, folded: bool) 
         for row, (first, last) in enumerate(runs, start=1):
             line((ranks[first], ranks[last]), (BAR * row, BAR * row), weight=3)
 
+    caption = caption or _caption(summary, standings)
     return Figure(f"critical_difference_{standings.metric}", caption, draw, (8.0, 0.22 * height), folded)
+
+
+def _caption(summary: Summary, standings: Standings) -> str:
+    p = friedman(standings.merits).p
+    caption = (
+        f"Mean ranks by {standings.metric}. A bar joins methods that the Nemenyi test does not separate."
+    )
+    if p >= ALPHA:
+        caption += f" The Friedman test finds no difference (p = {p:.2f}), so read no gap as significant."
+    return f"{caption} {standings.left_out(summary)}".strip()

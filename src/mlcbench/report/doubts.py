@@ -26,8 +26,9 @@ class Doubt(NamedTuple):
 
 @lru_cache(maxsize=1)
 def doubts(summary: Summary) -> list[Doubt]:
-    """Every sign in the study, for all methods but `prior` itself."""
+    """Every sign in the study, for all methods but `prior` itself and the points of a sweep."""
     methods = [method for method in summary.methods if method not in summary.entries_of("prior")]
+    methods = [method for method in methods if not summary.results.methods[method].swept]
     return [
         Doubt(kind, summary.method_label(method), summary.dataset_label(dataset), detail)
         for look in (_against_prior, _predicted, _grid_edges)

@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple, TypeAlias, TypedDict
 import numpy as np
 from matplotlib.axes import Axes
 
-from mlcbench.evaluate.significance import DECIMALS, Effect
+from mlcbench.evaluate.significance import ALPHA, DECIMALS, Effect
 from mlcbench.report.blocks import Badge, Canvas, Cell, Figure, Row, Table
 from mlcbench.report.summary import Names, Summary, direction, joined, listed
+from mlcbench.report.titles import metric_title
 
 # A data set; or a data set and a variant's key or pattern.
 Place: TypeAlias = str | tuple[str, str | None]
@@ -50,6 +51,11 @@ def effect_cell(effect: Effect | None, digits: int = 4) -> Cell | None:
     if effect is None:
         return None
     return Cell(effect.value, best=effect.sign != 0, digits=digits, interval=effect.interval)
+
+
+def p_cell(p: float) -> Cell:
+    """A p-value, in bold if it is significant."""
+    return Cell(float(p), best=bool(p < ALPHA), digits=2, notation="g")
 
 
 def cells(summary: Summary, place: Place, methods: Sequence[str], metric: Names) -> list[Cell | str | None]:
@@ -199,7 +205,8 @@ def sweep_figure(
                     x, means, spreads = np.array(steps).T
                     (line,) = axes.plot(x, means, **style(summary, method))
                     axes.fill_between(x, means - spreads, means + spreads, fc=line.get_color(), alpha=0.12)
-            axes.set(xlabel=x_label, ylabel=metric_label(metric))
+            title = metric_title(metric) if isinstance(metric, str) else joined(metric)
+            axes.set(xlabel=x_label, ylabel=metric_label(metric).replace(joined(metric), title))
         legend(canvas, summary.dataset_label(dataset))  # a figure travels without its caption
 
     size = (min(3, len(metrics)) * 2.6 + 1.2, ceil(len(metrics) / 3) * 2.3 + 0.8)

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mlcbench.data.catalogue import entries
-from mlcbench.evaluate.registry import LISTED_METRIC, METRICS, metrics_named
+from mlcbench.evaluate.registry import LISTED_METRIC, metrics_named
 from mlcbench.protocol.recipe import Description, Search
 from mlcbench.registry import RESAMPLERS, target_of
 from mlcbench.report.facts import MethodFacts
 from mlcbench.study import tasks
 from mlcbench.study.datasets import LARGE, PlannedData, plan_download
 from mlcbench.study.descriptions import texts_in
+from mlcbench.study.evaluation import evaluation
 from mlcbench.study.jobs import Jobs, Request
 from mlcbench.study.settings import MethodEntry, Study, Tuning
 from mlcbench.study.tasks import ALL_ROWS, Cell, Declared, Folder, FoldNumber, SavedModel
@@ -82,17 +83,8 @@ class MethodPlanner:
             )
             trained.append(self._add(fit, numbered))
             validated.append(self._plan_validation(data, fit, trained[-1], numbered))
-        evaluate = tasks.Evaluate(
-            data=data.folder,
-            split=split,
-            folds=data.folds,
-            group_copies=data.group_copies,
-            trained=trained,
-            validated=[folder for folder in validated if folder],
-            decision=self.decision,
-            retrieval=self.retrieval,
-            metrics=METRICS,
-            bootstrap_seed=data.seed if len(data.folds) == 1 else None,
+        evaluate = evaluation(
+            data, variant, self.decision, trained, [*filter(None, validated)], self.retrieval
         )
         return Cell(data.name, variant, self.entry.name, trained, self.jobs.add(evaluate, label))
 

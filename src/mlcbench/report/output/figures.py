@@ -1,8 +1,10 @@
-"""Draw a figure once, as SVG and as PNG. The same results give the same bytes."""
+"""Draw a figure as SVG and PNG, or as PDF. The same results give the same bytes."""
 
 import io
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -29,6 +31,7 @@ def _style() -> dict[Any, Any]:
         "text.parse_math": False,  # a $ in a label is a dollar sign
         "svg.fonttype": "none",  # text stays text: small, searchable, and in any script that the viewer has
         "svg.hashsalt": "mlcbench",
+        "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
         "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed), "sans-serif"],
         "font.size": 8.5,
         "axes.titlesize": 9,
@@ -45,9 +48,8 @@ def _style() -> dict[Any, Any]:
     }
 
 
-def render(figure: Figure) -> tuple[bytes, bytes]:
-    """The figure as SVG and as PNG."""
-    svg, png = io.StringIO(), io.BytesIO()
+@contextmanager
+def _drawn(figure: Figure) -> Iterator[tuple[Canvas, FigureCanvasAgg]]:
     with rc_context(_style()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         warnings.filterwarnings("ignore", "constrained_layout not applied")
@@ -55,6 +57,21 @@ def render(figure: Figure) -> tuple[bytes, bytes]:
         pixels = FigureCanvasAgg(canvas)
         figure.draw(canvas)
         _plain_log_ticks(canvas)
+        yield canvas, pixels
+
+
+def as_pdf(figure: Figure) -> bytes:
+    """The figure as PDF, cut to what is drawn."""
+    pdf = io.BytesIO()
+    with _drawn(figure) as (canvas, _):
+        canvas.savefig(pdf, format="pdf", bbox_inches="tight", metadata={"CreationDate": None})
+    return pdf.getvalue()
+
+
+def render(figure: Figure) -> tuple[bytes, bytes]:
+    """The figure as SVG and as PNG."""
+    svg, png = io.StringIO(), io.BytesIO()
+    with _drawn(figure) as (canvas, pixels):
         pixels.draw()
         image = Image.frombuffer("RGBA", pixels.get_width_height(), pixels.buffer_rgba()).convert("RGB")  # type: ignore[arg-type]
         # A palette makes the file a third of the size. Its commonest colour, the paper, is kept pure white.

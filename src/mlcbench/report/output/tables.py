@@ -1,4 +1,4 @@
-"""A table as CSV, Markdown and LaTeX. Names and labels stay text in each."""
+"""A table as CSV, Markdown and plain text. Names and labels stay text in each."""
 
 import csv
 import io
@@ -11,21 +11,6 @@ from mlcbench.report.blocks import Cell, Entry, Table
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
-LATEX_MATH = {
-    **{"±": "pm", "×": "times", "↑": "uparrow", "↓": "downarrow", "≥": "geq", "≤": "leq", "∞": "infty"},
-    **{"→": "to", "←": "leftarrow", "√": "surd", "≈": "approx", "≠": "neq", "‖": "Vert", "·": "cdot"},
-    **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "η": "eta", "θ": "theta"},
-    **{"λ": "lambda", "μ": "mu", "ρ": "rho", "σ": "sigma", "τ": "tau", "χ": "chi", "ω": "omega"},
-    **{"Δ": "Delta", "Σ": "Sigma", "Ω": "Omega"},
-}
-LATEX_SIGNS = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {sign: f"$\\{name}$" for sign, name in LATEX_MATH.items()}
-    # Braces stop a row's first character from being read as an option of the line break before it.
-    | {"[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$", "²": "$^2$", "–": "--"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 LONG_TEXT = 45  # characters, beyond which a column wraps
 
 
@@ -39,6 +24,8 @@ def cell_parts(entry: Entry) -> tuple[str, str]:
         rest.append(f"[{entry.interval[0]:{number}}, {entry.interval[1]:{number}}]")
     if entry.note:
         rest.append(f"({entry.note})")
+    if entry.mark:
+        rest.append(entry.mark)
     return f"{entry.value:{number}}", " ".join(rest)
 
 
@@ -88,30 +75,6 @@ def as_markdown(table: Table) -> str:
     return "\n".join([escape(one_line(shown_caption(table))), "", *lines, ""])
 
 
-def as_latex(table: Table) -> str:
-    """A floating table that shrinks to the page's width."""
-
-    def escape(text: str) -> str:
-        return text.translate(LATEX_SIGNS)
-
-    rows = text_rows(table, escape, r"\textbf{%s}")
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    layout = "".join(
-        "r" if numeric else "p{4cm}" if width > LONG_TEXT else "l"
-        for numeric, width in zip(numeric_columns(table), widths, strict=True)
-    )
-    heading, *body = (" & ".join(row) + r" \\" for row in rows)
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs,graphicx}",
-            *(r"\begin{table}", r"\centering", f"\\caption{{{escape(one_line(shown_caption(table)))}}}"),
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",  # shrink only if too wide
-            *(f"\\begin{{tabular}}{{{layout}}}", r"\toprule", heading, r"\midrule", *body, r"\bottomrule"),
-            *(r"\end{tabular}}", r"\end{table}", ""),
-        ]
-    )
-
-
 def as_csv(table: Table) -> str:
     """Every row. A spread, an interval's ends and a caveat each get a column of their own."""
     columns: list[list[str]] = []
@@ -130,7 +93,7 @@ def as_csv(table: Table) -> str:
 
 def _csv_parts(entry: Entry) -> tuple[str | int | float | None, ...]:
     if isinstance(entry, Cell):
-        return entry.value, entry.spread, *(entry.interval or (None, None)), entry.note or None
+        return entry.value, entry.spread, *(entry.interval or (None, None)), entry.note or entry.mark or None
     return entry, None, None, None, None
 
 

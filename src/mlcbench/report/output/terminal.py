@@ -9,6 +9,7 @@ from mlcbench.report.output.tables import as_terminal, one_line
 from mlcbench.report.results import Results
 from mlcbench.report.sections.caveats import caveats, holes, slice_notice
 from mlcbench.report.sections.claims import tally_words
+from mlcbench.report.sections.focus import headlines
 from mlcbench.report.sections.ranking import NO_RANKING, decision_words, ranking_table
 from mlcbench.report.standings import Standings, rankings
 from mlcbench.report.summary import Summary, counted, summarise
@@ -26,6 +27,7 @@ def terminal_summary(results: Results) -> str:
         _holes(summary),
         _doubts(summary),
         *tables,
+        "\n".join(map(one_line, headlines(summary))),
         one_line(decision_words(summary)),
     ]
     for heading, ours in ("Claims", False), ("Our own hypotheses", True):

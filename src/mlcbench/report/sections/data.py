@@ -4,7 +4,7 @@ from mlcbench.report.blocks import Entry, Section, Table
 from mlcbench.report.facts import SplitFacts
 from mlcbench.report.generic import number_cell
 from mlcbench.report.results import Results
-from mlcbench.report.summary import counted, summarise
+from mlcbench.report.summary import Summary, counted, summarise
 
 # Each field's heading and its decimals.
 PROFILE = {
@@ -20,15 +20,22 @@ CAPTION = (
 )
 
 
+def profile_table(summary: Summary) -> Table:
+    """The size and imbalance of each data set."""
+    datasets = {summary.dataset_label(name): summary.results.datasets[name] for name in summary.datasets}
+    shown = {key: PROFILE[key] for key in PROFILE if any(data.figure(key) for data in datasets.values())}
+    rows: list[dict[str, Entry]] = [
+        {"Data set": label, **{title: number_cell(data.figure(key), n) for key, (title, n) in shown.items()}}
+        for label, data in datasets.items()
+    ]
+    return Table.of("data_profile", f"The data sets. {CAPTION}", rows)
+
+
 def section(results: Results) -> Section:
     """A table of profiles, and one of splits and sources."""
-    summary = summarise(results)
-    keys = [key for key in PROFILE if any(results.datasets[name].figure(key) for name in summary.datasets)]
-    profiles, sources = list[dict[str, Entry]](), list[dict[str, Entry]]()
+    summary, sources = summarise(results), list[dict[str, Entry]]()
     for name in summary.datasets:
         data, label = results.datasets[name], summary.dataset_label(name)
-        figures = {PROFILE[key][0]: number_cell(data.figure(key), PROFILE[key][1]) for key in keys}
-        profiles.append({"Data set": label, **figures})
         sources.append(
             {
                 "Data set": label,
@@ -40,7 +47,7 @@ def section(results: Results) -> Section:
             }
         )
     table = Table.of("data_sources", "Rows are those of an average fold.", sources)
-    return Section("Data", [Table.of("data_profile", CAPTION, profiles), table])
+    return Section("Data", [profile_table(summary), table])
 
 
 def _split_words(split: SplitFacts) -> str:

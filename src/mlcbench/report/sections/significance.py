@@ -7,7 +7,7 @@ import numpy as np
 from mlcbench.evaluate import significance as tests
 from mlcbench.report.blocks import Block, Cell, Entry, Note, Row, Section, Table
 from mlcbench.report.critical_difference import diagram
-from mlcbench.report.generic import effect_cell
+from mlcbench.report.generic import effect_cell, p_cell
 from mlcbench.report.results import Results
 from mlcbench.report.sections.ranking import bootstrap_caveat
 from mlcbench.report.standings import Standings, rankings, study_standings
@@ -15,12 +15,12 @@ from mlcbench.report.summary import Summary, counted, summarise
 
 
 def section(results: Results) -> Section:
-    """The leader's paired leads, then the tests across data sets."""
+    """The leader's paired leads, then the tests across data sets. With a focus, pairs stand elsewhere."""
     summary = summarise(results)
     blocks: list[Block] = []
     main = [standings for standings in rankings(summary) if len(standings.methods) > 1]
     for standings in main:
-        blocks.append(_leads(summary, standings))
+        blocks += [] if results.study.focus else [_leads(summary, standings)]
         if len(standings.datasets) < tests.FEWEST_DATASETS:
             text = (
                 f"Tests across data sets need {tests.FEWEST_DATASETS} that all methods finished. "
@@ -28,7 +28,7 @@ def section(results: Results) -> Section:
                 "Friedman test and no critical-difference diagram for it."
             )
             blocks.append(Note(text))
-        if len(standings.datasets) > 1:
+        if len(standings.datasets) > 1 and not results.study.focus:
             blocks.append(_pairs(summary, standings))
 
     every = [study_standings(summary, metric) for metric in summary.metrics]
@@ -37,7 +37,7 @@ def section(results: Results) -> Section:
     for standings in enough:
         if standings.metric in (*first, *results.study.metrics):
             folded = standings.metric not in first
-            blocks.append(diagram(summary, standings, _caption(summary, standings), folded))
+            blocks.append(diagram(summary, standings, folded=folded))
     return Section("Significance", [*blocks, _friedman(summary, enough)])
 
 
@@ -65,27 +65,13 @@ def _pairs(summary: Summary, standings: Standings) -> Table:
     rows: list[Row] = []
     for a, b in combinations(range(len(names)), 2):
         record = tests.win_tie_loss(merits[:, a] - merits[:, b])
-        rows.append([names[a], names[b], *record, *(_p(p[a, b]) for p in p_values)])
+        rows.append([names[a], names[b], *record, *(p_cell(p[a, b]) for p in p_values)])
     caption = f"Mean {standings.metric} compared on {counted(len(standings.datasets), 'data set')}."
     least = min(1, len(rows) * 2.0 ** (1 - len(standings.datasets)))
     if p_values and least >= tests.ALPHA:
         caption += f" With so few data sets for so many pairs, no Wilcoxon-Holm p can be below {least:.2f}."
     title = f"Every pair of methods, by {standings.metric}"
     return Table(f"pairs_{standings.metric}", caption, columns, rows, True, title)
-
-
-def _p(p: float) -> Cell:
-    return Cell(float(p), best=bool(p < tests.ALPHA), digits=2, notation="g")
-
-
-def _caption(summary: Summary, standings: Standings) -> str:
-    p = tests.friedman(standings.merits).p
-    caption = (
-        f"Mean ranks by {standings.metric}. A bar joins methods that the Nemenyi test does not separate."
-    )
-    if p >= tests.ALPHA:
-        caption += f" The Friedman test finds no difference (p = {p:.2f}), so read no gap as significant."
-    return f"{caption} {standings.left_out(summary)}".strip()
 
 
 def _friedman(summary: Summary, tables: list[Standings]) -> Table:
@@ -97,7 +83,7 @@ def _friedman(summary: Summary, tables: list[Standings]) -> Table:
             {
                 **{"Metric": str(standings.metric), "Methods": methods, "Data sets": datasets},
                 **{"χ²": Cell(test.chi_squared, digits=2), "F": Cell(test.f, digits=2)},
-                **{"Critical F": Cell(test.critical_f, digits=2), "p": _p(test.p), "p is": test.basis},
+                **{"Critical F": Cell(test.critical_f, digits=2), "p": p_cell(test.p), "p is": test.basis},
                 "CD": Cell(test.critical_difference, digits=2),
                 "Best mean rank": ", ".join(map(summary.method_label, best)),
                 "Left out": ", ".join(standings.other_methods + standings.other_datasets) or None,

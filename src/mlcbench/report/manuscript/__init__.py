@@ -1,0 +1,1 @@
+"""paper/: the tables, figures, references and protocol that go into a manuscript."""
