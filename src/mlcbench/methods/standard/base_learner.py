@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.presets import PresetMethod
-from mlcbench.methods.standard.choice_of_c import PATH_TOLERANCE, Trial, choose_c
+from mlcbench.methods.standard.choice_of_c import CHOSEN_TOLERANCE, Trial, choose_c
 from mlcbench.methods.training import Training
 from mlcbench.numerics.logistic import TOLERANCE
 from mlcbench.numerics.matrices import Matrix
@@ -57,13 +57,12 @@ class Transformation(PresetMethod):
         check_value("C", self._given_c(), Positive, "base_params: ")
 
     def learn_c(self, data: Training) -> Trial | None:
-        """Set `C_` for the built-in logistic regression. Gives the trial that chose it, if there was one."""
+        """Set `C_` and `tolerance_` for the built-in learner. Gives the trial that chose C, if any."""
         trial = None
         if self.choose_c and self.base is None and not self.base_params:
             trial = data.shared(("choice of C", self.random_state), lambda: choose_c(data, self.random_state))
         self.C_ = trial.C if trial else self._given_c()
-        # At the large C that may be chosen, a softmax's last digits take long and change no ranking.
-        self.softmax_tolerance_ = PATH_TOLERANCE if trial else TOLERANCE
+        self.tolerance_ = CHOSEN_TOLERANCE if trial else TOLERANCE
         return trial
 
     def fit_base(self, X: Matrix, classes: np.ndarray) -> "FittedBase":

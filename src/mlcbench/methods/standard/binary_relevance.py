@@ -24,9 +24,8 @@ class BinaryRelevance(ThresholdTransformation):
         trial = self.learn_c(data)
         if self.base is None:
             design = data.shared("design", lambda: Design(data.X))
-            self.linear_ = fit_logistic(
-                design, data.Y, self.C_, data.known, start=trial.models[0] if trial else None
-            )
+            start = trial.models[0] if trial else None
+            self.linear_ = fit_logistic(design, data.Y, self.C_, data.known, None, self.tolerance_, start)
         else:
             self.fitted_ = [
                 self.fit_base(data.X[rows], data.Y[rows, label])

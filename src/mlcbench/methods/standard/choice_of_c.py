@@ -13,13 +13,14 @@ from mlcbench.numerics.ranks import mean_average_precision
 from mlcbench.numerics.thresholds import best_threshold
 
 HELD_SHARE = 0.2
-ENOUGH_HELD_ROWS, MAX_HOLD_OUTS = 2000, 5  # small data is held out several times, to steady the choice
+ENOUGH_HELD_ROWS, MAX_HOLD_OUTS = 1000, 5  # small data is held out several times, to steady the choice
 # The best C falls as the features' summed variance grows. The path starts at this product of the two.
 FIRST_C_TIMES_VARIANCE, FIRST_C_RANGE = 10.0, (0.01, 10.0)
 C_FACTOR = 3.0
 STEPS_DOWN, STEPS_UP = 7, 3  # beyond that, a larger C costs much time and gains next to nothing
 LEAST_GAIN = 0.001  # of quality, for which a step is taken
-PATH_TOLERANCE = 1e-4
+# At the large C that may be chosen, a fit's last digits take long and change no ranking.
+PATH_TOLERANCE, CHOSEN_TOLERANCE = 3e-3, 1e-4
 
 
 @dataclass(frozen=True)

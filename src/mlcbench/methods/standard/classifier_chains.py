@@ -44,7 +44,13 @@ class ClassifierChains(ThresholdTransformation):
             labels = data.Y.shape[1]
             design = data.shared("chain design", lambda: Design(_joined(data.X, data.Y), pinned=labels))
             self.linear_ = [
-                fit_logistic(design, data.Y, self.C_, allowed=place[None, :] < place[:, None])
+                fit_logistic(
+                    design,
+                    data.Y,
+                    self.C_,
+                    tolerance=self.tolerance_,
+                    allowed=place[None, :] < place[:, None],
+                )
                 for place in np.argsort(self.orders_, axis=1)
             ]
         else:

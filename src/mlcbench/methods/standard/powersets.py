@@ -25,7 +25,7 @@ class Powersets:
         self.linear = None
         if method.base is None:
             design = data.shared("design", lambda: Design(data.X))
-            self.linear = fit_multinomial(design, classes, method.C_, method.softmax_tolerance_)
+            self.linear = fit_multinomial(design, classes, method.C_, method.tolerance_)
         else:
             self.fitted = [method.fit_base(data.X, numbers) for numbers in classes.T]
 
