@@ -26,6 +26,14 @@ def padded(matrix: np.ndarray) -> np.ndarray:
     return wider
 
 
+@compiled()
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
+    """A matrix in which no LANES cells straddle two cache lines."""
+    cells = np.zeros(rows * width + LANES, np.float32)
+    start = -np.int64(cells.ctypes.data) // cells.itemsize % LANES
+    return cells[start : start + rows * width].reshape(rows, width)
+
+
 class _Lanes(types.Type):
     """numba's type for LANES numbers in a register."""
 

@@ -7,7 +7,7 @@ features, where the coordinate steps of this solver crawl.
 import numpy as np
 
 from mlcbench.numerics.compiled import compiled, unsigned_indices
-from mlcbench.numerics.lanes import add_outer_product, add_row_product, padded
+from mlcbench.numerics.lanes import add_outer_product, add_row_product, aligned_zeros, padded
 from mlcbench.numerics.matrices import Matrix
 
 LABELS_AT_ONCE = 32  # more than this gain no speed, and take more memory
@@ -52,7 +52,7 @@ def _descend(
 ) -> np.ndarray:
     starts, columns, values = X
     ridge, labels = np.float32(0.5 / cost), signs.shape[1]
-    weights, duals = np.zeros((features, labels), np.float32), np.zeros_like(signs)
+    weights, duals = aligned_zeros(features, labels), np.zeros_like(signs)
     curvatures, squares = np.full(signs.shape, ridge, np.float32), values * values
     for row in range(len(signs)):
         if variances is None:
