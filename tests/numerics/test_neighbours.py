@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from mlcbench.numerics import neighbours as module
 from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph, neighbourhoods_with_ties
+from mlcbench.numerics.notes import collected_notes
 
 FORMS = pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
 
@@ -68,3 +69,48 @@ def test_wide_rows_that_all_tie_need_little_memory():
     tracemalloc.stop()
     assert found[-1].tolist() == [0, 1, 2]
     assert peak < 6000 * 6000 * 8 / 4
+
+
+def many_rows(kind):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 7))
+    if kind == "clusters":  # far tighter than four bits can tell apart
+        return X + 1e3 * rng.normal(size=(8, 7))[rng.integers(8, size=len(X))]
+    return X[rng.integers(100, size=len(X))] if kind == "copies" else X + 1e9 * (kind == "offset")
+
+
+@pytest.fixture
+def small_index(monkeypatch):
+    monkeypatch.setattr(module, "EXACT_ROWS", 1000)
+    monkeypatch.setattr(module, "RECALL_ROWS", 300)
+    monkeypatch.setattr("mlcbench.numerics.neighbour_index.CELL_ROWS", 100)
+
+
+@pytest.mark.parametrize("kind", ["plain", "offset", "clusters", "copies"])
+def test_many_rows_get_nearly_all_their_neighbours_and_a_note(small_index, kind):
+    X = many_rows(kind)
+    with collected_notes() as notes:
+        exact = nearest_neighbours(X, 10, exact=True)[1]
+        assert not notes
+        neighbours, distances = nearest_neighbours(X, 10)
+    true = ((X[neighbours] - X[:, None]) ** 2).sum(axis=2)
+    assert len(notes) == 1
+    assert (true <= exact[:, -1:] + 1e-6).mean() >= 0.95
+    assert np.allclose(distances, true, atol=0.01)
+    assert (neighbours != np.arange(len(X))[:, None]).all()
+    assert (np.diff(np.sort(neighbours, axis=1)) > 0).all()
+    assert np.array_equal(neighbours, nearest_neighbours(X, 10)[0])
+
+
+def test_many_rows_are_in_their_own_neighbourhoods(small_index):
+    (graph,) = neighbourhoods_with_ties(many_rows("plain"), 5)
+    assert graph.diagonal().all()
+    assert (graph.getnnz(axis=1) == 5).all()
+
+
+def test_the_search_stays_exact_where_no_index_reaches_the_recall(small_index, monkeypatch):
+    monkeypatch.setattr("mlcbench.numerics.neighbour_index.RECALL", 1.01)
+    X = many_rows("plain")
+    with collected_notes() as notes:
+        assert np.array_equal(nearest_neighbours(X, 10)[0], nearest_neighbours(X, 10, exact=True)[0])
+    assert not notes

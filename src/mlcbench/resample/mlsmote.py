@@ -45,7 +45,7 @@ class MLSMOTE(Resampler):
             numbers, features, labels = rows.carrying(label)
             if len(numbers) < 2:
                 continue
-            neighbours = nearest_neighbours(features, self.k)[0]
+            neighbours = nearest_neighbours(features, self.k, exact=True)[0]
             seeds = np.arange(len(numbers))
             partners = neighbours[seeds, rng.integers(neighbours.shape[1], size=len(seeds))]
             voters = np.column_stack([seeds, neighbours])

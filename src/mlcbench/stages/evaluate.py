@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mlcbench.data.lineage import Lineage
 from mlcbench.data.predictions import Predictions
-from mlcbench.data.store import RowFile, write_table
+from mlcbench.data.store import RowFile, read_table, write_table
 from mlcbench.errors import Declined
 from mlcbench.evaluate.accumulation import Evaluation, evaluate
 from mlcbench.evaluate.bootstrap import RESAMPLES, Bootstrap
@@ -121,6 +121,8 @@ def _evaluate(
         notes |= {
             f"{name} is unavailable: {why}": len(labels) for name, why in evaluation.unavailable.items()
         }
+    if (of_fit := fold.file(_folder_with(fold, task.trained), "artefact-notes")).exists():
+        notes |= dict.fromkeys(read_table(of_fit)["note"].to_pylist(), len(rows.train))
     return evaluation, notes
 
 

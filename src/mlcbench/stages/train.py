@@ -14,6 +14,7 @@ from mlcbench.data.predictions import Predictions
 from mlcbench.data.store import write_rows, write_table
 from mlcbench.methods.base import Chain, Method
 from mlcbench.methods.training import Training
+from mlcbench.numerics.notes import collected_notes
 from mlcbench.protocol.building import build, parameters_of
 from mlcbench.protocol.predicting import predict
 from mlcbench.resample.factory import ResamplerSetting, as_mapping
@@ -73,7 +74,10 @@ def fit(task: Train, folds: Folds, folder: Path, fold: FoldNumber) -> Run:
     chosen, artefacts = tune(task, folds, fold, record)
     as_written = build(replace(task.recipe, paths={}), chosen=chosen)
     chain = FoldChain(task, folds, fold, as_written, record, folder)
-    method = build(task.recipe, folds.seed(task.seed, fold), chosen).fit_raw(chain.raw(), chain)
+    with collected_notes() as notes:
+        method = build(task.recipe, folds.seed(task.seed, fold), chosen).fit_raw(chain.raw(), chain)
+    if notes:
+        artefacts["notes"] = {"note": notes}
 
     def batches() -> Iterator[Predictions]:
         done = 0

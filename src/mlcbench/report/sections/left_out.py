@@ -20,6 +20,6 @@ def section(results: Results) -> Section:
         mean = counts.total() / len(summary.finished_runs(dataset, list(counts)))
         whose = "all" if everyone else ", ".join(map(summary.method_label, counts))
         rows.append([summary.dataset_label(dataset), note, round(mean, 1), whose])
-    caption = "Counts are the mean over test folds. notes.parquet has each fold and variant."
+    caption = "Approximate fits are listed too. Counts are the mean over folds; notes.parquet has each one."
     table = Table("left_out", caption, ["Data set", "Case", "Count", "Methods"], rows)
     return Section("Left out of metrics", [table])
