@@ -21,7 +21,7 @@ MAX_WEIGHTS = 1_000_000_000
 class Linear:
     """A fitted linear model."""
 
-    weights: np.ndarray  # float32, features x outputs
+    weights: Matrix  # float32, features x outputs; sparse only from numerics.sparse_logistic
     bias: np.ndarray
 
     @classmethod
@@ -33,6 +33,8 @@ class Linear:
 
     def logits(self, X: Matrix) -> np.ndarray:
         """Rows of X x outputs, in float64."""
+        if sparse.issparse(self.weights):
+            return (sparse.csr_matrix(X, dtype=np.float32) @ self.weights).toarray() + self.bias
         logits = np.empty((X.shape[0], len(self.bias)))
         for block in row_blocks(*self.weights.T.shape, cells=MEMORY_CELLS):
             np.add(X @ self.weights[:, block].astype(np.float64), self.bias[block], out=logits[:, block])
