@@ -4,6 +4,9 @@ numba's own loops over the columns go through memory for each value of a row, wh
 A dense matrix here is C-ordered float32, and its width is a multiple of LANES.
 """
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -14,6 +17,8 @@ from mlcbench.numerics.matrices import Matrix
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+# An intrinsic's callers leave out its first parameter, which numba's annotations do not say.
+_intrinsic = cast(Callable[[Callable[..., object]], Callable[..., object]], intrinsic)
 
 
 def padded(matrix: np.ndarray) -> np.ndarray:
@@ -47,13 +52,13 @@ def _address(context, builder, signature, arguments):  # type: ignore[no-untyped
     return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def load(_, matrix, start):  # type: ignore[no-untyped-def]
     """The LANES cells from a flat position on."""
     return _LANES(matrix, types.intp), lambda *call: call[1].load(_address(*call), align=4)
 
 
-@intrinsic
+@_intrinsic
 def store(_, matrix, start, lanes):  # type: ignore[no-untyped-def]
     """Write the LANES cells from a flat position on."""
 
@@ -63,7 +68,7 @@ def store(_, matrix, start, lanes):  # type: ignore[no-untyped-def]
     return types.void(matrix, types.intp, lanes), code
 
 
-@intrinsic
+@_intrinsic
 def add_scaled(_, total, factor, lanes):  # type: ignore[no-untyped-def]
     """total + factor * lanes, for a single number `factor`."""
 

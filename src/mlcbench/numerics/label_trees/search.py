@@ -187,7 +187,7 @@ def _merged(starts: np.ndarray, labels: np.ndarray, scores: np.ndarray, width: i
 
 
 @compiled(inline="always")
-def _insert(items: np.ndarray, losses: np.ndarray, row: int, item: int, loss: float) -> None:
+def _insert(items: np.ndarray, losses: np.ndarray, row: int, item: int, loss: np.float32) -> None:
     """Put an item in a row that is sorted by loss, and of equal losses by item, unless it would fall off."""
     place = last = items.shape[1]
     while place and (loss, item) < (losses[row, place - 1], items[row, place - 1]):
