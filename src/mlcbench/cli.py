@@ -110,6 +110,13 @@ def export(study: Path, output: Path, format_: str) -> None:
     print(*write_folds(study, output, format_), sep="\n")
 
 
+def archive(study: Path, output: Path) -> None:
+    """Pack a study that has been run with its own code and data, versions and checksums."""
+    from mlcbench.study.archive import archive as pack
+
+    print(*pack(study, output), sep="\n")
+
+
 def make_parser() -> argparse.ArgumentParser:
     """The parser of every subcommand, each of which sets its `function`."""
     parser = argparse.ArgumentParser(
@@ -127,6 +134,7 @@ def make_parser() -> argparse.ArgumentParser:
         ("compare", compare, ["results", "reference"]),
         ("clean", clean, ["study"]),
         ("export", export, ["study"]),
+        ("archive", archive, ["study"]),
     ):
         parsers[name] = commands.add_parser(name, help=function.__doc__, description=function.__doc__)
         parsers[name].set_defaults(function=function)
@@ -139,6 +147,7 @@ def make_parser() -> argparse.ArgumentParser:
     parsers["export"].add_argument(
         "--format", dest="format_", choices=("csv", "arff", "matlab"), default="csv"
     )
+    parsers["archive"].add_argument("-o", "--output", type=Path, required=True, help="a .zip file")
     parsers["check"].add_argument("method")
     option = parsers["predict"].add_argument
     option("-o", "--output", type=Path, required=True, help="a .csv or .parquet file")

@@ -1,11 +1,8 @@
 """Runs the commands of docs/tutorial.md as they stand there."""
 
 import csv
-import os
 import re
 import shutil
-import sys
-from pathlib import Path
 
 from tests.workflow.workspace import ROOT, Workspace, jobs_in
 
@@ -14,8 +11,7 @@ def test_the_tutorial_ends_with_the_right_labels(tmp_path):
     shutil.copytree(ROOT / "docs/tutorial", tmp_path, dirs_exist_ok=True)
     commands = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
     assert len(commands) < 10
-    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    outputs = [Workspace(tmp_path).execute(["bash", "-ec", command], env=path) for command in commands]
+    outputs = [Workspace(tmp_path).shell(command) for command in commands]
 
     assert "results/tickets/report.html" in outputs[1].splitlines()[-1]
     refitted = [job for job in jobs_in(outputs[-2]) if job.startswith("train") and "model" not in job]

@@ -101,6 +101,11 @@ class Workspace:
     def mlcbench(self, *arguments, status=0):
         return self.execute([sys.executable, "-m", "mlcbench", *arguments], status)
 
+    def shell(self, script):
+        """Run commands as a user would type them."""
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        return self.execute(["bash", "-ec", script], env={"PATH": path})
+
     def pending(self):
         """The jobs that Snakemake would run, without their hashes."""
         return jobs_in(self.run("--dry-run"))

@@ -59,7 +59,7 @@ def _data(summary: Summary, references: References) -> Iterator[str]:
         return
     facts = {name: summary.results.datasets[name] for name in summary.datasets}
     cited = _listed(escape(summary.dataset_label(name)) + references.of_dataset(name) for name in facts)
-    yield f"We use {counted(len(facts), 'data set')}: {cited}."
+    yield f"The data {'sets are' if len(facts) > 1 else 'set is'} {cited}."
     for split, names in _by_value({name: _split_words(one.split) for name, one in facts.items()}, "each"):
         yield f"For {names} we use {escape(split)}."
     if any(one.split.kind == "stratified" for one in facts.values()):
@@ -90,7 +90,9 @@ def _methods(summary: Summary, references: References) -> Iterator[str]:
     for settings, names in _by_value(tuned, _listed(map(escape, tuned or [""]))):
         yield f"For {names}, a search tries {settings} on held-out parts of each fold's training rows."
     if len(tuned) + len(outside) < len(entries):
-        yield f"No search is run for {'the other methods' if tuned or outside else 'any method'}."
+        yield f"{'The other' if tuned or outside else 'All'} methods keep their stated or default settings."
+    if summary.floor:
+        yield "The floor ranks labels by their frequency, and takes no part in ranks or tests."
     rules = {
         labels[name]: RULES[one.decision.rule].format_map(vars(one.decision))
         for name, one in entries.items()

@@ -78,7 +78,7 @@ def as_latex(table: Table) -> str:
             if isinstance(entry, Cell):
                 row[place] = re.sub(r"(?<!\w)-(?=\d)", "$-$", row[place])
                 if entry.mark:  # outside the column, so that the digits line up
-                    row[place] = re.sub(r" (\S+)$", r"\\rlap{\1}", row[place])
+                    row[place] = re.sub(r" (\S+)$", r"\\rlap{\\,\\scriptsize\1}", row[place])
             elif isinstance(entry, str) and (row is rows[0] or text.endswith(("↑", "↓"))):
                 row[place] = prose(text)
             if len(text) > LONG_TEXT:
@@ -107,7 +107,7 @@ def as_latex(table: Table) -> str:
             else rf"\caption{{{prose(shown_caption(table))}}}\label{{{label}}}"
         )
         lines += [r"\clearpage"] * (number > 0 and number % FLOATS_AT_ONCE == 0)
-        lines += [r"\begin{table}[htbp]", r"\centering\sloppy", caption, r"\smallskip"]
+        lines += [r"\begin{table}[htbp]", r"\centering\sloppy", caption, r"\medskip"]
         lines += [fitted("\n".join([*tabular, r"\end{tabular}"])), r"\end{table}"]
     return "\n".join([*lines, ""])
 

@@ -15,9 +15,9 @@ PROFILE = {
 }
 CAPTION = (
     "Cardinality is labels per row. MeanIR and MaxIR are the mean and the largest ratio of the commonest "
-    "label's count to a label's. SCUMBLE is how often rare and common labels share a row. Equal rows have "
-    "the features of another row; copies are those that chance does not explain."
+    "label's count to a label's. SCUMBLE is how often rare and common labels share a row."
 )
+COPIES = " Equal rows have the features of another row; copies are those that chance does not explain."
 
 
 def profile_table(summary: Summary) -> Table:
@@ -28,7 +28,7 @@ def profile_table(summary: Summary) -> Table:
         {"Data set": label, **{title: number_cell(data.figure(key), n) for key, (title, n) in shown.items()}}
         for label, data in datasets.items()
     ]
-    return Table.of("data_profile", f"The data sets. {CAPTION}", rows)
+    return Table.of("data_profile", f"The data sets. {CAPTION}{COPIES * ('equal_rows' in shown)}", rows)
 
 
 def section(results: Results) -> Section:

@@ -1,0 +1,116 @@
+"""The user's files behind a study's results, from the receipts, and which of them may be handed on."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mlcbench.cache.fingerprints import files_in, is_installed
+from mlcbench.cache.recorder import SHIPPED
+from mlcbench.errors import InputError
+from mlcbench.study.descriptions import texts_in
+from mlcbench.study.jobs import Jobs
+from mlcbench.study.settings import Study, read_mapping
+from mlcbench.study.tasks import Download, Read
+
+SECRET_NAME = re.compile(
+    r"(^|[/_.-])(secrets?|credentials?|passwords?|api[_-]?keys?|id_rsa|id_ed25519)([/_.-]|$)"
+    r"|(^|[/_.-])token(\.\w+)?$|\.(env|pem|key|p12|pfx)$",
+    re.IGNORECASE,
+)
+SECRET_TEXT = re.compile(
+    rb"-----BEGIN [A-Z ]*PRIVATE KEY|\b(hf_|ghp_|sk-[\w-]*|AKIA)[A-Za-z0-9]{16,}|://[^\s/:@]+:[^\s/@{]+@"
+    rb"|(?i:key|secret|password|token)[\"']?\s*[:=]\s*[\"']?(?=[\w+/-]*\d)[\w+/-]{20,}(?![\w(.])"
+)
+SEARCHED_BYTES = 2**20
+
+
+@dataclass
+class Belongings:
+    """What a rerun needs.
+
+    packed: each file's source, by the absolute path that it has, or would have beside the study.
+    left_out: why a file that was used is not among them.
+    libraries: the top-level packages that were loaded from installed libraries.
+    variables: the names of the environment variables that the user's code found.
+    """
+
+    packed: dict[Path, Path] = field(default_factory=dict)
+    left_out: dict[Path, str] = field(default_factory=dict)
+    libraries: set[str] = field(default_factory=set)
+    variables: set[str] = field(default_factory=set)
+
+
+def belongings(study: Study, file: Path, jobs: Jobs) -> Belongings:
+    """Raises InputError if the study or its code, which a rerun cannot do without, seems to hold a secret."""
+    home, found = _absolute(file).parent, Belongings()
+    named = [os.path.expanduser(text) for text in texts_in(read_mapping(file))]
+    fixed = {_absolute(text) for text in named if os.path.isabs(text)}
+    code = {_absolute(file): _absolute(file)}
+    declared = {_absolute(home / name): False for name in study.claims if (home / name).is_file()}
+    opened: set[Path] = set()
+    for job in jobs.values():
+        if not isinstance(job.task, Download):  # the catalogue's files are not the user's to hand on
+            declared |= {_absolute(one.path): isinstance(job.task, Read) for one in job.task.files}
+        used = jobs.lists.read(job.receipt.used) if job.receipt else None
+        for kind, _, name in (key.partition(":") for key, state in (used or {}).items() if state):
+            if kind == "variable":
+                found.variables.add(name)
+            elif kind in ("file", "named", "code") and not _is_library(name):
+                opened.add(_absolute(name))
+            elif kind == "module":
+                first, _, rest = name.partition("/")
+                location = jobs.fingerprints.locate(package := first.partition(".")[0]) or ""
+                if is_installed(location):
+                    found.libraries.add(package)
+                elif package != "mlcbench" and Path(location, rest).is_file():
+                    code[home / name] = Path(location, rest)
+
+    for place, source in code.items():
+        if _has_secret_name(place.relative_to(home)) and source != _absolute(file):
+            found.left_out[source] = "its name suggests a secret"
+        elif line := _secret_line(source):
+            raise InputError(f"{source}, line {line}: this looks like a secret; read it from the environment")
+        else:
+            found.packed[place] = source
+    for top in sorted({*declared, *opened} - {*code.values()}, key=lambda top: (top in declared, top)):
+        is_fixed = not fixed.isdisjoint([top, *top.parents])
+        for path, reason in _judged(top, top.parent if top in declared else home, declared.get(top, False)):
+            if reason or is_fixed:
+                found.left_out[path] = reason or "the study names it by an absolute path"
+            else:
+                found.packed[path] = path
+    found.left_out = {path: why for path, why in found.left_out.items() if path not in found.packed}
+    return found
+
+
+def _judged(top: Path, allowed: Path, is_data: bool) -> Iterator[tuple[Path, str]]:
+    """Each file at or below `top`, with any reason to hold it back. A data set may be about anything."""
+    for path in map(Path, files_in(str(top))):
+        if is_data:
+            yield path, ""
+        elif not (path.is_relative_to(allowed) and path.resolve().is_relative_to(allowed.resolve())):
+            yield path, "it lies outside the study's folder"
+        elif _has_secret_name(path.relative_to(allowed)):
+            yield path, "it is hidden, or its name suggests a secret"
+        else:
+            yield path, "it seems to hold a secret" if _secret_line(path) else ""
+
+
+def _absolute(path: str | Path) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def _is_library(path: str) -> bool:
+    return is_installed(os.path.abspath(path)) or os.path.abspath(path).startswith((*SHIPPED, "/usr/share/"))
+
+
+def _has_secret_name(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts) or bool(SECRET_NAME.search(str(path)))
+
+
+def _secret_line(path: Path) -> int | None:
+    with path.open("rb") as stream:
+        match = SECRET_TEXT.search(start := stream.read(SEARCHED_BYTES))
+    return match and start.count(b"\n", 0, match.start()) + 1
