@@ -1,7 +1,5 @@
 """A random forest over the whole label matrix."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import isqrt
 from typing import Any, ClassVar, Literal
@@ -13,6 +11,7 @@ from mlcbench.methods.own_threshold import THRESHOLD_ROWS, ThresholdMethod
 from mlcbench.methods.training import Training
 from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
 from mlcbench.numerics.matrices import Matrix, to_dense
+from mlcbench.numerics.threads import thread_pool
 from mlcbench.numerics.thresholds import best_threshold
 from mlcbench.parameters import Count, Share
 
@@ -54,7 +53,7 @@ class Forest(ThresholdMethod):
             tree = grow(presorted, weights, tries, self.leaf_rows, int(rng.integers(2**63)))
             return list(tree), weights[judged] == 0
 
-        with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)) as pool:
+        with thread_pool() as pool:
             grown = list(pool.map(one_tree, np.random.default_rng(self.random_state).spawn(self.trees)))
         self.trees_ = [tree for tree, _ in grown]
         if self.threshold is None:
