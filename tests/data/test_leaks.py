@@ -75,7 +75,6 @@ def test_honest_features_stay(tmp_path):
     [
         1000 + np.arange(ROWS),
         np.arange(ROWS)[::-1],
-        RNG.integers(1, 50, ROWS).cumsum(),
         RNG.permutation(ROWS),
     ],
 )
@@ -84,6 +83,40 @@ def test_a_running_number_is_no_feature_unless_insisted_on(tmp_path, numbers):
     assert mlcbench.load(path, labels="tags").feature_names == ["x", "on"]
     assert "left out, as each is a running number: ticket\n" in propose_study(path)
     assert mlcbench.load(path, labels="tags", features=["x", "ticket"]).feature_names == ["x", "ticket"]
+
+
+def test_rising_numbers_with_gaps_are_a_leak_only_where_the_file_is_sorted_by_label():
+    rising = RNG.integers(1, 50, ROWS).cumsum()
+    for flags, expected in (FLAG, ["x", "n"]), (np.sort(FLAG), ["x"]):
+        frame = pd.DataFrame({"x": X[:, 0], "n": rising, "a": flags, "b": Y[:, 0]})
+        assert mlcbench.load(frame, labels=["a", "b"]).feature_names == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((name, 1700 + np.arange(ROWS)) for name in ("Year", "dose_mg", "unitPrice", "lipid")),
+        ("load", [f"{row} kg" for row in range(ROWS)]),
+        ("category_id", np.arange(ROWS) % 4),
+    ],
+)
+def test_a_quantity_or_a_kind_is_no_identifier(name, values):
+    frame = pd.DataFrame({name: values, "x": X[:, 0], "a": np.sort(FLAG), "b": Y[:, 0]})
+    assert mlcbench.load(frame, labels=["a", "b"]).feature_names == [name, "x"]
+
+
+@pytest.mark.parametrize("count", [Y.sum(axis=1), Y.sum(axis=1) * 1.0, Y.any(axis=1), 1 - Y.any(axis=1)])
+def test_a_count_of_the_labels_is_no_feature(tmp_path, count):
+    data = mlcbench.load(table(tmp_path, k=count), labels="tags")
+    assert (data.feature_names, data.layout["left_out"]) == (["x", "on"], {"k": "counts a row's labels"})
+    write_arff(tmp_path / "t.arff", np.column_stack([X, count, X[:, 0]]))
+    assert mlcbench.load(tmp_path / "t.arff").feature_names == ["1", "2", "4"]
+
+
+def test_every_level_of_a_saved_index_is_left_out(tmp_path):
+    index = pd.MultiIndex.from_arrays(np.divmod(np.arange(ROWS), 4))
+    pd.DataFrame({"x": X[:, 0], "y": X[:, 1], "a": FLAG}, index).to_csv(tmp_path / "t.csv")
+    assert mlcbench.load(tmp_path / "t.csv", labels="a").feature_names == ["x", "y"]
 
 
 def test_nothing_but_leaks_is_an_error():

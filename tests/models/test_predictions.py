@@ -120,3 +120,12 @@ def test_a_model_matches_a_frames_columns_by_name(model):
     frame = pyarrow.table({"note": ["a", "b"], "y": [2, 0], "x": [1, 4]})
     for name in "predict", "predict_proba", "decision_function":
         np.testing.assert_array_equal(getattr(model, name)(frame), getattr(model, name)([[1, 2], [4, 0]]))
+
+
+def test_a_labelled_file_keeps_the_rows_that_training_dropped_or_gathered(tmp_path):
+    rows = [f"T{n},all about topic {n},{tag}" for n in range(12) for tag in ("cats", "dogs", "owls")[n % 3 :]]
+    (tmp_path / "old.csv").write_text("\n".join(["id,body,tag", ",,", *rows]))
+    data = mlcbench.load(tmp_path / "old.csv", text="body", labels="tag")
+    model = mlcbench.Model(mlcbench.make_method("prior").fit(data.X, data.Y), data.label_names, data.layout)
+    assert len(data.X) == 12
+    assert len(predicted(model, tmp_path / "old.csv")["labels"]) == 1 + len(rows)

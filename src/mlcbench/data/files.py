@@ -5,13 +5,14 @@ import codecs
 import gzip
 import io
 import lzma
+import mmap
 import re
 import tarfile
 import zipfile
 import zlib
 from array import array
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING
 
@@ -112,7 +113,18 @@ def read_utf8(path: Path, encoding: str | None = None) -> bytes:
     return raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in raw else raw
 
 
-def _is_utf8(raw: bytes) -> bool:
+def map_utf8(path: Path, encoding: str | None = None) -> bytes | mmap.mmap:
+    """As `read_utf8`. A large file that needs no change is mapped, which saves a tenth of reading a table."""
+    with open_binary(path) as stream, suppress(OSError):
+        if not encoding and plain_name(path).name == path.name and path.stat().st_size > _BLOCK:
+            raw = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+            start = raw[:_CHECKED_START]
+            if b"\0" not in start and encoding_of(start) == "utf-8" and raw.find(b"\r") < 0 and _is_utf8(raw):
+                return raw
+    return read_utf8(path, encoding)
+
+
+def _is_utf8(raw: bytes | mmap.mmap) -> bool:
     """Checked in place, where decoding would take up to four times the file's size."""
     import pyarrow as pa
 

@@ -107,7 +107,7 @@ def _flag_groups(columns: dict[str, Column]) -> list[list[str]]:
 
 def _flag_spelling(column: Column) -> str | None:
     """How a column of flags writes its yes. A few stray values pass, so that reading reports them."""
-    if column.is_list or column.class_names or len(column.head.distinct[0]) > 20:
+    if column.is_list or len(column.class_names) > 2 or len(column.head.distinct[0]) > 20:
         return None
     words, places = column.distinct
     flags, counts = flags_of(words), np.bincount(places)

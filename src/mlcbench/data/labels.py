@@ -186,10 +186,22 @@ def _nonzero_cells(Y: ArrayLike) -> sparse.csr_matrix:
         return cells
     # SciPy's own conversion of an array takes ten times as long.
     rows, width = matrix.shape
-    found = [np.flatnonzero(matrix[block] != 0) + block.start * width for block in row_blocks(rows, width)]
-    row, column = np.divmod(np.concatenate([np.zeros(0, np.int64), *found]), max(width, 1))
-    values = matrix[row, column].astype(np.float64)
-    return sparse.csr_matrix((values, column, np.searchsorted(row, np.arange(rows + 1))), matrix.shape)
+    starts, columns, values = (
+        np.zeros(rows + 1, np.int64),
+        [np.zeros(0, np.int32)],
+        [np.zeros(0, matrix.dtype)],
+    )
+    for block in row_blocks(rows, width):
+        part = matrix[block]
+        found = np.flatnonzero(part != 0)
+        row = found // max(width, 1)
+        starts[1:][block] = np.bincount(row, minlength=len(part))
+        columns.append((found - row * width).astype(np.int32))
+        values.append(part.ravel()[found])
+    cells = np.concatenate(values).astype(
+        np.float64 if matrix.dtype.kind == "f" else matrix.dtype, copy=False
+    )
+    return sparse.csr_matrix((cells, np.concatenate(columns), starts.cumsum()), matrix.shape)
 
 
 def _marks(cells: sparse.csr_matrix, marked: np.ndarray) -> sparse.csr_matrix:

@@ -1,4 +1,4 @@
-"""Features that give the labels away: a copy of a label, and the running number of a sorted file."""
+"""Features that give the labels away: a copy or a count of them, and the running number of a sorted file."""
 
 import math
 import re
@@ -16,7 +16,7 @@ from mlcbench.data.readers.layout import ENOUGH_ROWS, Layout, Names, folded, lis
 from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import Matrix, to_dense
 
-RUNNING_NUMBER = "is a running number"
+RUNNING_NUMBER, LABEL_COUNT = "is a running number", "counts a row's labels"
 CHANCE = 0.05  # that some feature equals some label, if all are unrelated
 # On fewer rows than this an honest category may decide a label. So may a flag, such as a rare word, if
 # those rows are also less than this share of all.
@@ -25,13 +25,21 @@ _MARKS = {"", "0", "1", "-1", "2", "x"}  # the values of a flag
 _HEAD_ROWS = 1000  # enough to rule out nearly every column
 _IN_ORDER = 0.95  # the share of a running number's steps that go one way
 _DENSE_RANGE = 1.25  # a shuffled running number spans at most so many numbers for each row
+_SORTED_DEVIATIONS = 4  # by which neighbours share a label more often than chance has it, in a sorted file
+_ALL_LABELS = -1
+# Whole numbers under such a name measure something, even if the file is sorted by them.
+_QUANTITY_NAME = re.compile(
+    r"(?i)(^|[\W_])(year|yr|jahr|age|month|week|day|hour|minute|second|duration|price|cost|amount|income|salary"
+    r"|sale|revenue|population|count|score|dose|size|length|width|height|depth|distance|area|volume|mass|weight"
+    r"|speed|pressure|temp|temperature|(lip|ac|flu|liqu|sol|pa|b)id|[mck][gm]|m[ls]|k?hz|usd|eur)s?([\W_]|$)"
+)
 
 
 @dataclass(frozen=True)
 class Match:
     """A column that agrees with labels in every row where both are known."""
 
-    label: int  # one of those labels
+    label: int  # one of those labels, or _ALL_LABELS for their count
     log_odds: float  # against agreeing so by chance
     by_name: bool  # whether the column's name or words are those of the labels
 
@@ -49,6 +57,22 @@ class LabelCopies:
     @cached_property
     def _names(self) -> set[str]:
         return set(map(str.casefold, self.labels.space.names))
+
+    @cached_property
+    def _counts(self) -> np.ndarray:
+        """Each row's number of labels, or NaN if some are unknown."""
+        counts, unknown = self.labels.positives.getnnz(axis=1), self.labels.unknown
+        return counts if unknown is None else np.where(unknown.getnnz(axis=1), np.nan, counts)
+
+    def match_count(self, values: np.ndarray) -> Match | None:
+        """For numbers that say how many labels a row has, or whether it has any."""
+        known = ~np.isnan(values + self._counts)
+        values, counts = values[known], self._counts[known]
+        if not len(values) or not any(np.array_equal(values, it) for it in (counts, counts > 0, counts == 0)):
+            return None
+        unusual = len(values) - int(np.bincount(values.astype(int)).max())
+        is_rare = values.max() <= 1 and unusual < min(_FEW_ROWS, len(values) * _FEW_SHARE)
+        return None if is_rare else Match(_ALL_LABELS, _log_choose(len(values), unusual), False)
 
     def may_repeat(self, distinct_values: int) -> bool:
         """Whether a column of single values has few enough for half of them to be labels."""
@@ -119,12 +143,13 @@ class LabelCopies:
         labels = self.labels.shape[1]
         needed = math.log(2 * max(columns, 1) * labels / CHANCE)
         sure = {name: match for name, match in found.items() if match.by_name or match.log_odds >= needed}
-        is_set = sure and len({match.label for match in found.values()}) == labels
+        is_set = sure and len({match.label for match in found.values()} - {_ALL_LABELS}) == labels
         return {name: match.label for name, match in (found if is_set else sure).items()}
 
     def reason(self, label: int) -> str:
         """Why a feature that copies this label is left out."""
-        return f"repeats the label {self.labels.space.names[label]!r}"
+        names = self.labels.space.names
+        return LABEL_COUNT if label == _ALL_LABELS else f"repeats the label {names[label]!r}"
 
 
 def _is_named_after(name: str, label: str) -> bool:
@@ -135,17 +160,33 @@ def _log_choose(total: int, chosen: int) -> float:
     return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
 
 
-def is_running_number(values: np.ndarray) -> bool:
-    """Whether whole numbers never repeat, and either follow the rows' order or leave hardly a gap."""
-    values = values[~np.isnan(values)]
+def named_like_quantity(name: str) -> bool:
+    """Whether a column's name says that it measures something, as `year` and `doseMg` do."""
+    return bool(_QUANTITY_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def is_running_number(name: str, values: np.ndarray, labels: Labels) -> bool:
+    """Whether whole numbers never repeat, and leave hardly a gap or follow a file that is sorted by label.
+
+    `values` may be those of the first rows only. With gaps, and in any other file, they give nothing away.
+    """
+    labels, values = labels[: len(values)], values[~np.isnan(values)]
     for part in values[:_HEAD_ROWS], values:
-        if len(part) < ENOUGH_ROWS or (part % 1).any():
+        if len(part) < ENOUGH_ROWS or (part % 1).any() or not np.diff(np.sort(part, kind="stable")).all():
             return False
-        rising = np.count_nonzero(np.diff(part) > 0) / (len(part) - 1)
-        if not np.diff(np.sort(part, kind="stable")).all():
-            return False
+    rising = np.count_nonzero(np.diff(values) > 0) / (len(values) - 1)
     span = _DENSE_RANGE * len(values) if len(values) >= 2 * ENOUGH_ROWS else len(values)
-    return bool(max(rising, 1 - rising) >= _IN_ORDER or np.ptp(values) < span)
+    return not named_like_quantity(name) and bool(
+        np.ptp(values) < span or (max(rising, 1 - rising) >= _IN_ORDER and _is_sorted(labels))
+    )
+
+
+def _is_sorted(labels: Labels) -> bool:
+    """Whether the rows that have some label lie together."""
+    rows, shares = len(labels), labels.support / len(labels)
+    shared = labels.positives[1:].multiply(labels.positives[:-1]).getnnz(axis=0)
+    deviation = np.sqrt(rows) * shares * (1 - shares)
+    return bool((shared - rows * shares**2 > np.maximum(_SORTED_DEVIATIONS * deviation, 2)).any())
 
 
 def find_leaks(data: Dataset, keep: object = None) -> dict[int, str]:
@@ -165,7 +206,7 @@ def find_leaks(data: Dataset, keep: object = None) -> dict[int, str]:
         if name in kept or name in layout.dates or (data.feature_names and name not in layout.features):
             continue
         values = np.asarray(to_dense(X[:, [place]])).ravel()
-        if place not in categories and is_running_number(values[training]):
+        if place not in categories and is_running_number(name, values[training], data.labels):
             leaks[place] = RUNNING_NUMBER
         elif copies.may_repeat(len(np.unique(values[:_HEAD_ROWS]))):
             levels, codes = np.unique(values, return_inverse=True)
@@ -175,7 +216,7 @@ def find_leaks(data: Dataset, keep: object = None) -> dict[int, str]:
             ]
             matches[name] = copies.match_values(
                 name, np.where(np.isnan(values), -1, codes), words[: np.count_nonzero(levels == levels)]
-            )
+            ) or copies.match_count(values)
     confirmed = copies.confirmed(matches, X.shape[1])
     return leaks | {suspects[name]: copies.reason(label) for name, label in confirmed.items()}
 

@@ -116,6 +116,13 @@ def load_like(
     return without_features(data, schema.dropped) if schema.dropped else data
 
 
+def for_every_row(layout: dict[str, Any]) -> dict[str, Any]:
+    """A `layout` by which no file is tidied as the training file was, so that each of its rows gives one."""
+    if "views" in layout:
+        return layout | {"views": {name: for_every_row(view) for name, view in layout["views"].items()}}
+    return layout | {"had_blank_rows": False, "key": None}
+
+
 def _file_like(path: Path, format_: str, schema: Schema, options: dict[str, Any]) -> Dataset:
     is_lines = len(schema.text) == 1 and not schema.features and plain_name(path).suffix.lower() == ".txt"
     if format_ == "table" or is_lines:

@@ -9,7 +9,7 @@ import yaml
 
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.label_columns import guess_labels, some
-from mlcbench.data.leaks import RUNNING_NUMBER
+from mlcbench.data.leaks import LABEL_COUNT, RUNNING_NUMBER
 from mlcbench.data.loading import read
 from mlcbench.data.readers.layout import listed
 from mlcbench.data.readers.table.labels import COLUMNS
@@ -134,7 +134,13 @@ def _comments(data: Dataset, schema: Schema, format_: str) -> list[str]:
                 f"{what}: {found}", _WIDTH, initial_indent="#   ", subsequent_indent="#       "
             )
     keys = "labels, text, categorical, id, group or ignore" if format_ == "table" else "the reader's options"
-    can_keep = by_reason.keys() & {"repeats a label", RUNNING_NUMBER, IDENTIFIER, SHARED_IDENTIFIER}
+    can_keep = by_reason.keys() & {
+        "repeats a label",
+        LABEL_COUNT,
+        RUNNING_NUMBER,
+        IDENTIFIER,
+        SHARED_IDENTIFIER,
+    }
     return [
         *lines,
         f"# To correct that, set {keys} below (docs/data.md).",

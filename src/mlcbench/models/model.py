@@ -115,9 +115,9 @@ class Model:
         """A data frame is read as a new file would be, so that its columns match by name."""
         if not (self.layout and is_frame(X) and column_names(X)):
             return X
-        from mlcbench.data.loading import load_like
+        from mlcbench.data.loading import for_every_row, load_like
 
-        return load_like(X, self.layout).X
+        return load_like(X, for_every_row(self.layout)).X
 
     def __repr__(self) -> str:
         facts = [type(self.method).__name__, f"{len(self.label_names):,} labels"]

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from mlcbench.data.dataset import Dataset
 from mlcbench.data.features import Features, count_rows, take_rows
-from mlcbench.data.loading import load_like
+from mlcbench.data.loading import for_every_row, load_like
 from mlcbench.data.predictions import TopK
 from mlcbench.data.spreadsheets import as_text, column_as_text
 from mlcbench.errors import InputError
@@ -58,7 +58,7 @@ def write_predictions(
         )
     if view and "views" not in model.layout:
         raise InputError(f"this model has no views, so none named {view!r}")
-    data = load_like({view: data_file} if view else data_file, model.layout, **options)
+    data = load_like({view: data_file} if view else data_file, for_every_row(model.layout), **options)
     if not count_rows(data.X):
         raise InputError(f"{data_file}: it holds no rows")
     tables = _tables(model, data, top_k)

@@ -32,6 +32,7 @@ FLAGS = {
     "spaces": lambda row: " ".join(map(str, row)),
     "commas": lambda row: ",".join(map(str, row)),
     "words": lambda row: ";".join(("no", "yes")[flag] for flag in row),
+    "matlab": lambda row: "[" + ";".join(map(str, row)) + "]",
     "bits": lambda row: "".join(map(str, row)),
 }
 LISTS = {
@@ -382,3 +383,38 @@ def test_many_labels_stay_sparse(tmp_path):
     path = write_typed(tmp_path / "many.parquet", x=np.sin(np.arange(60_000)), tags=tags)
     labels = mlcbench.load(path, labels="tags").labels  # as a dense matrix, 7 GB
     assert (labels.shape, labels.positives.nnz) == ((60_000, 120_000), 120_000)
+
+
+@pytest.mark.parametrize("form", ["{} ({}0%)", "{} {}0%", "{} [0.{}]", "{} ({})"])
+def test_a_score_beside_each_name_is_refused(songs, form):
+    cells = [
+        ";".join(form.format(name, 3 + row % 5) for name in names) for row, names in enumerate(songs.lists)
+    ]
+    with pytest.raises(InputError, match=r"line 2.*a score or a count beside each label"):
+        mlcbench.load(songs.cells(cells), labels="tags")
+
+
+def test_codes_that_differ_in_their_zeros_are_different_labels(songs):
+    codes = ["250", "250.0", "250.00", "401.9"]
+    cells = [";".join(np.array(codes)[row == 1]) for row in songs.Y]
+    songs.check(songs.cells(cells), codes, labels="tags")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        lambda names, done: {"tags": names, "answer": "accept" if done else "ignore"},
+        lambda names, done: {"tags": names, "answer": "accept" if done else "reject"},
+        lambda names, done: {"responses": [names] if done else None},
+        lambda names, done: {"annotations": [{"result": [{"value": {"choices": names}}]}] * done},
+        lambda names, done: {"tags": [{"was_cancelled": not done, "result": [{"choices": names}] * done}]},
+        lambda names, done: {
+            "tags": [{"user_id": "u", "value": names, "status": "" if done else "discarded"}]
+        },
+    ],
+)
+def test_a_row_that_nobody_has_labelled_is_unknown(songs, tmp_path, columns):
+    rows = [columns(names, row != 9) | {"text": songs.texts[row]} for row, names in enumerate(songs.lists)]
+    (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    songs.Y[9] = -1
+    songs.check(tmp_path / "t.jsonl", labels=next(iter(rows[0])))

@@ -274,7 +274,7 @@ def test_columns_of_other_types_are_left_out(songs, tmp_path):
         ("Unnamed: 0", lambda row: row % 15, None),
         ("pmid", lambda row: 10**7 + row * 7919 % 1000, None),
         ("paper_id", lambda row: f"2101.{row * 7:05}", None),
-        ("ticket", lambda row: 500 + row**2, None),
+        ("ticket", lambda row: 500 + row**2, "numbers"),
         ("ticket", lambda row: 500 + row * 7 % 30, None),
         ("price", lambda row: 500 + row * 7919 % 1000, "numbers"),
         ("version", lambda row: f"3.{10 + row % 3}.{10 + row % 4}", "categories"),
@@ -387,3 +387,23 @@ def test_a_model_of_two_views_takes_a_file_with_one(file):
         assert {name: X.tolist() for name, X in load_like(path, layout).X.named.items()} == {
             "image": [[3.5], [4.5]]
         }
+
+
+def test_a_spreadsheets_day_numbers_are_dates(tmp_path):
+    for days in ("45292", "45293.5"), ("2024-01-01", "45293.5"):
+        (tmp_path / "t.csv").write_text(f"due date,income,a\n{days[0]},45292,1\n{days[1]},45300,0\n")
+        data = mlcbench.load(tmp_path / "t.csv", labels="a")
+        assert data.X.tolist() == [[19723, 45292], [19724.5, 45300]]
+        assert data.layout["dates"] == ["due date"]
+
+
+@pytest.mark.parametrize(("start", "end"), [("", "\n"), ("\ufeff", "\n"), ("", "\r\n")])
+def test_a_large_file_reads_like_a_small_one(tmp_path, start, end):
+    rows = ["x,text,a", *(f'{row}.5,"é, and {"more " * 20}{row}",{row % 2}' for row in range(25_000))]
+    (tmp_path / "t.csv").write_bytes((start + end.join(rows)).encode())
+    data = mlcbench.load(tmp_path / "t.csv", labels="a")
+    assert data.X["table"][:, 0].tolist() == [row + 0.5 for row in range(25_000)]
+    assert data.X["text"][-1].endswith("more 24999")
+    (tmp_path / "t.csv").write_bytes((start + end.join([*rows, "inf,late,1"])).encode())
+    with pytest.raises(InputError, match="line 25002: 'inf'"):
+        mlcbench.load(tmp_path / "t.csv", labels="a")

@@ -214,9 +214,12 @@ def spelling_key(word: str) -> str:
 def spellings(words: pa.Array, counts: np.ndarray) -> tuple[list[str], np.ndarray]:
     """Each name in its commonest spelling, sorted, and each word's place there: -1 if empty, -2 for `?`."""
     names, keys = words.to_pylist(), pc.ascii_lower(words).to_pylist()
+    key_of = (
+        folded if matches(words, r"^\w*\d\.\d*[1-9]").any() else spelling_key
+    )  # codes such as 428.0 differ from 428
     for place in np.flatnonzero(matches(words, r"[^ -~]|  |\.$|[.,]0+$")).tolist():  # the others are tidy
         names[place] = unicodedata.normalize("NFC", " ".join(names[place].split()))
-        keys[place] = spelling_key(names[place])
+        keys[place] = key_of(names[place])
     best = dict(zip(keys, names, strict=True))
     if len(best) < len(keys):
         tally: Counter[tuple[str, str]] = Counter()

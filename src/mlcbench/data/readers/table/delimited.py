@@ -1,7 +1,7 @@
 """Delimited text. Arrow parses a regular file; Python's csv module an irregular one, and finds lines."""
 
 import csv
-import io
+import mmap
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,14 +11,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from mlcbench.data.files import plain_name, read_utf8
+from mlcbench.data.files import map_utf8, plain_name
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.layout import Names, named_like_identifier
 from mlcbench.data.readers.table.cells import SAMPLE_ROWS, TEXT, Dialect, RawTable, Wanted, normalised
@@ -32,6 +32,8 @@ from mlcbench.data.readers.table.header import (
 )
 from mlcbench.data.readers.table.numerals import NUMBER_WITH
 from mlcbench.errors import InputError
+
+Content: TypeAlias = bytes | mmap.mmap
 
 _SAMPLE_BYTES, _LEAST_ROWS, _BLOCK_BYTES = 2**16, 12, 2**21
 _COLUMN_BYTES = 2**13  # of a block, so that a wide table's columns do not come in crumbs
@@ -49,7 +51,7 @@ class _Record(NamedTuple):
 def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
     """Whatever `given` leaves open is found from the file."""
     csv.field_size_limit(2**31 - 1)
-    content, header = read_utf8(path, given.encoding), given.header
+    content, header = map_utf8(path, given.encoding), given.header
     hint = re.match(rb'(?i)"?sep=([ -~\t])"?\n', content)  # Excel's way to name the delimiter
     delimiter = given.delimiter or (hint[1].decode() if hint else _choose_delimiter(content, wanted, path))
     sample = _sample(content, delimiter, hint.end() if hint else 0, header or 0)
@@ -87,27 +89,29 @@ def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
         arrays = _parse_irregular(content, start, delimiter, width, extent(names or ()) or width, path)
 
     def line_of(row: int) -> str:
-        records = _records(read_utf8(path, given.encoding), delimiter, start, quoted)
+        records = _records(map_utf8(path, given.encoding), delimiter, start, quoted)
         return f"line {next(islice((it.line for it in records if _is_row(it, width)), row, None), '?')}"
 
     table = named_table(path, names, arrays, line_of, replace(given, delimiter=delimiter, header=header))
-    quotes_all = content.count(b'"', sample[max(at, 0)].start, start) >= 2 * width - 2 > 0
+    quotes_all = content[sample[max(at, 0)].start : start].count(b'"') >= 2 * width - 2 > 0
     for column in table.columns.values() if quotes_all and content.find(b'"', start) > 0 else ():
-        if column.is_text and pc.any(pc.equal(column.cells, "NA")).as_py() and b'"NA"' not in content:
+        if column.is_text and pc.any(pc.equal(column.cells, "NA")).as_py() and content.find(b'"NA"') < 0:
             column.missing_word = "NA"
     return table
 
 
-def _records(content: bytes, delimiter: str, start: int, quoted: bool = True) -> Iterator[_Record]:
-    stream, first = io.BytesIO(content), content.count(b"\n", 0, start) + 1
-    stream.seek(start)
+def _records(content: Content, delimiter: str, start: int, quoted: bool = True) -> Iterator[_Record]:
+    first, end = content[:start].count(b"\n") + 1, start
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        while end < len(content):
+            yield content[end : (end := content.find(b"\n", end) + 1 or len(content))].decode()
+
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(
-        map(bytes.decode, stream), delimiter=delimiter, skipinitialspace=True, quoting=quoting
-    )
-    line = first
+    reader, line = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, quoting=quoting), first
     for cells in reader:
-        yield _Record(line, start, start := stream.tell(), cells)
+        yield _Record(line, start, start := end, cells)
         line = first + reader.line_num
 
 
@@ -116,7 +120,7 @@ def _is_row(record: _Record, width: int) -> bool:
     return width == 1 or len(record.cells) > 1 or bool(extent(record.cells))
 
 
-def _sample(content: bytes, delimiter: str, start: int = 0, through: int = 0) -> list[_Record]:
+def _sample(content: Content, delimiter: str, start: int = 0, through: int = 0) -> list[_Record]:
     records: list[_Record] = []
     for record in _records(content, delimiter, start):
         records += [record] if record.cells else []
@@ -128,7 +132,7 @@ def _sample(content: bytes, delimiter: str, start: int = 0, through: int = 0) ->
     return records
 
 
-def _choose_delimiter(content: bytes, wanted: Wanted, path: Path) -> str:
+def _choose_delimiter(content: Content, wanted: Wanted, path: Path) -> str:
     """The one that reveals the expected names, or else parts the most rows into the same number of cells."""
     default = "\t" if plain_name(path).suffix.lower() in (".tsv", ".tab") else ","
     start = content[: content.find(b"\n", _BLOCK_BYTES) + 1 or None]
@@ -156,7 +160,7 @@ def _choose_delimiter(content: bytes, wanted: Wanted, path: Path) -> str:
     return max(present, key=merit) if len(present) > 1 else default
 
 
-def _blocks(content: bytes, start: int, delimiter: str, width: int) -> list[pa.Buffer]:
+def _blocks(content: Content, start: int, delimiter: str, width: int) -> list[pa.Buffer]:
     """Runs of whole rows. Empty, unless each quotation mark opens a cell, closes one, or is doubled."""
     data, is_edge = np.frombuffer(content, np.uint8), np.zeros(256, bool)
     is_edge[list(f'"\n{delimiter}'.encode())] = True
@@ -223,7 +227,7 @@ def _parse_regular(
 
 
 def _parse_irregular(
-    content: bytes, start: int, delimiter: str, width: int, named: int, path: Path
+    content: Content, start: int, delimiter: str, width: int, named: int, path: Path
 ) -> list[pa.Array]:
     """Spaces before quotes, stray quotes and spare delimiters are forgiven; lost or extra values are not."""
     between = re.escape(delimiter)

@@ -37,6 +37,7 @@ _MARKS = {
 }
 _NO_FLAG = "is no label's value: expected 0 or 1, yes or no, true or false"
 _PAIR = r"^(?P<name>.*\S)\s*[-:=]\s*?(?P<value>-?[^-:=\s]+)$"
+_SCORED = r"^(?P<name>.*?\S)(?:[\s:=]*[(\[]\s*\d[\d.,]*\s*%?[)\]]|[\s:=]+(?:\d[\d.,]*\s*%|0[.,]\d+))$"
 _MOST_FLAG_WORDS = 50
 _SAMPLE_ITEMS = 10_000
 
@@ -152,6 +153,10 @@ def _from_items(items: Items, separator: str | None, unknown: int | None) -> tup
         return labels, "names, each with a yes or a no"
     labels = _named(items)
     names = pa.array(labels.space.names, TEXT)
+    stems = pc.extract_regex(names, _SCORED).flatten()[0].drop_null()
+    if not separator and len(stems) > len(names) / 2 and 1 < len(stems.unique()) <= 0.75 * len(stems):
+        cause = "has a score or a count beside each label; delete those, or set `separator` to keep them"
+        raise items.error(matches(items.words, _SCORED).argmax(), cause)
     unmatched = pc.not_equal(
         pc.count_substring_regex(names, r"[\[({]"), pc.count_substring_regex(names, r"[\])}]")
     )
@@ -185,15 +190,23 @@ def _named(items: Items) -> Labels:
     labels = Labels.from_cells(
         items.rows[columns >= 0], columns[columns >= 0], len(column), LabelSpace(names)
     )
-    unsure = np.bincount(items.rows[columns == -2], minlength=len(column)) > 0
+    return with_unknown_rows(
+        labels, np.bincount(items.rows[columns == -2], minlength=len(column)) > 0, column.name
+    )
+
+
+def with_unknown_rows(labels: Labels, unsure: np.ndarray, name: str) -> Labels:
+    """In the rows that the column of this `name` leaves `unsure`, all but the positives are unknown."""
     if not unsure.any():
         return labels
-    check_size(f"the rows with unknown labels in {shown(column.name)}", unsure.sum(), len(names), dense=True)
-    whole_rows = sparse.csr_matrix(unsure[:, None], dtype=np.int32) @ sparse.csr_matrix(
-        np.ones((1, len(names)), np.int32)
-    )
+    check_size(f"the rows with unknown labels in {shown(name)}", unsure.sum(), labels.shape[1], dense=True)
+    whole_rows = sparse.kron(unsure[:, None], np.ones((1, labels.shape[1])), "csr").astype(np.int32)
+    unknown = whole_rows > labels.positives
     return replace(
-        labels, unknown=(whole_rows - whole_rows.multiply(labels.positives)).tocsr().sorted_indices()
+        labels,
+        unknown=(unknown if labels.unknown is None else unknown + (labels.unknown > 0))
+        .astype(np.int32)
+        .sorted_indices(),
     )
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from mlcbench.data.readers.fields import unescape
 from mlcbench.data.readers.layout import folded
-from mlcbench.data.readers.table.cells import TEXT, Column, distinct
+from mlcbench.data.readers.table.cells import TEXT, Column, distinct, strings
 from mlcbench.data.readers.table.numerals import ERROR_VALUE, MISSING, matches
 from mlcbench.errors import InputError
 
@@ -30,26 +30,15 @@ _PRINTED = rf"(?s)^(({_OPENING})\s*['\"].*[\])}}]|\[.*\]|\{{.*\}}|({_CALL})\(.*\
 _TOKEN = re.compile(
     rf"""[\s,]*+(?:(?P<quote>[ub]?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"))(?:\s*+(?P<key>:))?(?=[\s,\])}}:]|(?<=:))
     |(?P<open>{_OPENING})|(?P<close>[\])}}])|(?:dtype|device)=[^,()]*+
-    |(?P<scalars>{SCALAR}(?:\s++{SCALAR})++)(?=\s*+[\])}}])
+    |(?P<scalars>{SCALAR}(?:[\s;|]++{SCALAR})++)(?=\s*+[\])}}])
     |(?P<bare>[^,'"\[\](){{}}](?:[^,\[\](){{}}]|\([^()]*+\))*+))""",
     re.VERBOSE | re.DOTALL,
 )
 # The keys that may hold an object's labels, best first, and those that accept or reject them.
-_NAMING = (
-    "choices",
-    "labels",
-    "tags",
-    "label",
-    "tag",
-    "name",
-    "title",
-    "result",
-    "value",
-    "text",
-    "uri",
-    "id",
-)
+_NAMING = re.split(" ", "choices labels tags label tag name title result value text uri id")
 _JUDGING = ("answer", "value", "selected", "checked", "present", "score", "confidence", "probability")
+_WITHDRAWN = {("was_cancelled", "true"), ("skipped", "true"), ("status", "discarded"), ("status", "draft")}
+_ANSWERS_NAME = re.compile(r"(?i)(annotations|responses)$")  # of a column with an item for each person
 
 
 class UnclearSeparator(InputError):
@@ -127,10 +116,10 @@ def _listed(column: Column, separator: str | None) -> tuple[Items, bool]:
             rows = np.repeat(rows, np.asarray(pc.list_value_length(lists).fill_null(0)))
             words = pc.if_else(matches(words, "^$") & bool(lists.flatten().null_count), "?", words)
             return Items(column, rows, codes, words).without("^$"), True
-        joined = pc.binary_join(lists, pa.scalar(",", TEXT))
-        column = replace(
-            column, cells=pa.chunked_array([pc.replace_substring_regex(joined, "(?s)^.*$", r"[\0]")])
-        )
+        joined = pc.replace_substring_regex(strings(lists, ","), "(?s)^.*$", r"[\0]")
+        if _ANSWERS_NAME.search(column.name):  # nobody has labelled a row that has no item
+            joined = pc.replace_substring_regex(joined, r"^\[\]$", "?")
+        column = replace(column, cells=pa.chunked_array([joined]))
     words, codes = column.distinct
     head = words[:_SAMPLE_WORDS]
     printed = matches(head, r"^\(" if matches(head, r"^(\(.*\)|\??)$").all() else _PRINTED)
@@ -181,7 +170,7 @@ def _parse(text: str) -> Value:
             raise ValueError("was printed with items left out")
         elif bare := token["scalars"] or token["bare"]:
             words = (
-                bare.split()
+                re.split(r"[\s;|]+", bare)
                 if token["scalars"]
                 else [re.sub(r"^(?:np|numpy|pd)\.|(?<=e)_$", "", bare.strip())]
             )
@@ -205,11 +194,14 @@ def _labels_in(value: Value) -> list[str]:
             if isinstance(item, list)
         ):
             raise ValueError("has lists within a list that mix numbers and names")
-        opinions = {frozenset(part) for item, part in zip(value, parts, strict=True) if _holds_objects(item)}
+        opinions = {frozenset(part) for item, part in zip(value, parts, strict=True) if _is_opinion(item)}
+        opinions.discard(frozenset("?"))
         if len(opinions) > 1:
             raise ValueError("holds several sets of labels that differ; keep one for each row")
-        return [name for part in parts for name in part]
+        return sorted(opinions.pop()) if opinions else [name for part in parts for name in part]
     fields = {key.lower(): item for key, item in value.items()}
+    if any(str(fields.get(key)).lower() == word for key, word in _WITHDRAWN):
+        return ["?"]
     naming = next(
         (key for key in (*_NAMING, *fields) if key in fields and (key in _NAMING or len(fields) == 1)), None
     )
@@ -240,9 +232,12 @@ def _is_pair(items: list[Value]) -> bool:
     return [isinstance(item, str) and bool(re.fullmatch(SCALAR, item)) for item in items] == [False, True]
 
 
-def _holds_objects(value: Value) -> bool:
-    lists = [item for item in value.values() if isinstance(item, list)] if isinstance(value, dict) else []
-    return any(isinstance(item, dict) for items in lists for item in items)
+def _is_opinion(value: Value) -> bool:
+    """Whether it is all that one person has said of a row: a list of objects, or of names beside a user's."""
+    if not isinstance(value, dict):
+        return False
+    items = [item for field in value.values() if isinstance(field, list) for item in field]
+    return any(isinstance(item, dict) or "user_id" in value for item in items)
 
 
 def _separated(items: Items) -> Items:
@@ -321,9 +316,9 @@ def _split_if_known(items: Items, marks: list[str], primary: str | None, least_s
 
 def _rejoined(items: Items, mark: str) -> Items:
     """Mend names that hold the separator, as in `Bugs, crashes or freezes`: their parts go together."""
-    codes, counts = items.codes, np.bincount(items.codes, minlength=len(items.words))
     if mark not in _COMMAS or not matches(items.words, r"[\s(]").any():
         return items
+    codes, counts = items.codes, np.bincount(items.codes, minlength=len(items.words))
     follower, inner = np.full(len(counts), -1), np.flatnonzero(items.rows[1:] == items.rows[:-1])
     follower[codes[inner]] = codes[inner + 1]
     together = np.bincount(codes[inner], follower[codes[inner]] == codes[inner + 1], len(counts))

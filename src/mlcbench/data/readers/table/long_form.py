@@ -1,14 +1,15 @@
-"""Tables with a row for each example and label, whose rows must be gathered."""
+"""Tables with a row for each example and label, and verdicts on a row's labels."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
 from mlcbench.data.labels import Labels
-from mlcbench.data.readers.layout import ENOUGH_ROWS
+from mlcbench.data.readers.layout import ENOUGH_ROWS, Names
 from mlcbench.data.readers.table.cells import Column, RawTable
-from mlcbench.data.readers.table.labels import UNSURE, WRONG, flags_of, row_flags
+from mlcbench.data.readers.table.labels import UNSURE, WRONG, flags_of, row_flags, with_unknown_rows
 from mlcbench.data.readers.table.numerals import matches
 from mlcbench.errors import InputError
 
@@ -77,6 +78,21 @@ def find_key(
 def _is_verdict(column: Column) -> bool:
     words = column.head.distinct[0]
     return len(words) < 10 and WRONG not in flags_of(words) and WRONG not in flags_of(column.distinct[0])
+
+
+def find_answers(table: RawTable, taken: list[str]) -> str | None:
+    """The column in which whoever labelled a row has accepted, rejected or skipped it."""
+    name = Names(table.columns, table.where).get("answer")
+    if name is None or name in taken:
+        return None
+    return name if matches(table.columns[name].distinct[0], "^(accept|reject|ignore)$").all() else None
+
+
+def where_accepted(labels: Labels, answers: Column) -> Labels:
+    """The labels of the other rows are unknown."""
+    accepted = row_flags(answers) == 1
+    kept = (sparse.diags(accepted, dtype=np.int32) @ labels.positives).sorted_indices()
+    return with_unknown_rows(replace(labels, positives=kept), ~accepted, answers.name)
 
 
 def gathered(labels: Labels, example: np.ndarray, verdicts: Column | None) -> Labels:

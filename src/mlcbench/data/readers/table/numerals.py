@@ -26,8 +26,14 @@ _DECORATION = (
     *[(r"(\d)[\pZ'’](\d\d\d)", r"\1\2")] * 2,  # twice, since neighbouring groups share a digit
     (r"\pZ+$|^\pZ+", ""),
 )
-_UNIT = r"\d[\s\pZ](?P<unit>[\pL°/]{1,6})$"
+_UNIT = r"\d[\s\pZ](?P<unit>[\pL°/]+)$"
+_LONGEST_UNIT = 6
 _DATE = r"(?i)^(\d{1,4}[-./ ]\s?(\d\d?|[a-z]{3,9})[-./ ]\s?\d{1,4}|[a-z]{3,9}\.? \d\d?,? \d{4})($|[ T,])"
+DATE_NAME = re.compile(
+    r"(?i)(^|[\W_])(date|datum|datetime|timestamp|created|updated|when)([\W_]|$)|(?-i:Date)"
+)
+_SERIAL = r"^[3-5]\d{4}([.,]\d+)?$"  # as spreadsheets count the days from 1982 to 2064
+_SERIAL_OF_1970 = 25_569
 _ISO = r"^\d{4}-\d\d-\d\d([ T]\d\d(:\d\d(:\d\d(\.\d+)?)?)?%s)%s$"
 DAY_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%d %b %Y", "%d %b %y", "%b %d %Y")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
@@ -58,8 +64,9 @@ class Numerals:
     def units(self) -> list[str]:
         """The currency signs, or else the units as in 12 kg, in the order in which they occur."""
         for pattern in (r"(?P<unit>\p{Sc})", _UNIT) if self.is_decorated else ():
-            if found := pc.extract_regex(self.texts, pattern).flatten()[0].drop_null().unique().to_pylist():
-                return list(found)
+            found = pc.extract_regex(self.texts, pattern).flatten()[0].drop_null().unique().to_pylist()
+            if units := [unit for unit in found if len(unit) <= _LONGEST_UNIT]:
+                return units
         return []
 
     @cached_property
@@ -96,6 +103,8 @@ class Numerals:
 def are_dates(name: str, texts: pa.Array) -> bool:
     """Whether most of the `texts` in the column of this `name` are dates."""
     texts = texts.filter(~matches(texts, MISSING))
+    if len(texts) and DATE_NAME.search(name) and matches(texts, f"{_SERIAL}|{_DATE}").all():
+        texts = pc.replace_substring_regex(texts, _SERIAL, "2000-01-01")
     if matches(texts, _DATE).sum() * 2 <= len(texts):
         return False
     if matches(texts, r"^\d+\.\d+\.\d\d?$").any() and not re.search("(?i)dat|day|time", name):
@@ -106,13 +115,17 @@ def are_dates(name: str, texts: pa.Array) -> bool:
 
 
 def days(texts: pa.Array, form: str) -> np.ndarray:
-    """Days since 1970, from ISO dates and those in `form`: one of DAY_FORMATS, or a user's. Else NaN."""
+    """Days since 1970, from ISO dates, spreadsheets' day numbers and dates in `form`. Else NaN."""
     result = np.full(len(texts), np.nan)
     for zone, pattern in (None, _ISO % ("", "?")), ("UTC", _ISO % (r"(Z|[-+]\d\d(:?\d\d)?)", "")):
         with suppress(pa.ArrowInvalid):  # a day that no calendar has stays NaN
             iso = matches(texts, pattern)
             to_microseconds = pc.replace_substring_regex(texts.filter(iso), r"(\.\d{6})\d+", r"\1")
             result[iso] = _as_days(to_microseconds.cast(pa.timestamp("us", zone)))
+    serials = matches(texts, _SERIAL) & (form in DAY_FORMATS)
+    result[serials] = (
+        np.asarray(pc.replace_substring(texts.filter(serials), ",", ".").cast(pa.float64())) - _SERIAL_OF_1970
+    )
     if form not in DAY_FORMATS:  # Arrow's strptime knows fewer directives than Python's
         for place in np.flatnonzero(np.isnan(result)).tolist():
             with suppress(ValueError, re.error):

@@ -1,8 +1,9 @@
 """The strict reader, which applies a schema to a table: the training data, or new rows for a saved model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -129,11 +130,10 @@ def apply_schema(
     flags = set(schema.flags)
     arrays = [_feature(columns[name], name, schema, name in flags, hint) for name in schema.features]
     batches = pa.table(arrays, schema.features).to_batches(_BLOCK_CELLS // max(len(arrays), 1) + 1)
+    batches = list(filter(len, batches))
     for holder in table.columns, columns, arrays:
         holder.clear()
-    X, start = np.empty((rows, len(schema.features))), 0
-    for batch in _drained(batches):
-        X[start : (start := start + len(batch))] = batch.to_tensor(null_to_nan=True).to_numpy()
+    X = _matrix(batches, rows, len(schema.features))
     features, names = schema.assemble(X, list(map(_texts, texts)), table.where)
     return features, names, None if ids is None else _texts(ids)
 
@@ -152,20 +152,31 @@ def _feature(
     )
 
 
-def _drained(blocks: list[pa.Array]) -> Iterator[pa.Array]:
-    blocks.reverse()
-    while blocks:
+def _matrix(batches: list[pa.RecordBatch], rows: int, width: int) -> np.ndarray:
+    """The rows of all `batches`, which is emptied."""
+    X, waiting = np.empty((rows, width)), dict(zip(accumulate(map(len, batches)), batches, strict=True))
+    batches.clear()
+
+    def fill(stop: int) -> None:
+        block = waiting.pop(stop).to_tensor(null_to_nan=True).to_numpy()
+        X[stop - len(block) : stop] = block
         pa.default_memory_pool().release_unused()
-        if len(blocks[-1]):
-            yield blocks[-1]
-        blocks.pop()
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        list(pool.map(fill, list(waiting)))
+    return X
 
 
 def _texts(chunks: list[pa.Array]) -> list[str]:
-    filled = (
-        chunk if chunk.type == TEXT and not chunk.null_count else strings(chunk) for chunk in _drained(chunks)
-    )
-    return list(map(str.strip, chain.from_iterable(chunk.to_pylist() for chunk in filled)))
+    """The cells of all `chunks`, which is emptied."""
+    texts: list[str] = []
+    while chunks:
+        chunk = chunks.pop(0)
+        texts += map(
+            str.strip, (strings(chunk) if chunk.type != TEXT or chunk.null_count else chunk).to_pylist()
+        )
+        pa.default_memory_pool().release_unused()
+    return texts
 
 
 def _matched(table: RawTable, schema: Schema) -> dict[str, Column]:

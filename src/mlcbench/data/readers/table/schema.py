@@ -11,21 +11,29 @@ import pyarrow.compute as pc
 
 from mlcbench.data.dataset import TRAIN
 from mlcbench.data.labels import Labels, LabelSpace
-from mlcbench.data.leaks import RUNNING_NUMBER, LabelCopies, Match, is_running_number, no_features
+from mlcbench.data.leaks import (
+    RUNNING_NUMBER,
+    LabelCopies,
+    Match,
+    is_running_number,
+    named_like_quantity,
+    no_features,
+)
 from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.layout import ENOUGH_ROWS, Layout, Names, folded, listed, named_like_identifier
 from mlcbench.data.readers.table import values
 from mlcbench.data.readers.table.cells import SAMPLE_ROWS, Column, Dialect, RawTable, spellings
 from mlcbench.data.readers.table.header import is_unnamed
 from mlcbench.data.readers.table.labels import LISTS, PLACES, read_labels
-from mlcbench.data.readers.table.long_form import examples, find_key, gathered
-from mlcbench.data.readers.table.numerals import are_dates, matches
+from mlcbench.data.readers.table.long_form import examples, find_answers, find_key, gathered, where_accepted
+from mlcbench.data.readers.table.numerals import DATE_NAME, are_dates, matches
 from mlcbench.data.readers.table.options import TableOptions
 from mlcbench.errors import InputError
 
 MAX_CATEGORIES = 1000  # a column with more is read as text, which stays sparse
 IDENTIFIER, SHARED_IDENTIFIER = "is an identifier", "is an identifier that rows share"
 _UNUSABLE = _EMPTY, _OBJECTS, _UNREADABLE = "is empty", "holds objects", "is of a type that is not read"
+_VERDICT = "says whether a row's labels apply"
 _WORDS = ("word", "word or two", "phrase")  # contents that are categories, or else text or identifiers
 _SENTENCE_WORDS = 4
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
@@ -33,7 +41,9 @@ _TEXT_NAME = re.compile(
     r"(?i)text|body|title|abstract|comment|review|description|message|summary|content|sentence"
 )
 # Names that mark an identifier only where the values never repeat.
-_KEY_NAME = re.compile(r"(?i)^(row|key|#)$|(id|hash|(^|[\W_])(no|nr|num|number|key|code)\.?)$")
+_KEY_NAME = re.compile(r"(?i)^(row|key|#)$|^_|(id|hash|(^|[\W_])(no|nr|num|number|key|code)\.?)$")
+# The id of a kind of thing is a feature like that kind's name.
+_KIND_NAME = re.compile(r"(?i)(category|type|kind|status|priority|colou?r|gender|country|language)[\W_]?id$")
 _INDEX_NAME = re.compile(r"(?i)^(|index|level_\d|unnamed: \d+|__index_level_\d+__)$")
 
 
@@ -113,24 +123,26 @@ def infer_schema(
     schema = Schema(dialect=table.dialect, labels=roles["labels"], text=roles["text"])
     schema.columns = list(columns) if table.dialect.header is False else []
     schema.id, schema.group, schema.time = (next(iter(roles[role]), None) for role in ("id", "group", "time"))
-    kinds, schema.left_out = _judge_columns(table, roles)
+    holders, is_own = [columns[name] for name in schema.labels], labels is None
     if labels is None:
-        holders = [columns[name] for name in schema.labels]
         labels, schema.label_form = read_labels(holders, options.separator, options.unknown)
-        if long := _find_long_form(table, schema, kinds, labels, options.long):
-            schema.key, verdict = long
-            schema.label_form = f"a row for each {schema.key!r} and label"
-            first, example = examples(table, schema.key)
-            table, labels = table.take(first), gathered(labels, example, columns.get(verdict or "\0"))
-            # Only now does it show which columns identify an example, and not just a row.
-            kinds, left_out = _judge_columns(
-                table, roles | {"free": [name for name in kinds if name != verdict]}
-            )
-            schema.id = next(
-                (name for name in (schema.key, *left_out) if name not in (*kinds, *schema.text)), None
-            )
-            schema.left_out |= left_out | ({verdict: "says whether a row's label applies"} if verdict else {})
-            schema.left_out |= {schema.id: IDENTIFIER} if schema.id in schema.left_out else {}
+    kinds, schema.left_out = _judge_columns(table, roles, labels)
+    if is_own and (long := _find_long_form(table, schema, kinds, labels, options.long)):
+        schema.key, verdict = long
+        schema.label_form = f"a row for each {schema.key!r} and label"
+        first, example = examples(table, schema.key)
+        table, labels = table.take(first), gathered(labels, example, columns.get(verdict or "\0"))
+        # Only now does it show which columns identify an example, and not just a row.
+        free = [name for name in kinds if name != verdict]
+        kinds, left_out = _judge_columns(table, roles | {"free": free}, labels)
+        schema.id = next(
+            (name for name in (schema.key, *left_out) if name not in (*kinds, *schema.text)), None
+        )
+        schema.left_out |= left_out | ({verdict: _VERDICT} if verdict else {})
+        schema.left_out |= {schema.id: IDENTIFIER} if schema.id in schema.left_out else {}
+    elif is_own and (answers := find_answers(table, [*roles["kept"], *schema.labels])):
+        labels, schema.left_out[answers] = where_accepted(labels, columns[answers]), _VERDICT
+        kinds.pop(answers, None)
     if schema.id is None and schema.key is None:
         unique = (
             name
@@ -161,14 +173,20 @@ def _refuse_unreadable(table: RawTable, roles: dict[str, list[str]]) -> None:
                 )
 
 
-def _judge_columns(table: RawTable, roles: dict[str, list[str]]) -> tuple[dict[str, str], dict[str, str]]:
+def _judge_columns(
+    table: RawTable, roles: dict[str, list[str]], labels: Labels
+) -> tuple[dict[str, str], dict[str, str]]:
     """The kind of each free column that is a feature, and why each other one is none."""
     kept, categorical, kinds, left_out = set(roles["kept"]), set(roles["categorical"]), {}, {}
     training_rows = len(table) if table.parts is None else int((table.parts == TRAIN).sum())
+    # A data frame's index is saved in front, without names.
+    index = set(takewhile(lambda name: re.fullmatch(r"(column_\d+)?", name), table.columns))
     for name in roles["free"]:
         column = table.columns[name]
         content = "category" if name in categorical else _content(column)
-        identity = None if name in kept else _identity(column, content, training_rows)
+        identity = None if name in kept else _identity(column, content, labels, training_rows)
+        if name in index - kept and "" in index and content == "number" and len(index) < len(roles["free"]):
+            identity = identity or (SHARED_IDENTIFIER if _is_whole(column) else None)
         if identity or content in _UNUSABLE:
             left_out[name] = identity or content
         else:
@@ -187,10 +205,10 @@ def _content(column: Column) -> str:
     if column.places or column.is_list:
         return "vector" if column.places else "text"
     is_padded = column.is_text and matches(words, r"^0\d+$").any()  # as only a code such as 007 is
+    if (column.is_text or DATE_NAME.search(column.name)) and are_dates(column.name, words[:SAMPLE_ROWS]):
+        return "date"
     if column.plain is not None and not is_padded:
         return "number"
-    if are_dates(column.name, words[:SAMPLE_ROWS]):
-        return "date"
     if values.is_flag(column):
         return "flag"
     numerals = head.numerals
@@ -219,28 +237,39 @@ def _kind_of_words(column: Column, content: str) -> str:
     return "text" if is_prose or count > MAX_CATEGORIES else "category"
 
 
-def _identity(column: Column, content: str, training_rows: int) -> str | None:
+def _is_whole(column: Column) -> bool:
+    return not matches(column.head.distinct[0], r"[.,]\d*[1-9]").any()
+
+
+def _identity(column: Column, content: str, labels: Labels, training_rows: int) -> str | None:
     """How the column only tells rows apart, if it does."""
     name, words = column.name, column.head.distinct[0]
     if folded(name) == "id" and content not in _UNUSABLE:
         return IDENTIFIER
     is_number = content == "number"
-    is_whole = not (is_number and matches(words, r"[.,]\d*[1-9]").any())
+    is_whole = not is_number or _is_whole(column)
     is_named = named_like_identifier(name) or bool(_INDEX_NAME.match(name))
     if content not in ("number", "text", *_WORDS) or not (
         is_whole or (name.lower().endswith("id") and is_named)
     ):
         return None
-    may_be = len(column) >= ENOUGH_ROWS and (content == "word" or (is_number and _KEY_NAME.search(name)))
+    is_key = is_number and _KEY_NAME.search(name) and not named_like_quantity(name)
+    may_be = len(column) >= ENOUGH_ROWS and (content == "word" or is_key)
     is_varied = len(words) > 0.9 * len(column.head)
     if (is_named or may_be) and is_varied and pc.count_distinct(column.cells).as_py() == len(column):
         return IDENTIFIER
     is_flag = name and not _INDEX_NAME.match(name) and matches(words, "^[01]?$").all()
-    if is_named and content != "text" and not is_flag and folded(name) not in ("row", "key", "#"):
+    if (
+        is_named
+        and content != "text"
+        and not (is_flag or _KIND_NAME.search(name) or folded(name) in ("row", "key", "#"))
+    ):
         return SHARED_IDENTIFIER
-    if is_number and is_varied:
+    if is_number and is_varied and not column.head.numerals.units:
         with suppress(InputError):
-            if is_running_number(np.asarray(values.numbers(column, None), float)[:training_rows]):
+            if is_running_number(
+                name, np.asarray(values.numbers(column, None), float)[:training_rows], labels
+            ):
                 return RUNNING_NUMBER
     return None
 
@@ -280,6 +309,13 @@ def _leave_out_copies(table: RawTable, schema: Schema, kinds: dict[str, str], la
                 found[name] = copies.match_values(
                     name, np.where(column.numerals.missing, -1, codes)[places], names
                 )
+        if (
+            kind in ("number", "flag")
+            and not found.get(name)
+            and copies.may_repeat(len(column.head.distinct[0]))
+        ):
+            with suppress(InputError):
+                found[name] = copies.match_count(np.asarray(values.numbers(column, None), float))
         # The first rows rule out nearly every list.
         is_list = (kind != "date" and column.plain is None) or kind == "category"
         if (
@@ -289,7 +325,9 @@ def _leave_out_copies(table: RawTable, schema: Schema, kinds: dict[str, str], la
         ):
             found[name] = _match_list(copies, column, kind)
     confirmed = copies.confirmed(found, len(kinds))
-    copy_of = {label: name for name, label in confirmed.items() if kinds[name] in ("number", "flag")}
+    copy_of = {
+        label: name for name, label in confirmed.items() if kinds[name] in ("number", "flag") and label >= 0
+    }
     if schema.label_form == PLACES and len(copy_of) == labels.shape[1]:
         copies.labels = replace(labels, space=LabelSpace([copy_of[label] for label in sorted(copy_of)]))
     schema.left_out |= {name: copies.reason(label) for name, label in confirmed.items()}
