@@ -117,7 +117,9 @@ class Fingerprints:
         """The folder or file that `import package` would load."""
         if package not in self._locations:
             spec = PathFinder.find_spec(package, self.search_path)
-            self._locations[package] = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+            self._locations[package] = (
+                next(iter(spec.submodule_search_locations or ()), spec.origin) if spec else None
+            )
         return self._locations[package]
 
     def _remembered(self, topic: str, path: str, compute: Callable[[], str]) -> str | None:

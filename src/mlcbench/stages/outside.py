@@ -15,6 +15,7 @@ from mlcbench.study.tasks import Outside
 
 
 def run(task: Outside, folder: Path) -> None:
+    """Write each fold's scores and record into `folder`, as a train job would."""
     folds, files = Folds(task), (Path(file.path) for file in task.files)
     for fold in task.folds:
         rows = folds.rows(fold)

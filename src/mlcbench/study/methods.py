@@ -14,7 +14,7 @@ from mlcbench.registry import RESAMPLERS, target_of
 from mlcbench.report.facts import MethodFacts
 from mlcbench.study import tasks
 from mlcbench.study.datasets import LARGE, PlannedData, plan_download
-from mlcbench.study.descriptions import texts_in
+from mlcbench.study.descriptions import possible_paths, rewritten, texts_in
 from mlcbench.study.evaluation import evaluation
 from mlcbench.study.jobs import Jobs, Request
 from mlcbench.study.settings import MethodEntry, Study, Tuning
@@ -200,15 +200,12 @@ class MethodPlanner:
         return found
 
     def _possible_paths(self) -> list[str]:
-        """Where the strings lead that a user's class is given. It need not declare which are paths."""
+        """Where the strings lead that a user's class is given."""
         if not self.description.recipe.own_packages:
             return []
-        possible = []
-        for text in dict.fromkeys(texts_in([self.description.params, self.description.candidates])):
-            if text.strip("./") and text.isprintable() and text not in self.locations.paths:
-                path = os.path.join(self.study_folder, os.path.expanduser(text))
-                possible.append(path)
-                # It stays as written where that already leads there, as it may be a word like `linear`.
-                if os.path.exists(path) and os.path.realpath(path) != os.path.realpath(text):
-                    self.locations.paths[text] = path
-        return possible
+        texts = texts_in([self.description.params, self.description.candidates])
+        possible = possible_paths(
+            (text for text in texts if text not in self.locations.paths), self.study_folder
+        )
+        self.locations.paths |= rewritten(possible)
+        return [*possible.values()]
