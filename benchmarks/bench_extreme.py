@@ -41,11 +41,15 @@ def label_tree(folder: Path) -> Callable[[], tuple[np.ndarray, np.ndarray]]:
     return lambda: make_method("label_tree").fit(X, Y).top_k(X_test, K)
 
 
-def parabel(folder: Path) -> Callable[[], tuple[np.ndarray, np.ndarray]]:
+def parabel(folder: Path, **changed: object) -> Callable[[], tuple[np.ndarray, np.ndarray]]:
     X_test = sparse.load_npz(folder / "X_test.npz")
 
+    settings = omikuji.Model.default_hyper_param()
+    for name, value in changed.items():
+        setattr(settings, name, value)
+
     def work() -> tuple[np.ndarray, np.ndarray]:
-        model = omikuji.Model.train_on_data(str(folder / "train.txt"), n_threads=1)
+        model = omikuji.Model.train_on_data(str(folder / "train.txt"), settings, n_threads=1)
         rows = (list(zip(row.indices.tolist(), row.data.tolist(), strict=True)) for row in X_test)
         best = np.array([model.predict(row, top_k=K) for row in rows])
         return best[:, :, 0].astype(int), best[:, :, 1]
@@ -53,7 +57,7 @@ def parabel(folder: Path) -> Callable[[], tuple[np.ndarray, np.ndarray]]:
     return work
 
 
-def _measured(prepare: Callable, folder: Path, threads: int) -> Run:
+def measured(prepare: Callable, folder: Path, threads: int) -> Run:
     os.environ["OMP_NUM_THREADS"] = str(threads)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Omikuji logs, and draws progress bars
     os.dup2(1, 2)
@@ -89,7 +93,7 @@ def run() -> Iterator[Comparison]:
         folder = Path(scratch)
         alone(write_features, folder)
         ours, two, theirs = (
-            alone(_measured, tool, folder, threads)
+            alone(measured, tool, folder, threads)
             for tool, threads in ((label_tree, 1), (label_tree, 2), (parabel, 1))
         )
         training, truth = (sparse.load_npz(folder / f"{name}.npz") for name in ("Y", "Y_test"))

@@ -28,9 +28,13 @@ PARTS = {
     "auto.inputs": "methods.auto.inputs:Inputs",
     "auto.landmark_kernel": "methods.auto.kernel:LandmarkKernel",
     "auto.last_layer": "methods.auto.last_layer:LastLayer",
+    "auto.names": "methods.auto.candidates:Names",
+    "auto.neighbours": "methods.auto.candidates:Neighbours",
+    "auto.ranker": "methods.auto.ranker:Ranker",
     "auto.stack": "methods.auto.stack:Stack",
     "auto.svm": "methods.auto.linear:WeightedSVM",
     "auto.terms": "methods.auto.terms:Terms",
+    "auto.trees": "methods.auto.candidates:Trees",
     #
     # The papers' methods
     "centred": "methods.joint_embedding.feature_map:Standardiser",
@@ -42,6 +46,7 @@ PARTS = {
 HOLD_TRAINING_ROWS = {
     "auto.exact_kernel",
     "auto.landmark_kernel",
+    "auto.neighbours",
     "label_trees",  # the weights of a label with one row are near a multiple of that row
     "ml_knn",
     #

@@ -1,18 +1,22 @@
 """`auto`: the method to try first."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
 from mlcbench.data.features import Features, Views, take_rows
+from mlcbench.data.predictions import TopK
+from mlcbench.methods.auto.candidates import best_of
 from mlcbench.methods.auto.embeddings import embed
 from mlcbench.methods.auto.inputs import text_and_table
+from mlcbench.methods.auto.ranker import Ranker
 from mlcbench.methods.auto.stack import Stack
-from mlcbench.methods.auto.task import OutOfTime, Task
+from mlcbench.methods.auto.task import OutOfTime, Task, check_deadline
 from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
+from mlcbench.numerics.matrices import Matrix, to_dense
 from mlcbench.numerics.thresholds import TUNABLE, best_threshold
 from mlcbench.parameters import Count, Location, Positive, one_of
 
@@ -20,6 +24,7 @@ FIRST_SAMPLE, SECOND_SAMPLE = 64, 256  # rows, under a time budget
 # The next sample is sized to take this share of the time left, if time grows as rows^(1 / exponent).
 TIME_SHARE, GROWTH_EXPONENT, MAX_GROWTH = 0.8, 0.6, 5
 EMBEDDED_AT_ONCE = 128
+RANKED_LABELS, RANKED_CELLS = 1000, 20_000_000  # past both, scoring every label takes minutes
 
 
 @dataclass(kw_only=True, eq=False)
@@ -28,6 +33,7 @@ class Auto(PresetMethod):
 
     The last layer minimises the log loss on scores that each member gave to rows it was not fitted on
     (stacking: Wolpert, 1992). The same rows set the threshold that is best for the metric `decide_for`.
+    With many labels, it instead ranks a few candidates for each row: see Ranker.
     """
 
     time_budget: Positive | None = None  # seconds on the clock for one fit
@@ -46,7 +52,7 @@ class Auto(PresetMethod):
 
     def learn(self, data: Training) -> None:
         deadline = time.monotonic() + (self.time_budget or np.inf)
-        rows, parts = len(data.labels), text_and_table(data.X)
+        (rows, labels), parts = data.truth.shape, text_and_table(data.X)
         # A row that a resampler made goes with the row that it came from.
         units = np.arange(data.originals) if data.groups is None else data.groups
         blended = any((units[origins] != units[origins[0]]).any() for origins in data.origins)
@@ -58,25 +64,21 @@ class Auto(PresetMethod):
         def fit_on(size: int, deadline: float) -> None:
             places = np.argsort(order[:size])
             chosen = order[places]
-            real = chosen < data.originals
-            task = Task(data.labels[chosen], units[chosen], real, self.random_state, deadline)
             X = parts if size == rows else parts[chosen]
             if self.embeddings and "text" in X.named:
                 for first in range(len(vectors), size, EMBEDDED_AT_ONCE):
-                    task.check_time()
+                    check_deadline(deadline)
                     batch = order[first : min(size, first + EMBEDDED_AT_ONCE)]
                     vectors.extend(embed(take_rows(parts["text"], batch), self.embeddings))
                 X = Views({**X.named, "vectors": np.array(vectors)[places]})
-            stack = Stack(self.trees, self.rounds, self.landmarks)
-            if blended and real.any():
-                # A blend of several rows gives each of them away, so no held row is scored with its help.
-                originals = Task(task.labels[real], task.units[real], real[real], self.random_state, deadline)
-                held, labels = stack.fit(X[np.flatnonzero(real)], originals, size), originals.held_labels
-                stack.refit_members(X, task)
+            if labels > RANKED_LABELS and rows * labels > RANKED_CELLS:
+                sample = Training(X, data.truth[chosen], data.label_texts, units[chosen])
+                self._rank(replace(data, X=X) if size == rows else sample, deadline)
             else:
-                held, labels = stack.fit(X, task, size), task.held_labels
-            self.threshold_ = best_threshold(labels, held, self.decide_for)
-            self.stack_, self.rows_used_ = stack, size
+                real = chosen < data.originals
+                task = Task(data.labels[chosen], units[chosen], real, self.random_state, deadline)
+                self._stack(X, task, real if blended else None)
+            self.rows_used_ = size
 
         if self.time_budget is None:
             return fit_on(rows, deadline)
@@ -92,7 +94,37 @@ class Auto(PresetMethod):
             growth = min(MAX_GROWTH, (TIME_SHARE * max(deadline - now, 0) / (now - start)) ** GROWTH_EXPONENT)
             size = min(rows, int(size * growth))
 
+    def _stack(self, X: Views, task: Task, real: np.ndarray | None) -> None:
+        """`real` marks the original rows, if a resampler blended others from them."""
+        stack = Stack(self.trees, self.rounds, self.landmarks)
+        if real is not None and real.any():
+            # A blend of several rows gives each of them away, so no held row is scored with its help.
+            originals = Task(
+                task.labels[real], task.units[real], real[real], self.random_state, task.deadline
+            )
+            held, labels = stack.fit(X[np.flatnonzero(real)], originals, len(X)), originals.held_labels
+            stack.refit_members(X, task)
+        else:
+            held, labels = stack.fit(X, task, len(X)), task.held_labels
+        self.threshold_ = best_threshold(labels, held, self.decide_for)
+        self.stack_: Stack | Ranker = stack
+
+    def _rank(self, data: Training[Views], deadline: float) -> None:
+        ranker = Ranker()
+        self.threshold_ = ranker.fit(data, self.decide_for, self.random_state, deadline)
+        self.stack_ = ranker
+
+    @property
+    def finds_best_labels(self) -> bool:  # type: ignore[override]
+        return isinstance(getattr(self, "stack_", None), Ranker)
+
     def scores(self, X: Features) -> np.ndarray:
+        return to_dense(self._probabilities(X))
+
+    def best_labels(self, X: Features, k: int) -> TopK:
+        return (best_of if self.finds_best_labels else TopK.of)(self._probabilities(X), k)
+
+    def _probabilities(self, X: Features) -> Matrix:
         X = text_and_table(X)
         if self.embeddings and "text" in X.named and len(X):
             X = Views({**X.named, "vectors": embed(X["text"], self.embeddings)})
@@ -100,3 +132,6 @@ class Auto(PresetMethod):
 
     def decide(self, X: Features, scores: np.ndarray) -> np.ndarray:
         return scores >= self.threshold_
+
+    def decide_best(self, best: TopK) -> np.ndarray:
+        return best.scores >= self.threshold_

@@ -21,6 +21,12 @@ class OutOfTime(Exception):
     """The time budget ended during a fit."""
 
 
+def check_deadline(deadline: float) -> None:
+    """Raise OutOfTime once `time.monotonic()` has passed the deadline."""
+    if time.monotonic() > deadline:
+        raise OutOfTime
+
+
 class Member(Protocol[Form]):
     """One of the models under the last layer. Both methods give a list of rows x labels arrays."""
 
@@ -89,5 +95,4 @@ class Task:
 
     def check_time(self) -> None:
         """Raise OutOfTime past the deadline."""
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
+        check_deadline(self.deadline)

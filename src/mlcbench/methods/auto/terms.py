@@ -43,6 +43,11 @@ class Terms:
             counts.append(count_words(columns[numbers], offsets, len(known))[:, : len(known)])
         return self._matrices(counts)
 
+    def titles(self, terms: Matrix) -> Matrix:
+        """The title's block of the first of those matrices, in rows of length 1."""
+        start = len(self.keys[0]) + len(self.keys[1])
+        return unit_rows(terms[:, start : start + len(self.keys[2])])
+
     def _keys(self, texts: list[str], grow: bool) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each kind, the number of the term at each place (negative for none), and the texts' offsets."""
         # Words are numbered afresh, so that a word never seen before still has its stem.
