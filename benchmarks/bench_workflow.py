@@ -60,8 +60,12 @@ def against_a_script(folder: Path) -> Iterator[Comparison]:
     entries = [dataset_entry(name) for name in SETS]
     files = [f"{mirrored(entry.files['path'].mirror)}:{entry.shape.labels}" for entry in entries]
     study = folder / "study.yaml"
+    as_the_script = {"preset": "authors", "decision": {"rule": "own"}}  # C = 1, and a cut at 0.5
     study.write_text(
-        json.dumps({"study": "s", "datasets": SETS, "methods": ["binary_relevance"], "split": {"folds": 5}})
+        json.dumps(
+            {"study": "s", "datasets": SETS, "methods": ["binary_relevance"], "split": {"folds": 5}}
+            | as_the_script
+        )
     )
     ours, _ = timed(workflow(study), folder)
     rows = pq.read_table(folder / "results/s/metrics.parquet").to_pylist()

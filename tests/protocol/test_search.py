@@ -1,10 +1,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
 
+from mlcbench.errors import Declined
 from mlcbench.evaluate.registry import metrics_named
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
+from mlcbench.protocol.isolation import FitStopped
 from mlcbench.protocol.recipe import Search
 from mlcbench.protocol.search import held_out_predictions, qualities
 
@@ -86,3 +89,14 @@ def test_a_hold_out_drops_added_rows_that_were_made_from_it():
     assert 0 < len(fitted.origins) < len(data.origins)
     assert len(held.X) == 45
     assert not np.isin(fitted.X[:, 0], held.X[:, 0]).any()
+
+
+@pytest.mark.parametrize("isolate", [False, True])
+def test_an_excused_error_declines_and_another_does_not(isolate):
+    for error, outcome in (IndexError, Declined), (OSError, FitStopped if isolate else OSError):
+
+        def make(error=error):
+            raise error("no")
+
+        with pytest.raises(outcome):
+            next(held_out_predictions(make, Training(X, Y), 0, 1, isolate, excused=(LookupError,)))

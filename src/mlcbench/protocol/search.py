@@ -6,6 +6,7 @@ training part, so no validated row has shaped the model and no synthetic row is 
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import islice
@@ -73,10 +74,26 @@ def qualities(make: Make, raw: Training, search: Search, seed: int, isolate: boo
 
 
 def held_out_predictions(
-    make: Callable[[], Method], raw: Training, seed: int, fits: int, isolate: bool = False
+    make: Callable[[], Method],
+    raw: Training,
+    seed: int,
+    fits: int,
+    isolate: bool = False,
+    excused: tuple[type[Exception], ...] = (),
 ) -> Iterator[Predictions]:
-    """For each of the first `fits` inner folds, its rows' scores from a model that never saw them."""
+    """For each of the first `fits` inner folds, its rows' scores from a model that never saw them.
 
+    An error of an `excused` kind is raised as Declined.
+    """
+
+    @contextmanager
+    def excusing() -> Iterator[None]:
+        try:
+            yield
+        except excused as error:
+            raise Declined(str(error)) from error
+
+    @excusing()
     def predictions(fold: InnerFold) -> Predictions:
         method = make().fit_raw(fold.part)
         return Predictions.stack(
@@ -85,8 +102,9 @@ def held_out_predictions(
 
     latest_only = raw.times is not None and fits == 1
     inner: Split = {"test_share": 1 / VALIDATION_FOLDS} if latest_only else {"folds": VALIDATION_FOLDS}
-    for fold in islice(inner_folds(raw, inner, seed), fits):
-        yield isolated(partial(predictions, fold)) if isolate else predictions(fold)
+    with excusing():  # there may be too few rows to divide
+        for fold in islice(inner_folds(raw, inner, seed), fits):
+            yield isolated(partial(predictions, fold)) if isolate else predictions(fold)
 
 
 def _qualities_in(fold: InnerFold, make: Make, search: Search) -> np.ndarray:

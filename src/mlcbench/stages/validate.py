@@ -15,6 +15,10 @@ from mlcbench.stages.stored import Folds
 from mlcbench.stages.supervisor import supervise
 from mlcbench.study.tasks import FoldNumber, Outcome, Validate
 
+# How a fit that worked on all training rows fails on fewer, as with a constant label. Any other error may
+# pass, so it is a failure that the next run tries again.
+TOO_FEW_ROWS = (ValueError, LookupError, ArithmeticError, AssertionError)
+
 
 def run(task: Validate, folder: Path) -> Outcome:
     """Validate the folds that `folder` still lacks."""
@@ -31,16 +35,7 @@ def validate(task: Validate, folds: Folds, folder: Path, fold: FoldNumber) -> Ru
     raw, seed, record = folds.raw(fold), folds.seed(task.seed, fold), new_run(fold)
     make = partial(build, task.recipe, seed, chosen)
     with timed(record, "fit"):
-        try:
-            parts = [*held_out_predictions(make, raw, seed, task.fits, bool(task.recipe.own_packages))]
-        except Exception as error:
-            # The fit on all training rows worked, so fewer are to blame, as with a constant label.
-            if (
-                not task.optional
-                or isinstance(error, MemoryError)
-                or getattr(error, "status", "") == "killed"
-            ):
-                raise
-            raise Declined(getattr(error, "reason", str(error))) from None
+        isolate, excused = bool(task.recipe.own_packages), TOO_FEW_ROWS if task.optional else ()
+        parts = [*held_out_predictions(make, raw, seed, task.fits, isolate, excused)]
     write_rows(fold.file(folder, "scores"), map(Predictions.blocks, parts))
     return record
