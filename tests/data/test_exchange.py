@@ -49,7 +49,7 @@ def test_csv_has_categories_in_words_and_its_guarded_names_are_matched_again(tmp
     [
         "b,id,a\n0.4,7,0.3\n0.125,3,0.1\n",
         '"","id","a","b"\n"1",3,0.1,0.125\n"2",7,0.3,0.4\n',
-        "ID;a;b\r\n3;0,1;0,125\r\n7;0,3;0,4\r\n",
+        "ID;a;b\r\n3;0,1;0,125\r\n;;\r\n7;0,3;0,4\r\n",
         "id,a,b\n3.000e+00,1e-1,1.25e-1\n7.000e+00,3e-1,4e-1\n",
     ],
 )
@@ -65,6 +65,7 @@ def test_scores_as_programs_write_them(tmp_path, text):
         ("id,a,b\n3,1,1\n7,1,1\n7,0,0\n", r"1 repeated \('7'\)"),
         ("id,a,c\n3,1,1\n7,1,1\n", r"columns are not the labels.* 1 missing \('b'\); 1 extra \('c'\)"),
         ("id,a,b,a\n3,1,1,0\n7,1,1,0\n", r"1 repeated \('a'\)"),
+        ("id,a,b\n3,1,-inf\n7,1,1\n", "line 2: .* is infinite; write a very large"),
         ("a,b\n1,1\n1,1\n", "no column is named 'id'"),
         ("id,a,b\n3,1,1\n7,,1\n", "line 3: the empty cell in column 'a' is not a number"),
         ("id,a,b\n3,1,NaN\n7,1,1\n", "line 2: .* is not a number"),

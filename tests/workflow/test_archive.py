@@ -35,7 +35,12 @@ def test_an_archive_reruns_elsewhere_and_holds_only_what_the_study_needs(tmp_pat
     (space.folder / "link.txt").symlink_to("../private.txt")
     (tmp_path / "home/data").mkdir()
     write_arff(tmp_path / "home/data/b.arff", *synthetic())
-    space.study(datasets=[{"path": "../data/b.arff"}], methods=["own:Own", "prior"], decision={"rule": "own"})
+    space.study(
+        title="/",
+        datasets=[{"path": "../data/b.arff"}],
+        methods=["own:Own", "prior"],
+        decision={"rule": "own"},
+    )
 
     command = [sys.executable, "-m", "mlcbench", "archive", "study.yaml", "-o", "../../s.zip"]
     login = {"MY_LOGIN": SECRET}

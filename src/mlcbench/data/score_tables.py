@@ -21,7 +21,7 @@ ROW_NUMBERS = ("", "Unnamed: 0")  # the heading of the first column that R and p
 
 def read_scores(path: Path, ids: Sequence[str], labels: Sequence[str]) -> np.ndarray:
     """The file's numbers in the order of `ids` and `labels`, which it must hold exactly once each."""
-    table = open_table(path, Dialect(), Wanted([ID, *labels], [ID]))
+    table = open_table(path, Dialect(), Wanted([ID, *labels], [ID])).without(lambda _: "")
     columns = [column for column in table.columns.values() if column.name not in ROW_NUMBERS]
     key = next((column for column in columns if spelling_key(column.name) == ID), None)
     if key is None:
@@ -35,6 +35,8 @@ def read_scores(path: Path, ids: Sequence[str], labels: Sequence[str]) -> np.nda
 
 
 def _numbers(column: Column, decimal: str | None) -> np.ndarray:
+    if column.plain is not None and (infinite := np.isinf(np.asarray(column.plain, np.float64))).any():
+        raise column.error(infinite.argmax(), "is infinite; write a very large or small number in its place")
     values = np.asarray(numbers(column, decimal), np.float64)
     if (missing := np.isnan(values)).any():
         raise column.error(missing.argmax(), "is not a number")

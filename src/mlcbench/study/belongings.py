@@ -46,7 +46,7 @@ def belongings(study: Study, file: Path, jobs: Jobs) -> Belongings:
     """Raises InputError if the study or its code, which a rerun cannot do without, seems to hold a secret."""
     home, found = _absolute(file).parent, Belongings()
     named = [os.path.expanduser(text) for text in texts_in(read_mapping(file))]
-    fixed = {_absolute(text) for text in named if os.path.isabs(text)}
+    fixed = {_absolute(text) for text in named if os.path.isabs(text)} - {home, *home.parents}
     code = {_absolute(file): _absolute(file)}
     declared = {_absolute(home / name): False for name in study.claims if (home / name).is_file()}
     opened: set[Path] = set()
