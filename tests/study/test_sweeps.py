@@ -1,0 +1,41 @@
+import pytest
+
+from mlcbench.errors import InputError
+from mlcbench.study.plan import make_plan
+from mlcbench.study.settings import read_study
+from tests.workflow.workspace import Workspace
+
+
+@pytest.fixture
+def figures(tmp_path, monkeypatch):
+    def planned(**study):
+        Workspace(tmp_path).study(**study)
+        plan = make_plan(read_study([tmp_path / "study.yaml"]), tmp_path / "study.yaml")
+        return plan.jobs[plan.figures].task
+
+    monkeypatch.chdir(tmp_path)
+    return planned
+
+
+def test_a_sweeps_points_are_unranked_unsaved_and_not_searched_along_it(figures):
+    entry = {"name": "llsf", "sweep": {"alpha": [0.5, 2]}, "search": {"alpha": [1, 3], "beta": [1, 3]}}
+    data = {"path": "a.arff", "variants": {"noise": [0, 0.1], "train_share": [1]}}
+    task = figures(methods=[entry], datasets=[data], save_models=True)
+    point = task.methods["llsf (alpha=2)"]
+    assert point.params["alpha"] == 2 and [*point.grid] == ["beta"] and not point.ranked
+    assert [cell.variant for cell in task.cells if cell.method == "llsf (alpha=2)"] == [""]
+    assert [model.method for model in task.models] == ["llsf"]
+
+
+@pytest.mark.parametrize(
+    "entry, focus, message",
+    [
+        ({}, "prio", "focus: unknown method 'prio'; did you mean 'prior'"),
+        ({"ablates": "prior"}, "m", "kept out of the ranking"),
+        ({"ablates": "m"}, None, "ablates: unknown other method 'm'"),
+        ({"sweep": {"scale": ["unit", "unit"]}}, None, "would be in the study twice"),
+    ],
+)
+def test_mistakes_stop_the_plan(figures, entry, focus, message):
+    with pytest.raises(InputError, match=message):
+        figures(methods=["prior", {"name": "m", "method": "prior", **entry}], focus=focus)
