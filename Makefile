@@ -28,7 +28,7 @@ reproduce: $(VENV)/.installed
 	$(BIN)/mlcbench run $(STUDY) --cores $(CORES) --config 'only=$(ONLY)'
 	$(BIN)/mlcbench compare results/$(NAME) $(REFERENCE)
 
-# Replace the reference with the latest run. Figures that quote documents are left out.
+# Replace the reference with the latest run. Whatever quotes rows of the data is left out.
 reference:
 	test -f results/$(NAME)/metrics.parquet
 	rm -rf $(REFERENCE)
@@ -36,7 +36,7 @@ reference:
 	cp $(addprefix results/$(NAME)/,metrics.parquet runs.parquet claims.parquet) $(REFERENCE)
 	cp results/$(NAME)/tables/*.md $(REFERENCE)/tables
 	cp results/$(NAME)/figures/*.png $(REFERENCE)/figures
-	rm -f $(REFERENCE)/figures/word_attention_*
+	rm -f $(REFERENCE)/figures/word_attention_* $(REFERENCE)/tables/quoted_*
 
 test-wheel: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -q -m wheel

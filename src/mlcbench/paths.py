@@ -14,6 +14,7 @@ ROOT = PACKAGE / "_bundled" if (PACKAGE / "_bundled").is_dir() else PACKAGE.pare
 CONFIG = ROOT / "config"
 WORKFLOW = ROOT / "workflow"
 SLICE = "slice"  # the folder of a slice's results, inside that of the whole study
+RANKING = ".ranking.html"  # beside a report: what a notebook shows of it
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A study past MANY_LABELS, from the file to the report and a saved model."""
 
 import pyarrow.parquet as pq
+import pytest
 
 from benchmarks.bench_extreme_scale import write_synthetic
 from mlcbench import load_model
@@ -20,6 +21,9 @@ def test_top_k_scores_are_tuned_evaluated_ranked_and_saved(tmp_path):
     metrics = {row["metric"]: row["value"] for row in space.table("metrics")}
     assert metrics["ndcg@5"] > 0.8 and metrics["micro_f1"] > 0.7 and "average_precision" not in metrics
     assert any(row["note"].startswith("average_precision is unavailable") for row in space.table("notes"))
+    rows = space.table("predictions")
+    assert {len(row["ranked"]) for row in rows} == {len(rows[0]["scores"])} == {LISTED_LABELS}
+    assert sum(row["ranked"][0] in row["labels"] for row in rows) / len(rows) == pytest.approx(metrics["p@1"])
     model = tmp_path / "results/s/models/a/label_tree"
     assert load_model(model).decision.rule == "threshold"
     space.mlcbench("predict", str(model), "a.svm", "-o", "out.parquet")

@@ -40,6 +40,14 @@ def write_table(path: Path, table: pa.Table | Mapping[str, Any], **notes: object
         pq.write_table(table.replace_schema_metadata(_metadata(notes)), scratch, compression="zstd")
 
 
+def write_tables(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+    """As `write_table`, from parts that need not fit in memory together."""
+    schema = schema.with_metadata(_metadata({}))
+    with atomic(path) as scratch, pq.ParquetWriter(scratch, schema, compression="zstd") as writer:
+        for table in tables:
+            writer.write_table(table)
+
+
 def read_table(path: Path) -> pa.Table:
     """The table of a file from `write_table`, without its notes."""
     file = pq.ParquetFile(path)

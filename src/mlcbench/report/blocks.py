@@ -92,6 +92,11 @@ class Note:
 Block: TypeAlias = Table | Figure | Note
 
 
+def quotes_rows(block: Block) -> bool:
+    """Whether it shows what rows of the data hold. It goes by the file's name, as `make reference` does."""
+    return not isinstance(block, Note) and block.name.startswith(("quoted_", "word_attention_"))
+
+
 @dataclass(frozen=True)
 class Section:
     """A heading of the page and what stands under it. One with nothing to show is left out."""

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlcbench.data.store import write_table
-from mlcbench.paths import atomic
-from mlcbench.report.blocks import Block, Figure, Note, Section, Table
+from mlcbench.paths import RANKING, atomic
+from mlcbench.report.blocks import Block, Figure, Note, Section, Table, quotes_rows
 from mlcbench.report.claims.judge import judge
 from mlcbench.report.claims.record import claims_table
 from mlcbench.report.manuscript.build import manuscript
 from mlcbench.report.output.figures import render
 from mlcbench.report.output.latex import as_latex
-from mlcbench.report.output.page import render_page
+from mlcbench.report.output.page import render_page, render_ranking
 from mlcbench.report.output.tables import as_csv, as_markdown
 from mlcbench.report.output.terminal import terminal_summary
 from mlcbench.report.results import Results
@@ -47,6 +47,7 @@ def build_report(results: Results, folder: Path) -> Built:
             images[block.name], files[f"figures/{block.name}.png"] = render(block)
             files[f"figures/{block.name}.svg"] = images[block.name]
     files |= {f"paper/{name}": content for name, content in manuscript(summarise(results)).items()}
+    files[RANKING] = render_ranking(results).encode()
     page = render_page(results, sections, images)
 
     for name, suffixes in WRITTEN.items():
@@ -78,9 +79,13 @@ def _sections(results: Results) -> Iterator[Section]:
         taken.add((type(block), name.casefold()))
         return replace(block, name=name)
 
+    def is_shown(block: Block) -> bool:
+        is_empty = isinstance(block, Table) and not block.rows
+        return not is_empty and (results.study.quote_rows or not quotes_rows(block))
+
     papers = {f"papers.{paper.paper}" for paper in results.claims}
     for module in (name for name in SECTIONS if "." not in name or name in papers):
         path = module if "." in module else f"sections.{module}"
         section = import_module(f"mlcbench.report.{path}").section(results)
-        if section and (blocks := [b for b in section.blocks if not isinstance(b, Table) or b.rows]):
+        if section and (blocks := [*filter(is_shown, section.blocks)]):
             yield Section(section.title, list(map(renamed, blocks)))

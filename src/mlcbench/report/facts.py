@@ -49,6 +49,7 @@ class StudyFacts:
     metrics: those to show first.
     slice: None for a whole study.
     focus: the method that the report is about, if any.
+    quote_rows: whether the report may show what single rows hold.
     """
 
     name: str
@@ -60,6 +61,7 @@ class StudyFacts:
     search: SearchFacts | None = None
     slice: Slice | None = None
     focus: str | None = None
+    quote_rows: bool = True
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from mlcbench.report.claims.file import Paper
 from mlcbench.report.facts import DatasetFacts, MethodFacts, Provenance, StudyFacts
+from mlcbench.report.tested import Tested
 
 RunFigure: TypeAlias = Literal[
     "fit_seconds", "search_seconds", "predict_seconds", "peak_memory_mb",
@@ -41,6 +42,7 @@ class Results:
     artefact: (name, dataset, variant, method) -> that artefact of every fold as one table, with
         `repeat` and `fold` columns added; None if the method wrote none.
     claims: the claims files that the study names.
+    tested: (dataset, method) -> its output for the rows that it was tested on.
     """
 
     study: StudyFacts
@@ -53,3 +55,4 @@ class Results:
     artefact: Callable[[str, str, str, str], pa.Table | None]
     claims: Sequence[Paper]
     provenance: Provenance
+    tested: Callable[[str, str], Tested] | None = None

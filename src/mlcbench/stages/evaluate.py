@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,7 @@ def run(task: Evaluate, folder: Path) -> None:
     rows: dict[str, list[dict[str, object]]] = {name: [] for name in SCHEMAS}
     counts, seen = np.zeros((3, len(folds.data.labels.space.names)), np.int64), set[int]()
     for fold in task.folds:
-        record = read_run(_folder_with(fold, task.trained), fold)
+        record = read_run(folder_with(fold, task.trained), fold)
         try:
             if record.status == "ok":
                 evaluation, notes = _evaluate(task, folds, fold, folder)
@@ -86,7 +87,7 @@ def _evaluate(
     task: Evaluate, folds: Folds, fold: FoldNumber, folder: Path
 ) -> tuple[Evaluation, dict[str, int]]:
     """The fold's metrics, and counts of what they leave out."""
-    rows, file = folds.rows(fold), RowFile(fold.file(_folder_with(fold, task.trained), "scores"))
+    rows, file = folds.rows(fold), RowFile(fold.file(folder_with(fold, task.trained), "scores"))
     labels, scores = (
         folds.data.labels[rows.test, rows.columns],
         Predictions.from_blocks(next(file.batches())).scores,
@@ -100,15 +101,15 @@ def _evaluate(
     elif scores is None:
         notes = left_out(labels) | {NO_SCORES: len(labels)}
     else:
-        validated = _folder_with(fold, task.validated) if task.validated else None
+        validated = folder_with(fold, task.validated) if task.validated else None
         decision, notes = settled(task.decision, folds, fold, validated), left_out(labels)
         if validated and decision.rule == "own":
             notes[f"{NOT_TUNED}: {read_run(validated, fold).reason}"] = len(labels)
 
     lineage = Lineage.of(labels.space)
 
-    def batches() -> Iterator[Predictions]:
-        return (decide(decision, Predictions.from_blocks(blocks), lineage) for blocks in file.batches())
+    def batches(rule: Decision = decision) -> Iterator[Predictions]:
+        return (decide(rule, Predictions.from_blocks(blocks), lineage) for blocks in file.batches())
 
     seed, training = task.bootstrap_seed, folds.labels(fold)[: len(rows.train)]
     bootstrap = (
@@ -117,14 +118,23 @@ def _evaluate(
     evaluation = evaluate(labels, batches, task.metrics, task.retrieval, training, bootstrap)
     if bootstrap and evaluation.resampled:
         write_table(fold.file(folder, "artefact-bootstrap"), evaluation.resampled)
+    if evaluation.label_counts is not None:
+        write_table(fold.file(folder, "decision"), {}, decision=asdict(decision), fold=fold)
+    if task.decision.rule == "precision" and decision.rule == "threshold":
+        usual = partial(batches, settled(Decision("tuned"), folds, fold, validated))
+        recall = evaluate(labels, usual, {"micro_recall": task.metrics["micro_recall"]}).values
+        write_table(
+            fold.file(folder, "artefact-best_f1"), {"micro_recall": [recall.get("micro_recall", np.nan)]}
+        )
     if scores is not None:
         notes |= {
             f"{name} is unavailable: {why}": len(labels) for name, why in evaluation.unavailable.items()
         }
-    if (of_fit := fold.file(_folder_with(fold, task.trained), "artefact-notes")).exists():
+    if (of_fit := fold.file(folder_with(fold, task.trained), "artefact-notes")).exists():
         notes |= dict.fromkeys(read_table(of_fit)["note"].to_pylist(), len(rows.train))
     return evaluation, notes
 
 
-def _folder_with(fold: FoldNumber, folders: Sequence[str]) -> str:
+def folder_with(fold: FoldNumber, folders: Sequence[str]) -> str:
+    """The one of these jobs that fitted this fold."""
     return next(folder for folder in folders if fold.file(folder, "run").exists())

@@ -16,7 +16,9 @@ from mlcbench.paths import SLICE
 from mlcbench.report.build import build_report
 from mlcbench.report.facts import DatasetFacts, Provenance
 from mlcbench.report.results import Results
+from mlcbench.report.summary import summarise
 from mlcbench.stages.evaluate import SCHEMAS
+from mlcbench.stages.predictions import Outputs
 from mlcbench.stages.saved_models import publish_models, retire_models
 from mlcbench.stages.stored import StoredData
 from mlcbench.study.publications import write_record
@@ -28,13 +30,15 @@ LIBRARIES = ("snakemake", "numpy", "scipy", "scikit-learn", "torch", "pyarrow")
 
 def run(task: Figures, folder: Path) -> Outcome:
     """Publish the tables, the report and the models. `folder` gets the terminal's summary."""
-    place, results = task.publication.folder, gather(task)
+    place, outputs = task.publication.folder, Outputs(task)
+    results = replace(gather(task), tested=outputs.tested)
     report, record = build_report(results, place), write_record(task.publication, folder)
     tables = [place / f"{name}.parquet" for name in SCHEMAS]
     floor = next((name for name, method in task.methods.items() if method.floor), "")
     for path in tables:  # they hold the methods that the study lists
         table = getattr(results, path.stem)
         write_table(path, table.filter(pc.not_equal(table["method"], floor)))
+    outputs.write(predictions := place / "predictions.parquet", summarise(results))
     models, messages = publish_models(task)
     messages += retire_models(place, [*models.published])
     (folder / "summary.txt").write_text("\n".join([*messages, report.summary]), "utf-8")
@@ -42,7 +46,7 @@ def run(task: Figures, folder: Path) -> Outcome:
         shutil.rmtree(place / SLICE, ignore_errors=True)
         Journal(folder / JOURNAL).append(used={f"exists:{place / SLICE}": None})
     failed = models.failed or not set(results.runs["status"].to_pylist()) <= {"ok", "declined"}
-    return Outcome(failed, [record, *tables, *report.files, *models.published])
+    return Outcome(failed, [record, *tables, predictions, *report.files, *models.published])
 
 
 def gather(task: Figures) -> Results:

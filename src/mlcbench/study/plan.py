@@ -100,6 +100,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
             search,
             part,
             focus=study.focus if study.focus in methods else None,
+            quote_rows=study.quote_rows,
         ),
         datasets=facts,
         data={name: data.folder for name, data in planned.items()},

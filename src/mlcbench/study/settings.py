@@ -240,6 +240,7 @@ class Study(_ForEachMethod):
     device: Literal["cpu", "cuda"] = "cpu"
     preset: Literal["authors"] | None = None
     save_models: bool = False
+    quote_rows: bool = True
     only: Only = Field(default_factory=Only)
 
     @field_validator("study")

@@ -12,11 +12,13 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from mlcbench.report.blocks import Badge, Cell, Entry, Figure, Row, Section, Table
+from mlcbench.report.blocks import Badge, Cell, Entry, Figure, Row, Section, Table, quotes_rows
 from mlcbench.report.claims.case import ON_SUBSTITUTE, RECONSTRUCTION
 from mlcbench.report.output.tables import LONG_TEXT, cell_parts, numeric_columns, shown_caption
 from mlcbench.report.results import Results
 from mlcbench.report.sections.caveats import slice_notice
+from mlcbench.report.sections.ranking import NO_RANKING, overview
+from mlcbench.report.standings import rankings
 from mlcbench.report.summary import MARKED_BASES, MARKED_NATURES, counted, summarise
 
 WIDEST = 125  # characters that fit the page in a window of 1,280 pixels
@@ -110,4 +112,13 @@ def render_page(results: Results, sections: Sequence[Section], images: Mapping[s
         "image": lambda figure: b64encode(images[figure.name]).decode(),
     }
     header = {"study": results.study, "facts": _facts(results), "slice": slice_notice(results)}
-    return templates.get_template("page.html").render(header, sections=sections)
+    quoting = [section.title for section in sections if any(map(quotes_rows, section.blocks))]
+    return templates.get_template("page.html").render(header, sections=sections, quoting=quoting)
+
+
+def render_ranking(results: Results) -> str:
+    """Each ranking on the main metrics, as a piece of HTML for a notebook."""
+    summary = summarise(results)
+    tables = [overview(summary, standings) for standings in rankings(summary)]
+    parts = [f"<p>{escape(table.caption)}</p>{_grid(table)}" for table in tables] or [f"<p>{NO_RANKING}</p>"]
+    return "\n".join(parts)

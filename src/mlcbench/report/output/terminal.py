@@ -1,7 +1,6 @@
 """The few lines that a run prints when it ends."""
 
 from collections import Counter
-from dataclasses import replace
 
 from mlcbench.report.claims.judge import judge
 from mlcbench.report.doubts import doubts
@@ -10,12 +9,12 @@ from mlcbench.report.results import Results
 from mlcbench.report.sections.caveats import caveats, holes, slice_notice
 from mlcbench.report.sections.claims import tally_words
 from mlcbench.report.sections.focus import headlines
-from mlcbench.report.sections.ranking import NO_RANKING, decision_words, ranking_table
+from mlcbench.report.sections.ranking import NO_RANKING, decision_words, overview
 from mlcbench.report.standings import Standings, rankings
 from mlcbench.report.summary import Summary, counted, summarise
 
 MOST_HOLES = 8
-MOST_DATASETS = 3  # with more, the table gives ranks and overall means alone
+MOST_DATASETS = 3  # more are counted, and not named
 
 
 def terminal_summary(results: Results) -> str:
@@ -58,11 +57,6 @@ def _doubts(summary: Summary) -> str:
 
 
 def _ranking(summary: Summary, standings: Standings) -> str:
-    table = ranking_table(summary, standings)
-    if len(standings.datasets) > MOST_DATASETS:
-        kept = len(table.columns) - len(standings.datasets)
-        table = replace(table, columns=table.columns[:kept], rows=[row[:kept] for row in table.rows])
-    names = ", ".join(map(summary.dataset_label, standings.datasets))
-    heading = one_line(f"Ranking by {standings.metric} on {names}")
-    lines = [heading, as_terminal(table), one_line(standings.left_out(summary))]
+    table = overview(summary, standings)
+    lines = [one_line(table.caption), as_terminal(table), one_line(standings.left_out(summary))]
     return "\n".join(filter(None, lines))

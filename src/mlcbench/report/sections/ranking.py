@@ -10,9 +10,11 @@ from mlcbench.report.blocks import Block, Canvas, Figure, Note, Row, Section, Ta
 from mlcbench.report.generic import cells, digits_for, metric_label, number_cell, panels, style
 from mlcbench.report.results import Results
 from mlcbench.report.standings import Standings, rankings
-from mlcbench.report.summary import MARKED_BASES, RESAMPLE, Summary, direction, summarise
+from mlcbench.report.summary import MARKED_BASES, RESAMPLE, Summary, direction, joined, summarise
 
 MOST_PANELS = 12
+MAIN_METRICS = ("micro_f1", "macro_f1")  # beside the ranking's own, unless the study lists its `metrics`
+MOST_METRICS = 3
 RULES = {
     "held_out": "one threshold, tuned for {metric} on held-out training rows",
     "own": "whatever the method does by itself",
@@ -122,6 +124,24 @@ def ranking_table(summary: Summary, standings: Standings) -> Table:
     if pooled := [name for name in standings.datasets if "" not in summary.variants(name)]:
         caption += f" For {', '.join(pooled)}, each fold is the average of the variants."
     return Table(f"ranking_{metric}", caption, titles, rows)
+
+
+def overview(summary: Summary, standings: Standings) -> Table:
+    """The ranking in short: each method's means over the data sets, on the main metrics."""
+    table, datasets = ranking_table(summary, standings), standings.datasets
+    kept = 3 + (len(datasets) > 1)  # up to the ranking's metric
+    titles, rows = (
+        [*table.columns[: kept - 1], joined(standings.metric)],
+        [[*row[:kept]] for row in table.rows],
+    )
+    others = [name for name in summary.results.study.metrics or MAIN_METRICS if name != standings.metric]
+    for metric in others[:MOST_METRICS]:
+        titles.append(metric)
+        for row, method in zip(rows, standings.methods + summary.floor, strict=False):
+            means = np.array([summary.mean(dataset, method, metric) for dataset in datasets], float)
+            row.append(number_cell(means.mean(), digits_for(metric)))
+    caption = f"Ranking by {standings.metric} on {', '.join(map(summary.dataset_label, datasets))}"
+    return Table("overview", caption, titles, rows).without_empty_columns()
 
 
 def _figure(summary: Summary, standings: Standings) -> Figure:
