@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 # Tests run side by side, and results must not depend on the number of cores.
@@ -12,6 +13,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+LIBRARIES = {"lightgbm": "lightgbm", "boomer": "mlrl"}  # of the methods that need the baselines extra
+
+
+def pytest_runtest_setup(item):
+    """Skip a test whose parameter `name` is a method whose library is not installed."""
+    name = item.callspec.params.get("name") if hasattr(item, "callspec") else None
+    if isinstance(name, str) and name in LIBRARIES and not find_spec(LIBRARIES[name]):
+        pytest.skip(f"{name} needs the baselines extra")
 
 
 @pytest.fixture(scope="session")

@@ -13,5 +13,6 @@ def bounds(lines):
 
 
 def test_every_dependency_has_the_lower_bound_that_is_tested():
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = project["dependencies"] + project["optional-dependencies"]["baselines"]
     assert bounds(declared) == bounds((ROOT / "requirements.lowest").read_text().splitlines())

@@ -46,6 +46,9 @@ METHODS = {
     "rakel": "methods.standard.rakel:RAkEL",
     "ml_knn": "methods.standard.ml_knn:MLkNN",
     "forest": "methods.standard.forest:Forest",
+    "lightgbm": "methods.baselines.lightgbm:LightGBM",
+    "boomer": "methods.baselines.boomer:Boomer",
+    "mpvae": "methods.baselines.mpvae:MPVAE",
     "label_tree": "methods.extreme.label_tree:LabelTree",
     "auto": "methods.auto.auto:Auto",
 }

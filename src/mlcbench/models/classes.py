@@ -20,6 +20,7 @@ PARTS = {
     "fitted_base": "methods.standard.base_learner:FittedBase",
     "powersets": "methods.standard.powersets:Powersets",
     "label_trees": "numerics.label_trees.search:LabelTrees",
+    "tree_sum": "numerics.trees.sums:TreeSum",
     "auto.bins": "numerics.trees.bins:Bins",
     "auto.boosting": "methods.auto.boosting:Boosting",
     "auto.distances": "numerics.distances:Distances",

@@ -77,11 +77,11 @@ class Forest(ThresholdMethod):
         """`voting` is trees x rows, and says which trees score which rows."""
         from mlcbench.numerics.trees.exact import Tree, add_leaf_shares
 
-        scores = np.zeros((X.shape[0], self.labels_))
+        scores, root = np.zeros((X.shape[0], self.labels_)), np.zeros(1, int)
         for rows in row_blocks(*X.shape, cells=MEMORY_CELLS):
             block = np.ascontiguousarray(to_dense(X[rows]), np.float64)
             for tree, votes in zip(self.trees_, voting[:, rows], strict=True):
-                add_leaf_shares(block, np.flatnonzero(votes), Tree(*tree), scores[rows])
+                add_leaf_shares(block, np.flatnonzero(votes), Tree(*tree), scores[rows], root)
         return scores / np.maximum(voting.sum(axis=0), 1)[:, None]
 
     def _tries(self, features: int) -> int:

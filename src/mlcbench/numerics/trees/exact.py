@@ -252,12 +252,15 @@ def _sort(entries: np.ndarray, first: np.int64, last: np.int64, bits: np.ndarray
 
 
 @compiled(boundscheck=True)
-def add_leaf_shares(X: np.ndarray, rows: np.ndarray, tree: Tree, scores: np.ndarray) -> None:
-    """For the given rows of X, add to `scores` the label shares of the leaf that they reach."""
+def add_leaf_shares(
+    X: np.ndarray, rows: np.ndarray, tree: Tree, scores: np.ndarray, roots: np.ndarray
+) -> None:
+    """For the given rows of X, add to `scores` the label shares of the leaf reached from each root."""
     features, thresholds, links, leaf_labels, leaf_shares = tree
-    for row in rows:
-        node = 0
-        while features[node] != LEAF:
-            node = links[node, np.int64(X[row, features[node]] > thresholds[node])]
-        for cell in range(links[node, 0], links[node, 1]):
-            scores[row, leaf_labels[cell]] += leaf_shares[cell]
+    for root in roots:
+        for row in rows:
+            node = np.int64(root)
+            while features[node] != LEAF:
+                node = links[node, np.int64(X[row, features[node]] > thresholds[node])]
+            for cell in range(links[node, 0], links[node, 1]):
+                scores[row, leaf_labels[cell]] += leaf_shares[cell]
