@@ -45,7 +45,7 @@ test-wheel: $(VENV)/.installed-test
 test-lowest:
 	$(PYTHON) -m venv $(LOWEST)
 	$(LOWEST)/bin/python -m pip install --quiet --no-compile --constraint requirements.lowest \
-		--editable . hypothesis openpyxl pytest pytest-xdist
+		--editable . hypothesis lightgbm openpyxl pytest pytest-xdist
 	$(LOWEST)/bin/python -m pytest -q --numprocesses auto --dist worksteal tests/workflow/test_tutorial.py \
 		tests/data/readers/table/test_reader.py tests/data/readers/test_matlab.py tests/data/test_download.py \
 		tests/released/test_released.py::test_a_new_sample_holds_only_registered_classes_and_gives_its_outputs
@@ -63,6 +63,8 @@ $(VENV)/.installed: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) --editable .
 	@touch $@
 
+# BOOMER's packages ask for older NumPy, SciPy and scikit-learn than the lock has, but work with these.
 $(VENV)/.installed-test: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) --editable ".[test,slurm]"
+	$(INSTALL) --editable ".[test,slurm]" lightgbm
+	$(INSTALL) --no-deps mlrl-boomer mlrl-common mlrl-util
 	@touch $@ $(VENV)/.installed
