@@ -2,7 +2,7 @@
 
 The files are synthetic. There are two peers: `read_csv` alone, and pandas with what it takes to get the same
 features and labels. Our time also covers judging each column and looking for leaks.
-Each reading runs in a process of its own, after its imports.
+Each reading runs in a process of its own, after its imports. CPU time on the main thread is its serial part.
 """
 
 import subprocess
@@ -38,8 +38,10 @@ def with_pandas(labels):
 path, reader, labels = sys.argv[1:]
 read = {"ours": lambda: load(path, labels=labels), "parse": lambda: pandas.read_csv(path)}
 before, wall, cpu = memory("VmRSS"), time.perf_counter(), time.process_time()
+serial = time.thread_time()
 data = read[reader]() if reader in read else with_pandas(labels)
 print(time.perf_counter() - wall, time.process_time() - cpu, memory("VmHWM") - before)
+print(time.thread_time() - serial)
 """
 
 
@@ -70,7 +72,7 @@ def textual(rng: np.random.Generator) -> pa.Table:
 
 
 def measure(path: Path, reader: str, labels: str) -> np.ndarray:
-    """The least wall seconds, CPU seconds and growth of peak memory."""
+    """The least wall seconds, CPU seconds, growth of peak memory and serial CPU seconds."""
     command = [sys.executable, "-c", MEASURE, str(path), reader, labels]
     runs = [subprocess.run(command, capture_output=True, check=True).stdout.split() for _ in range(REPEATS)]
     return np.array(runs, float).min(axis=0)
@@ -86,7 +88,8 @@ def run() -> Iterator[Comparison]:
             what, note = f"Read a million-row {name} CSV", f"{size:.0f} MB"
             for peer, peer_name in (parse, "pandas.read_csv"), (same, "pandas, to the same result"):
                 yield Comparison(f"{what}, wall time", ours[0], peer[0], peer_name, 1, note=note)
-                yield Comparison(f"{what}, CPU time", ours[1], peer[1], peer_name, note=note)
+                serial = f"serial: {ours[3]:.2f} s of ours, {peer[3]:.2f} s of theirs"
+                yield Comparison(f"{what}, CPU time", ours[1], peer[1], peer_name, note=serial)
             peak, limit = ours[2] / 1e6, f"{MEMORY_FACTOR} times the file"
             note = f"pandas.read_csv: {parse[2] / 1e6:.0f} MB"
             yield Comparison(f"{what}, peak memory", peak, MEMORY_FACTOR * size, limit, 1, "MB", note)

@@ -107,7 +107,7 @@ def _flag_groups(columns: dict[str, Column]) -> list[list[str]]:
 
 def _flag_spelling(column: Column) -> str | None:
     """How a column of flags writes its yes. A few stray values pass, so that reading reports them."""
-    if column.is_list or len(column.class_names) > 2 or len(column.head.distinct[0]) > 20:
+    if column.is_list or len(column.class_names) > 2 or len(column.head.words) > 20:
         return None
     words, places = column.distinct
     flags, counts = flags_of(words), np.bincount(places)
@@ -121,14 +121,14 @@ def _flag_spelling(column: Column) -> str | None:
 
 
 def _has_strays(column: Column) -> bool:
-    return WRONG in flags_of(column.distinct[0])
+    return WRONG in flags_of(column.words)
 
 
 def _tag_groups(columns: dict[str, Column]) -> list[list[str]]:
     """Columns such as Tag1, Tag2, Tag3, and neighbours that each hold one name or nothing."""
 
     def stem(name: str) -> str | bool | None:
-        words = columns[name].head.distinct[0]
+        words = columns[name].head.words
         filled = words.filter(~matches(words, MISSING))
         if len(filled) == 1 < len(words) and columns[name].is_text and not name[-1:].isdigit():
             return True
@@ -154,7 +154,7 @@ def _tag_groups(columns: dict[str, Column]) -> list[list[str]]:
 
 def _shares_names(columns: list[Column]) -> bool:
     """Whether the same names occur in several of them, or each holds a single one."""
-    words = [set(it.head.distinct[0].filter(~it.head.numerals.missing).to_pylist()) for it in columns]
+    words = [set(it.head.words.filter(~it.head.numerals.missing).to_pylist()) for it in columns]
     is_ragged = any(column.head.numerals.missing.any() for column in columns)
     is_shared = len(set().union(*words)) < sum(map(len, words)) or max(map(len, words)) == 1
     is_likely = is_shared and (is_ragged or _LABEL_NAME.search(columns[0].name))
@@ -173,7 +173,7 @@ def _labels_in(columns: list[Column], options: TableOptions) -> Labels | None:
 
 def _listing(name: str, column: Column, options: TableOptions) -> _Candidate | None:
     """Cells that list names which recur, or that a column's name calls labels."""
-    is_named, words = bool(_LABEL_NAME.search(name)), column.head.distinct[0]
+    is_named, words = bool(_LABEL_NAME.search(name)), column.head.words
     if column.class_names:
         return _Candidate([name], "lists" if column.is_list else "classes")
     if not (column.is_list or column.is_text or is_named) or are_dates(name, words[:50]):

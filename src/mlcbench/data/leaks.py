@@ -27,6 +27,7 @@ _IN_ORDER = 0.95  # the share of a running number's steps that go one way
 _DENSE_RANGE = 1.25  # a shuffled running number spans at most so many numbers for each row
 _SORTED_DEVIATIONS = 4  # by which neighbours share a label more often than chance has it, in a sorted file
 _ALL_LABELS = -1
+_WHOLE = re.compile(r"[0-9]+(\.0*)?")
 # Whole numbers under such a name measure something, even if the file is sorted by them.
 _QUANTITY_NAME = re.compile(
     r"(?i)(^|[\W_])(year|yr|jahr|age|month|week|day|hour|minute|second|duration|price|cost|amount|income|salary"
@@ -64,14 +65,17 @@ class LabelCopies:
         counts, unknown = self.labels.positives.getnnz(axis=1), self.labels.unknown
         return counts if unknown is None else np.where(unknown.getnnz(axis=1), np.nan, counts)
 
-    def match_count(self, values: np.ndarray) -> Match | None:
+    def _match_count(self, codes: np.ndarray, words: Sequence[str]) -> Match | None:
         """For numbers that say how many labels a row has, or whether it has any."""
-        known = ~np.isnan(values + self._counts)
-        values, counts = values[known], self._counts[known]
-        if not len(values) or not any(np.array_equal(values, it) for it in (counts, counts > 0, counts == 0)):
-            return None
-        unusual = len(values) - int(np.bincount(values.astype(int)).max())
-        is_rare = values.max() <= 1 and unusual < min(_FEW_ROWS, len(values) * _FEW_SHARE)
+        numbers = np.array([*(float(it) if _WHOLE.fullmatch(it) else -1 for it in words), np.nan])
+        for rows in slice(_HEAD_ROWS), slice(None):
+            values, counts = numbers[np.maximum(codes[rows], -1)], self._counts[rows]
+            known = ~np.isnan(values + counts)
+            values, counts = values[known], counts[known]
+            if not any(np.array_equal(values, it) for it in (counts, counts > 0, counts == 0)):
+                return None
+        unusual = len(values) - int(np.bincount(values.astype(int), minlength=1).max())
+        is_rare = values.max(initial=0) <= 1 and unusual <= min(_FEW_ROWS, len(values) * _FEW_SHARE)
         return None if is_rare else Match(_ALL_LABELS, _log_choose(len(values), unusual), False)
 
     def may_repeat(self, distinct_values: int) -> bool:
@@ -80,10 +84,13 @@ class LabelCopies:
 
     def match_values(self, name: str, codes: np.ndarray, words: Sequence[str]) -> Match | None:
         """For a column whose row i holds `words[codes[i]]`, or nothing if that code is negative."""
+        return self._match_each(name, codes, words) or self._match_count(codes, words)
+
+    def _match_each(self, name: str, codes: np.ndarray, words: Sequence[str]) -> Match | None:
         missing = codes < 0
         counts = np.bincount(codes[~missing], minlength=len(words))
         if np.count_nonzero(counts) == 1 and missing.any():  # a mark, or nothing
-            return self.match_values(name, missing.astype(np.int8), ["", ""])
+            return self._match_each(name, missing.astype(np.int8), ["", ""])
         complete = self.labels.unknown is None and not missing.any()
         if (
             complete
@@ -168,9 +175,9 @@ def named_like_quantity(name: str) -> bool:
 def is_running_number(name: str, values: np.ndarray, labels: Labels) -> bool:
     """Whether whole numbers never repeat, and leave hardly a gap or follow a file that is sorted by label.
 
-    `values` may be those of the first rows only. With gaps, and in any other file, they give nothing away.
+    In any other file, rising numbers with gaps do no harm. `labels` may be those of the first rows only.
     """
-    labels, values = labels[: len(values)], values[~np.isnan(values)]
+    values = values[: len(labels)][~np.isnan(values[: len(labels)])]
     for part in values[:_HEAD_ROWS], values:
         if len(part) < ENOUGH_ROWS or (part % 1).any() or not np.diff(np.sort(part, kind="stable")).all():
             return False
@@ -191,12 +198,12 @@ def _is_sorted(labels: Labels) -> bool:
 
 def find_leaks(data: Dataset, keep: object = None) -> dict[int, str]:
     """The positions of the features that are leaks, each with its reason. `keep` names some to pass over."""
-    X = data.X["table"] if isinstance(data.X, Views) and "table" in data.X.named else data.X
+    X: Matrix = data.X["table"] if isinstance(data.X, Views) and "table" in data.X.named else data.X
     if not (isinstance(X, np.ndarray) or sparse.issparse(X)):
         return {}
     layout, copies = Layout.of(data.layout), LabelCopies(data.labels)
     categories = getattr(X, "categories", {})
-    training = slice(None) if data.parts is None else data.parts == TRAIN
+    training = data.labels if data.parts is None else data.labels[data.parts == TRAIN]
     suspects = {
         _feature_name(data, place): place for place in _suspects(X, data.labels, bool(data.feature_names))
     }
@@ -206,7 +213,7 @@ def find_leaks(data: Dataset, keep: object = None) -> dict[int, str]:
         if name in kept or name in layout.dates or (data.feature_names and name not in layout.features):
             continue
         values = np.asarray(to_dense(X[:, [place]])).ravel()
-        if place not in categories and is_running_number(name, values[training], data.labels):
+        if place not in categories and is_running_number(name, values, training):
             leaks[place] = RUNNING_NUMBER
         elif copies.may_repeat(len(np.unique(values[:_HEAD_ROWS]))):
             levels, codes = np.unique(values, return_inverse=True)
@@ -216,7 +223,7 @@ def find_leaks(data: Dataset, keep: object = None) -> dict[int, str]:
             ]
             matches[name] = copies.match_values(
                 name, np.where(np.isnan(values), -1, codes), words[: np.count_nonzero(levels == levels)]
-            ) or copies.match_count(values)
+            )
     confirmed = copies.confirmed(matches, X.shape[1])
     return leaks | {suspects[name]: copies.reason(label) for name, label in confirmed.items()}
 
@@ -261,7 +268,7 @@ def without_leaks(data: Dataset, leaks: Mapping[int, str], where: object) -> Dat
 
 def without_features(data: Dataset, places: Sequence[int]) -> Dataset:
     """The data set without the columns of its table at these `places`."""
-    X = data.X["table"] if isinstance(data.X, Views) else data.X
+    X: Matrix = data.X["table"] if isinstance(data.X, Views) else data.X
     kept = np.delete(np.arange(X.shape[1]), places)
     old = getattr(X, "categories", {})
     categories = (

@@ -385,7 +385,7 @@ def test_many_labels_stay_sparse(tmp_path):
     assert (labels.shape, labels.positives.nnz) == ((60_000, 120_000), 120_000)
 
 
-@pytest.mark.parametrize("form", ["{} ({}0%)", "{} {}0%", "{} [0.{}]", "{} ({})"])
+@pytest.mark.parametrize("form", ["{} ({}0%)", "{} {}0%", "{} [0.{}]", "{} ({})", "{1}. {0}"])
 def test_a_score_beside_each_name_is_refused(songs, form):
     cells = [
         ";".join(form.format(name, 3 + row % 5) for name in names) for row, names in enumerate(songs.lists)
@@ -418,3 +418,11 @@ def test_a_row_that_nobody_has_labelled_is_unknown(songs, tmp_path, columns):
     (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, rows)))
     songs.Y[9] = -1
     songs.check(tmp_path / "t.jsonl", labels=next(iter(rows[0])))
+
+
+@pytest.mark.parametrize("printed", [json.dumps, ascii, lambda names: str([it.encode() for it in names])])
+def test_escapes_in_a_printed_list_are_resolved(songs, printed):
+    names = ["a\\b", "it's", "é", "😀"]
+    songs.check(
+        songs.cells(printed(np.array(names)[row == 1].tolist()) for row in songs.Y), names, labels="tags"
+    )

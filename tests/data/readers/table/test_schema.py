@@ -274,6 +274,8 @@ def test_columns_of_other_types_are_left_out(songs, tmp_path):
         ("Unnamed: 0", lambda row: row % 15, None),
         ("pmid", lambda row: 10**7 + row * 7919 % 1000, None),
         ("paper_id", lambda row: f"2101.{row * 7:05}", None),
+        ("patientid", lambda row: row // 2, None),
+        ("MRN", lambda row: f"{row // 2:07}", None),
         ("ticket", lambda row: 500 + row**2, "numbers"),
         ("ticket", lambda row: 500 + row * 7 % 30, None),
         ("price", lambda row: 500 + row * 7919 % 1000, "numbers"),

@@ -21,6 +21,7 @@ from mlcbench.errors import InputError
 TEXT = pa.large_string()
 SAMPLE_ROWS = 200
 _FILLERS = " \t\n\xa0\u3000-–—"  # what people put for nothing
+_STARTS_NUMBERS = r"^[\w.]*[\[({]+\s*[\w.(]*[-+.\d]+[,)\s]"
 _AROUND_NUMBERS = r"[A-Za-z_.]+\d*\(|\w+=[^,()]*|[\[\](){},]"  # as in array([1.5, 2. ], dtype=float32)
 
 
@@ -83,9 +84,9 @@ class Column:
         return InputError(f"{self.place(int(row))}: {cell} in column {shown(self.name)} {cause}")
 
     def refuse(self, wrong: np.ndarray, cause: str) -> None:
-        """Stop at the first row that holds one of the `distinct` words that are marked as `wrong`."""
+        """Stop at the first row that holds one of the `words` that are marked as `wrong`."""
         if wrong.any():
-            raise self.error(wrong[self.distinct[1]].argmax(), cause)
+            raise self.error(wrong[self.codes].argmax(), cause)
 
     def take(self, rows: np.ndarray) -> "Column":
         """These rows, which keep their places for messages."""
@@ -99,13 +100,21 @@ class Column:
 
     @cached_property
     def distinct(self) -> tuple[pa.Array, np.ndarray]:
-        """The different words, and each row's place among them."""
+        """The different `words`, and as `codes` each row's place among them."""
         return distinct(strings(self.cells) if self.is_list else self.cells)
+
+    @property
+    def words(self) -> pa.Array:
+        return self.distinct[0]
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self.distinct[1]
 
     @cached_property
     def numerals(self) -> Numerals:
-        """The `distinct` words as numbers."""
-        return Numerals(self.distinct[0])
+        """The `words` as numbers."""
+        return Numerals(self.words)
 
     @cached_property
     def plain(self) -> pa.ChunkedArray | None:
@@ -120,18 +129,12 @@ class Column:
     @cached_property
     def places(self) -> list["Column"]:
         """A column for each place, if the cells are equally long lists of numbers, typed or printed."""
-        lists = self.cells.combine_chunks() if self.is_list else None
-        if (
-            self.is_text
-            and matches(self.head.distinct[0], r"^[\w.]*[\[({]+\s*[\w.(]*[-+.\d]+[,)\s]").mean() > 0.4
-        ):
+        if self.is_list and self.cells.type.value_type != TEXT:
+            lists = self.cells.combine_chunks()
+        elif self.is_text and matches(self.head.words, _STARTS_NUMBERS).mean() > 0.4:
             bare = pc.utf8_trim_whitespace(pc.replace_substring_regex(self.cells, _AROUND_NUMBERS, " "))
             lists = pc.utf8_split_whitespace(pc.if_else(matches(bare, MISSING), None, bare)).combine_chunks()
-        if (
-            lists is None
-            or lists.null_count == len(lists)
-            or (self.is_list and lists.type.value_type == TEXT)
-        ):
+        else:
             return []
         items, lengths = lists.flatten(), np.asarray(pc.list_value_length(lists).fill_null(0))
         usual = int(np.bincount(lengths, lengths > 0).argmax())
@@ -214,9 +217,8 @@ def spelling_key(word: str) -> str:
 def spellings(words: pa.Array, counts: np.ndarray) -> tuple[list[str], np.ndarray]:
     """Each name in its commonest spelling, sorted, and each word's place there: -1 if empty, -2 for `?`."""
     names, keys = words.to_pylist(), pc.ascii_lower(words).to_pylist()
-    key_of = (
-        folded if matches(words, r"^\w*\d\.\d*[1-9]").any() else spelling_key
-    )  # codes such as 428.0 differ from 428
+    # Beside 401.9, the codes 428 and 428.0 differ.
+    key_of = folded if matches(words, r"^\w*\d\.\d*[1-9]").any() else spelling_key
     for place in np.flatnonzero(matches(words, r"[^ -~]|  |\.$|[.,]0+$")).tolist():  # the others are tidy
         names[place] = unicodedata.normalize("NFC", " ".join(names[place].split()))
         keys[place] = key_of(names[place])
@@ -262,12 +264,8 @@ def normalised(cells: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(kind):
         return normalised(cells.cast(pa.dictionary(kind.index_type, TEXT)).cast(TEXT))
     if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind) or pa.types.is_large_list(kind):
-        item = kind.value_type
-        return cells.cast(
-            pa.large_list(
-                item if pa.types.is_integer(item) else pa.float64() if pa.types.is_floating(item) else TEXT
-            )
-        )
+        item = pa.float64() if pa.types.is_floating(kind.value_type) else TEXT
+        return cells.cast(pa.large_list(kind.value_type if pa.types.is_integer(kind.value_type) else item))
     if pa.types.is_boolean(kind):
         return cells.cast(pa.int8())
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):

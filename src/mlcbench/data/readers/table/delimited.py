@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -80,9 +80,7 @@ def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
         is_long = sample[-1].end < len(content) and names is not None
         types = _types(names or [], rows[at + 1 :], wanted) if is_long else {}
         parsing = pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            quote_char=quoted and '"',
-            ignore_empty_lines=width > 1,
+            delimiter=delimiter, quote_char=quoted and '"', ignore_empty_lines=width > 1
         )
         arrays = _parse_regular(blocks, width, parsing, types)
     if arrays is None:
@@ -108,7 +106,7 @@ def _records(content: Content, delimiter: str, start: int, quoted: bool = True) 
         while end < len(content):
             yield content[end : (end := content.find(b"\n", end) + 1 or len(content))].decode()
 
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader, line = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, quoting=quoting), first
     for cells in reader:
         yield _Record(line, start, start := end, cells)
@@ -124,10 +122,8 @@ def _sample(content: Content, delimiter: str, start: int = 0, through: int = 0) 
     records: list[_Record] = []
     for record in _records(content, delimiter, start):
         records += [record] if record.cells else []
-        if (
-            len(records) >= (_LEAST_ROWS if record.end > _SAMPLE_BYTES else SAMPLE_ROWS)
-            and record.line > through
-        ):
+        enough = _LEAST_ROWS if record.end > _SAMPLE_BYTES else SAMPLE_ROWS
+        if len(records) >= enough and record.line > through:
             break
     return records
 
@@ -142,18 +138,12 @@ def _choose_delimiter(content: Content, wanted: Wanted, path: Path) -> str:
         hits = max((count_expected(row, wanted.names) for row in rows), default=0)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         width = max(widths, key=lambda size: (widths[size], size), default=0)
-        named = not hits or any(
-            width - 1 <= len(row) > 1 and count_expected(row, wanted.names) for row in rows
-        )
-        if not named or widths[width] < len(rows) / 4:
+        wide = (row for row in rows if len(row) >= max(width - 1, 2))
+        is_named = not hits or any(count_expected(row, wanted.names) for row in wide)
+        if not is_named or widths[width] < len(rows) / 4:
             return hits, False, 0, 0, delimiter == default
-        return (
-            hits,
-            hits > 0 and delimiter == wanted.dialect.delimiter,
-            widths[width] / len(rows),
-            width,
-            False,
-        )
+        as_trained = hits > 0 and delimiter == wanted.dialect.delimiter
+        return hits, as_trained, widths[width] / len(rows), width, False
 
     others = "\t;|," + " " * bool(re.match(rb'"[^"\n]*" "', start)) + (wanted.dialect.delimiter or "")
     present = [mark for mark in dict.fromkeys(others) if mark.encode() in start or mark == default]

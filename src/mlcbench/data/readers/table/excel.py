@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
@@ -34,19 +35,12 @@ def read_workbook(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
         titles = visible if given.sheet is None else Names(book.sheet_names, path).find(given.sheet, "sheet")
-        sheets = {
-            title: sheet
-            for title in titles
-            if (sheet := book.get_sheet_by_name(title, load_merged_cells=True)).start
-        }
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=True) for title in titles}
+        sheets = {title: sheet for title, sheet in sheets.items() if sheet.start}
         if not sheets:
             raise InputError(f"{path}: it holds no rows of data")
-        hits = {
-            title: max(
-                count_expected(row, wanted.names) for row in _as_text(sheet.to_python(nrows=SAMPLE_ROWS))
-            )
-            for title, sheet in sheets.items()
-        }
+        tops = {title: _as_text(sheet.to_python(nrows=SAMPLE_ROWS)) for title, sheet in sheets.items()}
+        hits = {title: max(count_expected(row, wanted.names) for row in top) for title, top in tops.items()}
         best = [title for title in hits if hits[title] == max(hits.values())]
         best = [title for title in best if title == wanted.dialect.sheet] or best
         if len(best) > 1 and hits[best[0]]:
@@ -92,7 +86,7 @@ def read_workbook(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
     return table
 
 
-def _as_text(rows: list[list[object]]) -> list[list[str]]:
+def _as_text(rows: Sequence[Sequence[object]]) -> list[list[str]]:
     return [list(map(text_of, row)) for row in rows]
 
 
@@ -109,18 +103,12 @@ def _column_number(letters: bytes) -> int:
 
 def _sheet_xml(members: dict[str, bytes], title: str) -> bytes:
     sheets = ElementTree.fromstring(members["workbook.xml"]).iterfind(".//{*}sheet")
-    keys = [
-        key
-        for sheet in sheets
-        if sheet.get("name") == title
-        for name, key in sheet.items()
-        if name.endswith("}id")
-    ]
+    sheet = {sheet.get("name"): sheet for sheet in sheets}[title]
+    key = next((key for name, key in sheet.items() if name.endswith("}id")), None)
     targets = {
-        link.get("Id"): link.get("Target", "")
-        for link in ElementTree.fromstring(members["workbook.xml.rels"])
+        it.get("Id"): it.get("Target", "") for it in ElementTree.fromstring(members["workbook.xml.rels"])
     }
-    return members[PurePosixPath(targets[keys[0]]).name.lower()]
+    return members[PurePosixPath(targets[key]).name.lower()]
 
 
 def _bounded_members(path: Path, content: bytes) -> dict[str, bytes]:

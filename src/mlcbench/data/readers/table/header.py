@@ -95,7 +95,7 @@ def named_table(
         name = " ".join(header[number - 1].split()) if header else ""
         cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
         column = Column(name, cells, lambda row: f"{where}, {line_of(row)}")
-        if name or not (matches(column.distinct[0], _BLANK).all()):
+        if name or not (matches(column.words, _BLANK).all()):
             column.name = name if name or (header and not columns) else f"column_{number}"
             columns[f"{column.name} ({number})" if column.name in columns else column.name] = column
     table = RawTable(str(where), columns, dialect)

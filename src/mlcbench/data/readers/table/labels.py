@@ -1,7 +1,6 @@
 """A table's labels: a column of flags for each, or cells that list them."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -37,9 +36,11 @@ _MARKS = {
 }
 _NO_FLAG = "is no label's value: expected 0 or 1, yes or no, true or false"
 _PAIR = r"^(?P<name>.*\S)\s*[-:=]\s*?(?P<value>-?[^-:=\s]+)$"
-_SCORED = r"^(?P<name>.*?\S)(?:[\s:=]*[(\[]\s*\d[\d.,]*\s*%?[)\]]|[\s:=]+(?:\d[\d.,]*\s*%|0[.,]\d+))$"
-_MOST_FLAG_WORDS = 50
-_SAMPLE_ITEMS = 10_000
+# What stands beside a name in `bug (40%)`, `bug 0.4` or `2. bug`.
+_FIGURE = r"^\d+[.)]\s|[\s:=]*[(\[]\s*\d[\d.,]*\s*%?[)\]]$|[\s:=]+(\d[\d.,]*\s*%|0[.,]\d+)$"
+_CUT = r"""^'[^']*$|^"[^"]*$|^[^"]*\pL"$|^[\[{]['"]"""  # a name that keeps a quote of the list around it
+MOST_FLAG_WORDS = 50
+_SAMPLE_WORDS, _SAMPLE_ITEMS = 1000, 10_000
 
 
 def flags_of(words: pa.Array) -> np.ndarray:
@@ -51,22 +52,16 @@ def flags_of(words: pa.Array) -> np.ndarray:
         return FLAG_WORDS.get(word, _MARKS.get(word, UNSURE if re.match(MISSING, word) else WRONG))
 
     flags = np.full(len(words), WRONG, np.int8)
-    flags[: _MOST_FLAG_WORDS * 20] = [
-        flag(folded(word)) for word in words[: _MOST_FLAG_WORDS * 20].to_pylist()
-    ]
+    flags[:_SAMPLE_WORDS] = [flag(folded(word)) for word in words[:_SAMPLE_WORDS].to_pylist()]
     return flags
 
 
 def row_flags(column: Column) -> np.ndarray:
     """The flag that each row's cell stands for."""
-    cells = column.cells
-    if (
-        cells.type == pa.int8()
-        and not cells.null_count
-        and np.isin(list(pc.min_max(cells).as_py().values()), (0, 1)).all()
-    ):
-        return np.asarray(cells)
-    return flags_of(column.distinct[0])[column.distinct[1]]
+    """Each row's cell, as `flags_of` gives it."""
+    if column.cells.type == pa.int8() and (flags := np.asarray(column.cells)).min() >= 0 and flags.max() <= 1:
+        return flags
+    return flags_of(column.words)[column.codes]
 
 
 def read_labels(columns: list[Column], separator: str | None, unknown: int | None) -> tuple[Labels, str]:
@@ -82,57 +77,48 @@ def read_labels(columns: list[Column], separator: str | None, unknown: int | Non
     names = [column.name for column in columns]
     if len(set(names)) < len(names):
         raise InputError(f"{first.place(0)}: two columns are named {shown(max(names, key=names.count))}")
-    labels = _from_flags(flags, names, unknown, lambda row, label: columns[label].error(row, _NO_FLAG), first)
-    return labels, COLUMNS
+    return _from_flags(flags, names, unknown, columns), COLUMNS
 
 
 def _are_flags(columns: list[Column]) -> bool:
     """Whether any of them is a column of flags. Among several, it may have stray values."""
     for column in columns:
-        if not column.is_list and not column.class_names and len(column.head.distinct[0]) <= _MOST_FLAG_WORDS:
+        if not column.is_list and not column.class_names and len(column.head.words) <= MOST_FLAG_WORDS:
             counts = np.bincount(row_flags(column) + 1, minlength=WRONG + 2)
-            has_strays = counts[WRONG + 1] > 0 and not (
-                len(columns) > 1 and counts[WRONG + 1] < counts[:3].sum() / 4
-            )
-            if not has_strays and (counts[:3].any() or len(columns) == 1):
+            written, strays = counts[:3].sum(), counts[WRONG + 1]
+            if (strays < written / 4) if len(columns) > 1 else not strays:
                 return True
     return False
 
 
-def _from_flags(
-    flags: np.ndarray,
-    names: list[str],
-    unknown: int | None,
-    wrong: Callable[[int, int], InputError],
-    where: Column,
-) -> Labels:
+def _from_flags(flags: np.ndarray, names: list[str], unknown: int | None, columns: list[Column]) -> Labels:
+    """`flags` has a column for each of the `names`. They were read from as many `columns`, or from one."""
+
+    def place(row: int, label: int) -> str:
+        return f"{columns[0].place(row)}: the label {shown(names[label])}"
+
     if flags.max() == WRONG:
-        raise wrong(*np.argwhere(flags == WRONG)[0].tolist())
+        row, label = np.argwhere(flags == WRONG)[0].tolist()
+        raise columns[label % len(columns)].error(row, "holds what " * (len(names) > len(columns)) + _NO_FLAG)
     unsure = None
     if flags.max() > 1:
         # A no is written as such, or else as a dash, or else not at all. The other signs then mean unknown.
         no = next((sign for sign in (0, -1, DASH, BLANK) if sign != unknown and (flags == sign).any()), None)
         if no is None:
-            row, label = np.argwhere(flags > 1)[0].tolist()
             cause = "is marked as missing, but no label is ever written as a no; write 0 for a no, or nothing"
-            raise InputError(f"{where.place(row)}: the label {shown(names[label])} {cause}")
+            raise InputError(f"{place(*np.argwhere(flags > 1)[0].tolist())} {cause}")
         flags = np.where(flags == no, min(no, 0), flags)
         unsure = flags > 1
         flags[unsure] = 1
-    Y = label_matrix(
-        flags, unknown, lambda row, label: f"{where.place(row)}: the label {shown(names[label])}"
-    )
-    return Labels.from_matrix(
-        Y if unsure is None else np.where(unsure, np.int8(UNKNOWN), Y), LabelSpace(names)
-    )
+    Y = label_matrix(flags, unknown, place)
+    Y = Y if unsure is None else np.where(unsure, np.int8(UNKNOWN), Y)
+    return Labels.from_matrix(Y, LabelSpace(names))
 
 
 def _from_tag_columns(columns: list[Column], separator: str | None) -> Labels | None:
     """None if these are rather targets with several values: they are numbers, or rows hold a value twice."""
-    holds_lists = [
-        column.is_list or matches(column.distinct[0], r"[;|]|^\[.*\]$").any() for column in columns
-    ]
-    parts = [list_items(column, separator or (None if any(holds_lists) else "\n")) for column in columns]
+    has_lists = any(it.is_list or matches(it.words, r"[;|]|^\[.*\]$").any() for it in columns)
+    parts = [list_items(column, separator or (None if has_lists else "\n")) for column in columns]
     words, codes = distinct(pa.chunked_array([part.words.take(part.codes) for part in parts], TEXT))
     rows = np.concatenate([part.rows for part in parts])
     if matches(words, f"^{SCALAR}$").mean() > 0.5 and len(rows) == len(columns) * len(columns[0]):
@@ -152,27 +138,31 @@ def _from_items(items: Items, separator: str | None, unknown: int | None) -> tup
     if (labels := _from_pairs(listed, unknown)) is not None:
         return labels, "names, each with a yes or a no"
     labels = _named(items)
-    names = pa.array(labels.space.names, TEXT)
-    stems = pc.extract_regex(names, _SCORED).flatten()[0].drop_null()
-    if not separator and len(stems) > len(names) / 2 and 1 < len(stems.unique()) <= 0.75 * len(stems):
-        cause = "has a score or a count beside each label; delete those, or set `separator` to keep them"
-        raise items.error(matches(items.words, _SCORED).argmax(), cause)
-    unmatched = pc.not_equal(
-        pc.count_substring_regex(names, r"[\[({]"), pc.count_substring_regex(names, r"[\])}]")
-    )
-    cut = np.asarray(unmatched) & matches(names, r"\w") & ~matches(names, r"^\w\w?\)[^()]*$") | matches(
-        names, r"""^'[^']*$|^"[^"]*$|^[^"]*\pL"$|^[\[{]['"]"""
+    _refuse_junk(labels, items, separator)
+    return labels, f"{LISTS}, split at {' '.join(map(repr, items.separators))}" if items.separators else LISTS
+
+
+def _refuse_junk(labels: Labels, items: Items, separator: str | None) -> None:
+    """Stop at names that show the cells to have been misread, however that came about."""
+    column, names = items.column, pa.array(labels.space.names, TEXT)
+
+    def error(wrong: np.ndarray | np.intp, cause: str) -> InputError:
+        return column.error(labels.positives[:, wrong].nonzero()[0].min(), cause)
+
+    figured = matches(names, _FIGURE)
+    stems = pc.replace_substring_regex(names.filter(figured), _FIGURE, "").unique()
+    if not separator and figured.mean() > 0.5 and 1 < len(stems) <= 0.75 * figured.sum():
+        raise error(figured, "has a score or a count beside each label; delete those, or set `separator`")
+    opened, closed = (np.asarray(pc.count_substring_regex(names, it)) for it in (r"[\[({]", r"[\])}]"))
+    cut = (opened != closed) & matches(names, r"\w") & ~matches(names, r"^\w\w?\)[^()]*$") | matches(
+        names, _CUT
     )
     if cut.any() and (items.separators or not column.is_list) and (not separator or cut.mean() > 0.25):
         cause = f"gives the label {shown(names[cut.argmax()])}, whose brackets or quotes do not match"
-        row = labels.positives[:, int(cut.argmax())].nonzero()[0][0]
-        raise column.error(row, f"{cause}; correct it, or set `separator`")
-    known_rows = len(labels) - (
-        0 if labels.unknown is None else np.count_nonzero(labels.unknown.getnnz(axis=1))
-    )
+        raise error(cut.argmax(), f"{cause}; correct it, or set `separator`")
+    known_rows = len(labels) if labels.unknown is None else (labels.unknown.getnnz(axis=1) == 0).sum()
     if known_rows > 3 and len(names) > 1 and labels.support.min() >= known_rows:
-        raise column.error(listed.rows[0], "gives the labels that every row has, so they cannot be meant")
-    return labels, f"{LISTS}, split at {' '.join(map(repr, items.separators))}" if items.separators else LISTS
+        raise error(labels.support > 0, "gives the labels that every row has, so they cannot be meant")
 
 
 def _named(items: Items) -> Labels:
@@ -187,12 +177,9 @@ def _named(items: Items) -> Labels:
         places = np.array([numbers[word] for word in words])
     check_size(column.name, len(column), labels=len(names))
     columns = places[items.codes]
-    labels = Labels.from_cells(
-        items.rows[columns >= 0], columns[columns >= 0], len(column), LabelSpace(names)
-    )
-    return with_unknown_rows(
-        labels, np.bincount(items.rows[columns == -2], minlength=len(column)) > 0, column.name
-    )
+    is_named, unsure = columns >= 0, np.bincount(items.rows[columns == -2], minlength=len(column)) > 0
+    labels = Labels.from_cells(items.rows[is_named], columns[is_named], len(column), LabelSpace(names))
+    return with_unknown_rows(labels, unsure, column.name)
 
 
 def with_unknown_rows(labels: Labels, unsure: np.ndarray, name: str) -> Labels:
@@ -201,13 +188,10 @@ def with_unknown_rows(labels: Labels, unsure: np.ndarray, name: str) -> Labels:
         return labels
     check_size(f"the rows with unknown labels in {shown(name)}", unsure.sum(), labels.shape[1], dense=True)
     whole_rows = sparse.kron(unsure[:, None], np.ones((1, labels.shape[1])), "csr").astype(np.int32)
-    unknown = whole_rows > labels.positives
-    return replace(
-        labels,
-        unknown=(unknown if labels.unknown is None else unknown + (labels.unknown > 0))
-        .astype(np.int32)
-        .sorted_indices(),
-    )
+    unknown = (
+        whole_rows if labels.unknown is None else whole_rows.maximum(labels.unknown)
+    ) > labels.positives
+    return replace(labels, unknown=unknown.astype(np.int32).sorted_indices())
 
 
 def _from_places(items: Items, unknown: int | None) -> Labels | None:
@@ -218,9 +202,8 @@ def _from_places(items: Items, unknown: int | None) -> Labels | None:
         return None
     lengths = np.bincount(items.rows, minlength=len(column))
     width = int(np.bincount(lengths, lengths > 1).argmax())
-    repeats = len(
-        np.unique(items.rows[:_SAMPLE_ITEMS].astype(np.int64) * len(flags) + items.codes[:_SAMPLE_ITEMS])
-    ) < len(items.rows[:_SAMPLE_ITEMS])
+    pairs = items.rows[:_SAMPLE_ITEMS].astype(np.int64) * len(flags) + items.codes[:_SAMPLE_ITEMS]
+    repeats = len(np.unique(pairs)) < len(pairs)
     is_known = np.bincount(items.rows, flags[items.codes] != UNSURE, len(column)) > 0
     odd = is_known & (lengths != width)
     if width < 2 or not (repeats or not odd.any()):
@@ -232,10 +215,7 @@ def _from_places(items: Items, unknown: int | None) -> Labels | None:
     counts = [np.count_nonzero(cells == value) for value in (-1, 0, 1)]
     if unknown is None and 0 < counts[0] < min(counts[1:]):  # too rare to mean no
         unknown = -1
-    names = [f"{column.name}_{number}" for number in range(width)]
-    return _from_flags(
-        cells, names, unknown, lambda row, _: column.error(row, f"holds what {_NO_FLAG}"), column
-    )
+    return _from_flags(cells, [f"{column.name}_{number}" for number in range(width)], unknown, [column])
 
 
 def _from_pairs(items: Items, unknown: int | None) -> Labels | None:
@@ -253,6 +233,4 @@ def _from_pairs(items: Items, unknown: int | None) -> Labels | None:
     check_size(column.name, len(column), len(names), dense=True)
     cells = np.full((len(column), len(names)), BLANK, np.int8)
     cells[items.rows, places[items.codes]] = flags[items.codes]
-    return _from_flags(
-        cells, names, unknown, lambda row, _: column.error(row, f"holds what {_NO_FLAG}"), column
-    )
+    return _from_flags(cells, names, unknown, [column])

@@ -1,6 +1,9 @@
 """The items that a column's cells list: parted by a separator, or printed as a list or an object."""
 
+import ast
+import json
 import re
+import warnings
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -9,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlcbench.data.readers.fields import unescape
 from mlcbench.data.readers.layout import folded
 from mlcbench.data.readers.table.cells import TEXT, Column, distinct, strings
 from mlcbench.data.readers.table.numerals import ERROR_VALUE, MISSING, matches
@@ -126,20 +128,20 @@ def _listed(column: Column, separator: str | None) -> tuple[Items, bool]:
     is_printed = matches(words, r"^[\[({]+['\"]").any() or (not separator and printed.mean() > 0.5)
     unknown = MISSING.replace("(|", "(") if is_printed else f"{_UNKNOWN}|^{column.missing_word or '[?]'}$"
     items = Items(column, rows, codes, pc.if_else(matches(words, unknown), "?", words)).without(r"^[-–—]*$")
-    return (
-        items.expanded(pa.array(_parsed(items), pa.large_list(TEXT))) if is_printed else items
-    ), is_printed
+    if is_printed:
+        items = items.expanded(pa.array(_parsed(items), pa.large_list(TEXT)))
+    return items, bool(is_printed)
 
 
 def _parsed(items: Items) -> list[list[str]]:
     """The names in each word. One that is no printed list is a name, or else lists names of the others."""
-    texts, lists = items.words.to_pylist(), {}
+    texts, lists = items.words.to_pylist(), dict[str, list[str]]()
     for code, text in enumerate(texts):
         try:
-            if re.match(_OPENING, text) or text.endswith("(0)"):
-                lists[text] = (
-                    [] if re.fullmatch(r"\w+\(0\)", text) else _labels_in(_parse(text))
-                )  # R's empty one
+            if re.fullmatch(r"\w+\(0\)", text):  # R's empty list
+                lists[text] = []
+            elif re.match(_OPENING, text):
+                lists[text] = _labels_in(_parse(text))
         except (ValueError, RecursionError) as error:
             raise items.error(code, str(error)) from None
     known = {name for names in lists.values() for name in names}
@@ -165,19 +167,28 @@ def _parse(text: str) -> Value:
                 raise ValueError("is an object with a key that has no value")
             stack[-1].append(dict(zip(names, values, strict=True)) if names else values)
         elif quote:
-            (keys if token["key"] else stack)[-1].append(unescape(quote.lstrip("ub")[1:-1]))  # type: ignore[arg-type]
-        elif re.search(r"(^|\s)\.\.\.(\s|$)", token["bare"] or ""):
+            (keys if token["key"] else stack)[-1].append(_unquoted(quote))  # type: ignore[arg-type]
+        elif re.search(r"(^|\s)(\.\.\.|…)(\s|$)", token["bare"] or ""):
             raise ValueError("was printed with items left out")
         elif bare := token["scalars"] or token["bare"]:
-            words = (
-                re.split(r"[\s;|]+", bare)
-                if token["scalars"]
-                else [re.sub(r"^(?:np|numpy|pd)\.|(?<=e)_$", "", bare.strip())]
-            )
+            bare = re.sub(r"^(?:np|numpy|pd)\.|(?<=e)_$", "", bare.strip())  # np.nan, np.True_
+            words = re.split(r"[\s;|]+", bare) if token["scalars"] else [bare]
             stack[-1] += ["?" if word in _NOTHING else word for word in words]
     if end < len(text) or len(stack) > 1:
         raise ValueError("is not a complete list; correct it, or set `separator` if these cells are no lists")
     return stack[0][0] if len(stack[0]) == 1 else stack[0]
+
+
+def _unquoted(quote: str) -> str:
+    """A string as JSON or Python writes it."""
+    if "\\" not in quote:
+        return quote.lstrip("ub")[1:-1]
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of an escape that Python does not know, and keeps
+            text = json.loads(quote) if re.match(r'"(?!.*\\[^"\\/nrtu])', quote) else ast.literal_eval(quote)
+        return (text if isinstance(text, bytes) else text.encode()).decode()
+    except (ValueError, SyntaxError):
+        raise ValueError("has a backslash that starts no valid escape") from None
 
 
 def _labels_in(value: Value) -> list[str]:
@@ -186,13 +197,10 @@ def _labels_in(value: Value) -> list[str]:
         return [value]
     if isinstance(value, list):
         parts = [_labels_in(item) for item in value]
-        if all(isinstance(item, list) and _is_pair(item) for item in value):
+        if all(isinstance(item, list) and list(map(_is_scalar, item)) == [False, True] for item in value):
             return ["=".join(part) for part in parts]
-        if any(
-            len({bool(re.fullmatch(SCALAR, name)) for name in part if name != "?"}) > 1
-            for item, part in zip(value, parts, strict=True)
-            if isinstance(item, list)
-        ):
+        inner = [set(part) - {"?"} for item, part in zip(value, parts, strict=True) if isinstance(item, list)]
+        if any(len(set(map(_is_scalar, names))) > 1 for names in inner):
             raise ValueError("has lists within a list that mix numbers and names")
         opinions = {frozenset(part) for item, part in zip(value, parts, strict=True) if _is_opinion(item)}
         opinions.discard(frozenset("?"))
@@ -202,34 +210,24 @@ def _labels_in(value: Value) -> list[str]:
     fields = {key.lower(): item for key, item in value.items()}
     if any(str(fields.get(key)).lower() == word for key, word in _WITHDRAWN):
         return ["?"]
-    naming = next(
-        (key for key in (*_NAMING, *fields) if key in fields and (key in _NAMING or len(fields) == 1)), None
-    )
-    if (
-        all(isinstance(item, str) and re.fullmatch(f"{SCALAR}|(?i:yes|no)", item) for item in value.values())
-        and "id" not in fields
+    if "id" not in fields and all(
+        _is_scalar(it) or str(it).lower() in ("yes", "no") for it in fields.values()
     ):
         return [f"{key}={item}" for key, item in value.items()]
+    naming = next((key for key in _NAMING if key in fields), min(fields) if len(fields) == 1 else None)
     if naming is None:
-        raise ValueError(
-            f"is an object in which no key names a label, such as {' or '.join(map(repr, _NAMING[3:6]))}"
-        )
-    flags = [
-        key for key, item in fields.items() if len(fields) == 2 and str(item).lower() in ("true", "false")
-    ]
-    verdicts = [
-        fields[key] for key in (*_JUDGING, *flags) if key != naming and isinstance(fields.get(key), str)
-    ]
-    is_judged = (
-        verdicts
-        and isinstance(fields[naming], str)
-        and re.fullmatch(f"{SCALAR}|yes|no|accept|reject", str(verdicts[0]))
-    )
-    return [f"{fields[naming]}={verdicts[0]}"] if is_judged else _labels_in(fields[naming])
+        raise ValueError("is an object in which no key names a label, such as 'label' or 'tag' or 'name'")
+    flags = [key for key in fields if len(fields) == 2 and str(fields[key]).lower() in ("true", "false")]
+    verdict = next((fields[key] for key in (*_JUDGING, *flags) if key != naming and key in fields), None)
+    if isinstance(fields[naming], str) and (
+        _is_scalar(verdict) or verdict in ("yes", "no", "accept", "reject")
+    ):
+        return [f"{fields[naming]}={verdict}"]
+    return _labels_in(fields[naming])
 
 
-def _is_pair(items: list[Value]) -> bool:
-    return [isinstance(item, str) and bool(re.fullmatch(SCALAR, item)) for item in items] == [False, True]
+def _is_scalar(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(SCALAR, value))
 
 
 def _is_opinion(value: Value) -> bool:
@@ -244,9 +242,8 @@ def _separated(items: Items) -> Items:
     """The first usual separator that occurs splits. Any other does if that reveals labels known elsewhere."""
 
     def all_match(pattern: str) -> bool:
-        return all(
-            matches(words, rf"^(\?|{pattern})$").all() for words in (items.words[:_SAMPLE_WORDS], items.words)
-        )
+        whole = rf"^(\?|{pattern})$"
+        return bool(matches(items.words[:_SAMPLE_WORDS], whole).all() and matches(items.words, whole).all())
 
     if all_match("(<[^<>]+>)+") and matches(items.words, "><").any():
         return replace(items, words=pc.utf8_trim(items.words, "<>")).split("><")
@@ -254,9 +251,7 @@ def _separated(items: Items) -> Items:
         return items.expanded(pc.utf8_split_whitespace(items.words))
     if all_match("[01]{3,}") and matches(items.words, "^0").any():  # a row of flags
         return items.expanded(pa.array(list(map(list, items.words.to_pylist())), pa.large_list(TEXT)))
-    characters = pc.binary_join(
-        pa.LargeListArray.from_arrays([0, len(items.words)], items.words), pa.scalar("", TEXT)
-    )[0].as_py()
+    characters = "".join(items.words.to_pylist())
     present = [mark for mark in _SEPARATORS if mark in characters]
     present.sort(key=lambda mark: 0 if mark in _COMMAS else -characters.count(mark))
     if present:

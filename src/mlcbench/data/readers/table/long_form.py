@@ -37,27 +37,24 @@ def find_key(
     judging = [
         name for name in kinds if kinds[name] in ("number", "flag", "category") and _is_verdict(columns[name])
     ]
-    rejecting = [name for name in judging if "reject" in columns[name].distinct[0].to_pylist()]
+    rejecting = [name for name in judging if "reject" in columns[name].words.to_pylist()]
     for key in keys:
-        if len(columns[key].distinct[0]) == len(table) and not (insisted or rejecting):
+        if len(columns[key].words) == len(table) and not (insisted or rejecting):
             continue
         first, example = examples(table, key)
-        pairs = len(np.unique(example * len(labels.distinct[0]) + labels.distinct[1]))
+        pairs = len(np.unique(example * len(labels.words) + labels.codes))
         if key in kinds:  # a few equal texts prove nothing, nor do equal numbers that lie apart
-            is_long = pairs - len(first) > (1 - _NEARLY_ALL) * len(table) and pairs >= _NEARLY_ALL * len(
-                table
-            )
-            is_long &= kinds[key] == "text" or (len(first) >= ENOUGH_ROWS and (np.diff(example) >= 0).all())
+            share, added = pairs / len(table), (pairs - len(first)) / len(table)
+            is_long = share >= _NEARLY_ALL and added > 1 - _NEARLY_ALL
+            is_long &= kinds[key] == "text" or bool(len(first) >= ENOUGH_ROWS and np.diff(example).min() >= 0)
         else:
             is_long = pairs > len(first) and (pairs >= _NEARLY_ALL * len(table) or "text" in kinds.values())
         if not (is_long or insisted or rejecting):
             continue
         varying = [
-            name
-            for name in kinds
-            if (columns[name].distinct[1] != columns[name].distinct[1][first][example]).any()
+            name for name in kinds if (columns[name].codes != columns[name].codes[first][example]).any()
         ]
-        is_grid = pairs == len(first) * len(labels.distinct[0])
+        is_grid = pairs == len(first) * len(labels.words)
         verdicts = rejecting or [
             name for name in varying if name in judging and (is_grid or _VERDICT_NAME.search(name))
         ]
@@ -76,8 +73,8 @@ def find_key(
 
 
 def _is_verdict(column: Column) -> bool:
-    words = column.head.distinct[0]
-    return len(words) < 10 and WRONG not in flags_of(words) and WRONG not in flags_of(column.distinct[0])
+    words = column.head.words
+    return len(words) < 10 and WRONG not in flags_of(words) and WRONG not in flags_of(column.words)
 
 
 def find_answers(table: RawTable, taken: list[str]) -> str | None:
@@ -85,7 +82,7 @@ def find_answers(table: RawTable, taken: list[str]) -> str | None:
     name = Names(table.columns, table.where).get("answer")
     if name is None or name in taken:
         return None
-    return name if matches(table.columns[name].distinct[0], "^(accept|reject|ignore)$").all() else None
+    return name if matches(table.columns[name].words, "^(accept|reject|ignore)$").all() else None
 
 
 def where_accepted(labels: Labels, answers: Column) -> Labels:
@@ -107,7 +104,6 @@ def gathered(labels: Labels, example: np.ndarray, verdicts: Column | None) -> La
     if verdicts is not None:
         known = of(flags < UNSURE, labels.positives).toarray()
         return Labels(positives, sparse.csr_matrix(1 - known), labels.space)
-    unknown = (
-        None if labels.unknown is None else (of(flags == 1, labels.unknown) > positives).astype(np.int32)
-    )
-    return Labels(positives, unknown, labels.space)
+    if labels.unknown is None:
+        return Labels(positives, None, labels.space)
+    return Labels(positives, (of(flags == 1, labels.unknown) > positives).astype(np.int32), labels.space)

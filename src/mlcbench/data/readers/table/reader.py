@@ -1,6 +1,6 @@
 """The strict reader, which applies a schema to a table: the training data, or new rows for a saved model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import accumulate
@@ -24,6 +24,7 @@ from mlcbench.data.readers.table.cells import (
     strings,
 )
 from mlcbench.data.readers.table.long_form import examples
+from mlcbench.data.readers.table.numerals import matches
 from mlcbench.data.readers.table.opening import open_table, refuse_totals
 from mlcbench.data.readers.table.options import FileOptions, TableOptions
 from mlcbench.data.readers.table.schema import Schema, find_roles, infer_schema
@@ -58,11 +59,7 @@ def read_table(files: Mapping[str, Path | Frame], options: TableOptions) -> Data
 def open_rows(source: Path | Frame, options: TableOptions) -> tuple[RawTable, bool]:
     """A table to learn from, without its blank rows, and whether it had any."""
     labels = [] if isinstance(options.labels, int) else listed(options.labels)
-    words = [
-        name
-        for role in (options.text, options.id, options.group, options.categorical)
-        for name in listed(role)
-    ]
+    words = [*listed(options.text), *listed(options.id), *listed(options.group), *listed(options.categorical)]
     listing = labels if len(labels) == 1 and "*" not in labels[0] else []
     wanted = Wanted([*words, *listed(options.features), *labels], words + listing, options.decimal)
     whole = open_table(source, _dialect(options), wanted)
@@ -127,10 +124,8 @@ def apply_schema(
     columns, rows = _matched(table, schema), len(table)
     texts = [columns[name].cells.chunks for name in schema.text]
     ids = None if schema.id is None else table.columns[schema.id].cells.chunks
-    flags = set(schema.flags)
-    arrays = [_feature(columns[name], name, schema, name in flags, hint) for name in schema.features]
+    arrays = list(_features(columns, schema, hint))
     batches = pa.table(arrays, schema.features).to_batches(_BLOCK_CELLS // max(len(arrays), 1) + 1)
-    batches = list(filter(len, batches))
     for holder in table.columns, columns, arrays:
         holder.clear()
     X = _matrix(batches, rows, len(schema.features))
@@ -138,23 +133,27 @@ def apply_schema(
     return features, names, None if ids is None else _texts(ids)
 
 
-def _feature(
-    column: Column, name: str, schema: Schema, is_flag: bool, hint: str
-) -> pa.ChunkedArray | np.ndarray:
-    if name in schema.categories:
-        return values.codes(column, schema.categories[name])
-    if name in schema.date_formats:
-        return values.dates(column, schema.date_formats[name])
-    return (
-        values.flags(column)
-        if is_flag
-        else values.numbers(column, schema.decimal, schema.units.get(name), hint)
-    )
+def _features(
+    columns: dict[str, Column], schema: Schema, hint: str
+) -> Iterator[pa.ChunkedArray | np.ndarray]:
+    flags = set(schema.flags)
+    for name in schema.features:
+        if name in schema.categories:
+            yield values.codes(columns[name], schema.categories[name])
+        elif name in schema.date_formats:
+            yield values.dates(columns[name], schema.date_formats[name])
+        elif name in flags:
+            yield values.flags(columns[name])
+        else:
+            yield values.numbers(columns[name], schema.decimal, schema.units.get(name), hint)
 
 
 def _matrix(batches: list[pa.RecordBatch], rows: int, width: int) -> np.ndarray:
     """The rows of all `batches`, which is emptied."""
-    X, waiting = np.empty((rows, width)), dict(zip(accumulate(map(len, batches)), batches, strict=True))
+    X, waiting = (
+        np.empty((rows, width)),
+        {stop: it for stop, it in zip(accumulate(map(len, batches)), batches, strict=True) if len(it)},
+    )
     batches.clear()
 
     def fill(stop: int) -> None:
@@ -172,9 +171,8 @@ def _texts(chunks: list[pa.Array]) -> list[str]:
     texts: list[str] = []
     while chunks:
         chunk = chunks.pop(0)
-        texts += map(
-            str.strip, (strings(chunk) if chunk.type != TEXT or chunk.null_count else chunk).to_pylist()
-        )
+        chunk = chunk if chunk.type == TEXT and not chunk.null_count else strings(chunk)
+        texts += map(str.strip, chunk.to_pylist())
         pa.default_memory_pool().release_unused()
     return texts
 
@@ -237,18 +235,16 @@ def _joined(tables: dict[int, RawTable], options: TableOptions) -> RawTable:
 
 def read_groups(column: Column) -> list[str]:
     """Each row's group, with variant spellings as one."""
-    words, places = column.distinct
-    column.refuse(np.array([not word for word in words.to_pylist()]), "leaves this row without a group")
-    names, codes = spellings(words, np.bincount(places))
-    return np.array([*names, "?", ""], object)[codes][places].tolist()
+    """Each row's group, in one spelling."""
+    column.refuse(matches(column.words, "^$"), "leaves this row without a group")
+    names, codes = spellings(column.words, np.bincount(column.codes))
+    return np.array([*names, "?", ""], object)[codes][column.codes].tolist()
 
 
 def _read_times(column: Column, schema: Schema) -> np.ndarray:
     form = schema.date_formats.get(column.name)
-    times = np.asarray(
-        values.dates(column, form) if form else values.numbers(column, schema.decimal, hint=" or a date"),
-        float,
-    )
+    cells = values.dates(column, form) if form else values.numbers(column, schema.decimal, hint=" or a date")
+    times = np.asarray(cells, float)
     if np.isnan(times).any():
         raise column.error(np.isnan(times).argmax(), "leaves this row without a time")
     return times

@@ -144,13 +144,11 @@ def _from_arrow(table: pa.Table, where: object) -> RawTable:
         try:
             cells = normalised(cells)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            is_nested = pa.types.is_nested(cells.type) and "binary" not in str(cells.type)
-            faults |= (
-                {}
-                if is_nested
-                else {name: f"{where}: the column {name!r} holds {cells.type}, which is not read"}
-            )
-            cells = from_python(cells.to_pylist()) if is_nested else pa.nulls(len(cells), TEXT)
+            if pa.types.is_nested(cells.type) and "binary" not in str(cells.type):
+                cells = from_python(cells.to_pylist())
+            else:
+                faults[name] = f"{where}: the column {name!r} holds {cells.type}, which is not read"
+                cells = pa.nulls(len(cells), TEXT)
         named.append(("" if name == "__index_level_0__" else name, cells))  # pandas' index
     named.sort(key=lambda column: bool(column[0]))
     names, arrays = [name for name, _ in named], [cells for _, cells in named]

@@ -41,9 +41,12 @@ _TEXT_NAME = re.compile(
     r"(?i)text|body|title|abstract|comment|review|description|message|summary|content|sentence"
 )
 # Names that mark an identifier only where the values never repeat.
-_KEY_NAME = re.compile(r"(?i)^(row|key|#)$|^_|(id|hash|(^|[\W_])(no|nr|num|number|key|code)\.?)$")
-# The id of a kind of thing is a feature like that kind's name.
-_KIND_NAME = re.compile(r"(?i)(category|type|kind|status|priority|colou?r|gender|country|language)[\W_]?id$")
+_KEY_NAME = re.compile(r"(?i)^(row|key|#)$|^_|(id|hash|isbn|(^|[\W_])(no|nr|num|number|key|code)\.?)$")
+_PERSON_NAME = re.compile(
+    r"(?i)^(patient|participant|mrn)$|^(patient|participant|subject|user|customer)[\W_]?(id|no|nr|number)\.?$"
+)
+# Where values repeat under these, they are kinds of things and not the things themselves.
+_KIND_NAME = re.compile(r"(?i)^(row|key|#)$|(category|type|kind|status|priority|gender|country)[\W_]?id$")
 _INDEX_NAME = re.compile(r"(?i)^(|index|level_\d|unnamed: \d+|__index_level_\d+__)$")
 
 
@@ -94,15 +97,11 @@ def find_roles(table: RawTable, options: TableOptions) -> dict[str, list[str]]:
     for role in "labels", "ignore":  # a name stands for all columns that have it
         written = {table.columns[name].name for name in roles[role]}
         roles[role] = [name for name, column in table.columns.items() if column.name in written]
-    following = (
-        list(names.names)[list(names.names).index(roles["labels"][-1]) + 1 :] if roles["labels"] else []
-    )
-    if (
-        table.dialect.header and following and table.columns[roles["labels"][-1]].is_text
-    ):  # one heading over several columns of tags
-        roles["labels"] += takewhile(
-            lambda name: is_unnamed(table.columns[name]) and name not in roles["ignore"], following
-        )
+    if table.dialect.header and roles["labels"] and table.columns[roles["labels"][-1]].is_text:
+        # One heading may stand over several columns of tags.
+        following = list(names.names)[list(names.names).index(roles["labels"][-1]) + 1 :]
+        unnamed = {name for name in following if is_unnamed(table.columns[name])} - set(roles["ignore"])
+        roles["labels"] += takewhile(unnamed.__contains__, following)
     taken = {name for role, columns in roles.items() if role != "categorical" for name in columns}
     exact = [name for name in listed(options.features) if "*" not in name]
     kept = names.find([*exact, *listed(options.keep)], "feature") + roles["categorical"]
@@ -144,17 +143,10 @@ def infer_schema(
         labels, schema.left_out[answers] = where_accepted(labels, columns[answers]), _VERDICT
         kinds.pop(answers, None)
     if schema.id is None and schema.key is None:
-        unique = (
-            name
-            for why in (IDENTIFIER, RUNNING_NUMBER)
-            for name in schema.left_out
-            if schema.left_out[name] == why
-        )
-        schema.id = next(unique, None)
+        unique = [name for name, why in schema.left_out.items() if why in (IDENTIFIER, RUNNING_NUMBER)]
+        schema.id = min(unique, key=lambda name: schema.left_out[name] != IDENTIFIER, default=None)
     kept = set(roles["kept"])
-    labels = _leave_out_copies(
-        table, schema, {name: kinds[name] for name in kinds if name not in kept}, labels
-    )
+    labels = _leave_out_copies(table, schema, {it: kinds[it] for it in kinds if it not in kept}, labels)
     _describe_features(table, schema, kinds, options)
     if not (schema.features or schema.text):
         raise no_features(table.where, schema.left_out)
@@ -178,15 +170,14 @@ def _judge_columns(
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The kind of each free column that is a feature, and why each other one is none."""
     kept, categorical, kinds, left_out = set(roles["kept"]), set(roles["categorical"]), {}, {}
-    training_rows = len(table) if table.parts is None else int((table.parts == TRAIN).sum())
-    # A data frame's index is saved in front, without names.
-    index = set(takewhile(lambda name: re.fullmatch(r"(column_\d+)?", name), table.columns))
+    training = labels if table.parts is None else labels[table.parts == TRAIN]
+    # A data frame's index is saved in front of the columns that have names.
+    index = list(takewhile(lambda name: re.fullmatch(r"(column_\d+)?", name), table.columns))
+    index = index if "" in index and len(index) < len(roles["free"]) else []
     for name in roles["free"]:
         column = table.columns[name]
         content = "category" if name in categorical else _content(column)
-        identity = None if name in kept else _identity(column, content, labels, training_rows)
-        if name in index - kept and "" in index and content == "number" and len(index) < len(roles["free"]):
-            identity = identity or (SHARED_IDENTIFIER if _is_whole(column) else None)
+        identity = None if name in kept else _identity(column, content, name in index, training)
         if identity or content in _UNUSABLE:
             left_out[name] = identity or content
         else:
@@ -196,7 +187,7 @@ def _judge_columns(
 
 def _content(column: Column) -> str:
     """What the first cells hold. Numbers with a few typing errors are numbers, so that those are reported."""
-    head = column.head if len(column.head.distinct[0]) > 2 else column
+    head = column.head if len(column.head.words) > 2 else column
     words, places = head.distinct
     if len(words) == 1 and not words[0].as_py():
         return _UNREADABLE if column.fault else _EMPTY
@@ -212,10 +203,8 @@ def _content(column: Column) -> str:
     if values.is_flag(column):
         return "flag"
     numerals = head.numerals
-    numbers, filled = (
-        (numerals.fits["."] | numerals.fits[","])[places].sum(),
-        (~numerals.missing)[places].sum(),
-    )
+    numbers = (numerals.fits["."] | numerals.fits[","])[places].sum()
+    filled = (~numerals.missing)[places].sum()
     has_one_unit = len(numerals.units) < 2 or not numerals.units[0].isalpha()
     is_code = is_padded or matches(words, r"^\d+([;|]\d+|(,\d\d?){2,}$)").any()  # or a list of codes
     if not filled or (2 * numbers > filled and has_one_unit and not is_code):
@@ -232,25 +221,21 @@ def _mean_words(texts: list[str]) -> float:
 
 
 def _kind_of_words(column: Column, content: str) -> str:
-    count, rows = len(column.distinct[0]), len(column)
+    count, rows = len(column.words), len(column)
     is_prose = content == "phrase" and count > rows / 2 and rows >= ENOUGH_ROWS
     return "text" if is_prose or count > MAX_CATEGORIES else "category"
 
 
-def _is_whole(column: Column) -> bool:
-    return not matches(column.head.distinct[0], r"[.,]\d*[1-9]").any()
-
-
-def _identity(column: Column, content: str, labels: Labels, training_rows: int) -> str | None:
-    """How the column only tells rows apart, if it does."""
-    name, words = column.name, column.head.distinct[0]
+def _identity(column: Column, content: str, is_index: bool, training: Labels) -> str | None:
+    """How the column only tells rows apart, if it does. `training` has the labels of the first rows."""
+    name, words, is_number = column.name, column.head.words, content == "number"
     if folded(name) == "id" and content not in _UNUSABLE:
         return IDENTIFIER
-    is_number = content == "number"
-    is_whole = not is_number or _is_whole(column)
-    is_named = named_like_identifier(name) or bool(_INDEX_NAME.match(name))
-    if content not in ("number", "text", *_WORDS) or not (
-        is_whole or (name.lower().endswith("id") and is_named)
+    is_index = (is_index and is_number) or bool(_INDEX_NAME.match(name))
+    is_named = is_index or named_like_identifier(name) or bool(_PERSON_NAME.search(name))
+    is_measure = is_number and matches(words, r"[.,]\d*[1-9]").any()
+    if content not in ("number", "text", *_WORDS) or (
+        is_measure and not (is_named and name.lower().endswith("id"))
     ):
         return None
     is_key = is_number and _KEY_NAME.search(name) and not named_like_quantity(name)
@@ -258,18 +243,11 @@ def _identity(column: Column, content: str, labels: Labels, training_rows: int) 
     is_varied = len(words) > 0.9 * len(column.head)
     if (is_named or may_be) and is_varied and pc.count_distinct(column.cells).as_py() == len(column):
         return IDENTIFIER
-    is_flag = name and not _INDEX_NAME.match(name) and matches(words, "^[01]?$").all()
-    if (
-        is_named
-        and content != "text"
-        and not (is_flag or _KIND_NAME.search(name) or folded(name) in ("row", "key", "#"))
-    ):
-        return SHARED_IDENTIFIER
+    if is_index or (is_named and not _KIND_NAME.search(name) and not matches(words, "^[01]?$").all()):
+        return None if content == "text" else SHARED_IDENTIFIER
     if is_number and is_varied and not column.head.numerals.units:
         with suppress(InputError):
-            if is_running_number(
-                name, np.asarray(values.numbers(column, None), float)[:training_rows], labels
-            ):
+            if is_running_number(name, np.asarray(values.numbers(column, None), float), training):
                 return RUNNING_NUMBER
     return None
 
@@ -287,7 +265,7 @@ def _find_long_form(
     ]
     # Without an identifier, a text or else the most varied features show which rows are one example.
     content = [name for name, kind in features.items() if kind == "text"][:1]
-    content = content or sorted(kinds, key=lambda name: -len(columns[name].head.distinct[0]))[:2]
+    content = content or sorted(kinds, key=lambda name: -len(columns[name].head.words))[:2]
     keys = [*shared, *content] if schema.id is None else [schema.id]
     keys = [key for key in keys if long or key != schema.group]
     return find_key(table, columns[schema.labels[0]], keys, features, bool(long))
@@ -299,30 +277,10 @@ def _leave_out_copies(table: RawTable, schema: Schema, kinds: dict[str, str], la
     found: dict[str, Match | None] = {}
     for name, kind in kinds.items():
         column = table.columns[name]
-        if kind == "flag":
-            codes = np.nan_to_num(values.flags(column), nan=-1).astype(np.int8)
-            found[name] = copies.match_values(name, codes, ["", ""])
-        elif kind in ("number", "category") and copies.may_repeat(len(column.head.distinct[0])):
-            words, places = column.distinct
-            if copies.may_repeat(len(words)):
-                names, codes = spellings(words, np.ones(len(words)))
-                found[name] = copies.match_values(
-                    name, np.where(column.numerals.missing, -1, codes)[places], names
-                )
-        if (
-            kind in ("number", "flag")
-            and not found.get(name)
-            and copies.may_repeat(len(column.head.distinct[0]))
-        ):
-            with suppress(InputError):
-                found[name] = copies.match_count(np.asarray(values.numbers(column, None), float))
-        # The first rows rule out nearly every list.
+        found[name] = _match_values(copies, column, kind) if kind in ("flag", "number", "category") else None
         is_list = (kind != "date" and column.plain is None) or kind == "category"
-        if (
-            is_list
-            and not found.get(name)
-            and _match_list(head, replace(column, cells=column.cells[:SAMPLE_ROWS]), kind)
-        ):
+        first_rows = replace(column, cells=column.cells[:SAMPLE_ROWS])  # these rule out nearly every list
+        if is_list and not found[name] and _match_list(head, first_rows, kind):
             found[name] = _match_list(copies, column, kind)
     confirmed = copies.confirmed(found, len(kinds))
     copy_of = {
@@ -332,6 +290,17 @@ def _leave_out_copies(table: RawTable, schema: Schema, kinds: dict[str, str], la
         copies.labels = replace(labels, space=LabelSpace([copy_of[label] for label in sorted(copy_of)]))
     schema.left_out |= {name: copies.reason(label) for name, label in confirmed.items()}
     return copies.labels
+
+
+def _match_values(copies: LabelCopies, column: Column, kind: str) -> Match | None:
+    if kind == "flag":
+        names, codes = ["0", "1"], np.nan_to_num(values.flags(column), nan=-1).astype(np.int8)
+    elif all(copies.may_repeat(len(part.words)) for part in (column.head, column)):
+        names, codes = spellings(column.words, np.ones(len(column.words)))
+        codes = np.where(column.numerals.missing, -1, codes)[column.codes]
+    else:
+        return None
+    return copies.match_values(column.name, codes, names)
 
 
 def _match_list(copies: LabelCopies, column: Column, kind: str) -> Match | None:
@@ -353,8 +322,7 @@ def _describe_features(table: RawTable, schema: Schema, kinds: dict[str, str], o
         spread = [place.name for place in column.places] if kind == "vector" else [name]
         (schema.text if kind == "text" else schema.features).extend(spread)
         if kind == "category":
-            words, places = column.distinct
-            schema.categories[name] = spellings(words, np.bincount(places))[0]
+            schema.categories[name] = spellings(column.words, np.bincount(column.codes))[0]
         elif kind in ("date", "flag"):
             (schema.dates if kind == "date" else schema.flags).append(name)
         elif kind == "number" and column.plain is None and column.numerals.units:

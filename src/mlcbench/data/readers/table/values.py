@@ -10,35 +10,30 @@ import pyarrow.compute as pc
 
 from mlcbench.data.readers.layout import folded
 from mlcbench.data.readers.table.cells import Column, spelling_key
-from mlcbench.data.readers.table.labels import FLAG_WORDS
+from mlcbench.data.readers.table.labels import FLAG_WORDS, MOST_FLAG_WORDS, row_flags
 from mlcbench.data.readers.table.numerals import DAY_FORMATS, MISSING, days, matches
-
-_MOST_FLAG_SPELLINGS = 50
 
 
 def is_flag(column: Column) -> bool:
     """Whether it says only no and yes. Letters from two pairs, such as N and T, are categories."""
-    if any(len(part.distinct[0]) > _MOST_FLAG_SPELLINGS for part in (column.head, column)):
+    if any(len(part.words) > MOST_FLAG_WORDS for part in (column.head, column)):
         return False
-    words = set(map(folded, column.distinct[0].filter(~column.numerals.missing).to_pylist()))
+    words = set(map(folded, column.words.filter(~column.numerals.missing).to_pylist()))
     return bool(words) and words <= FLAG_WORDS.keys() and not (words & {"n", "y"} and words & {"f", "t"})
 
 
 def flags(column: Column) -> np.ndarray:
     """1 for yes, 0 for no, and NaN for anything else."""
-    words, places = column.distinct
-    known = {"0.0": 0, "1.0": 1} | FLAG_WORDS
-    return np.array([known.get(folded(word), np.nan) for word in words.to_pylist()])[places]
+    marks = row_flags(column)
+    return np.where((marks == 0) | (marks == 1), marks, np.nan)
 
 
 def codes(column: Column, categories: list[str]) -> np.ndarray:
     """NaN where a cell is empty or holds a category that training never saw."""
-    exact, alike = (
-        {key(value): code for code, value in enumerate(categories)} for key in (str, spelling_key)
-    )
-    words, places = column.distinct
-    found = [exact.get(word, alike.get(spelling_key(word), np.nan)) for word in words.to_pylist()]
-    return np.array(found, np.float32)[places]
+    exact = {value: code for code, value in enumerate(categories)}
+    alike = {spelling_key(value): code for value, code in exact.items()}
+    found = [exact.get(word, alike.get(spelling_key(word), np.nan)) for word in column.words.to_pylist()]
+    return np.array(found, np.float32)[column.codes]
 
 
 def numbers(
@@ -58,7 +53,7 @@ def numbers(
             column.refuse(matches(numerals.texts, rf"(^|\PL){re.escape(other)}(\PL|$)"), cause)
     values = numerals.values(mark if (mark := decimal or ".") in numerals.marks else numerals.marks[0])
     column.refuse(~np.isfinite(values) & ~numerals.missing, f"is not a number{hint}")
-    return values[column.distinct[1]]
+    return values[column.codes]
 
 
 def decimal_mark(
@@ -73,7 +68,7 @@ def decimal_mark(
     The `trained` mark holds, unless they prove one that was not `seen` in training.
     """
     texts = [column for column in columns if column.is_text]
-    commas = any(matches(column.distinct[0], ",").any() for column in texts if column.plain is None)
+    commas = any(matches(column.words, ",").any() for column in texts if column.plain is None)
     if not (commas or delimiter == ";" or "," in (given, trained)):
         return given or trained, []
     proved = {column.numerals.marks[0] for column in texts if len(column.numerals.marks) == 1}
@@ -88,7 +83,7 @@ def decimal_mark(
 
 def date_formats(columns: list[Column], given: str | None, trained: Mapping[str, str]) -> dict[str, str]:
     """Each column's format: the one `given`, or as `trained` if that fits, or the only one that does."""
-    fitting = {
+    fitting: dict[str, dict[str, Any]] = {
         column.name: {given: None} if given else _readings(column, trained.get(column.name))
         for column in columns
     }
@@ -99,16 +94,15 @@ def date_formats(columns: list[Column], given: str | None, trained: Mapping[str,
         if len(forms) > 1:
             differing = np.ptp([fitting[column.name][form] for form in forms], axis=0) > 0
             cause = 'may give the day or the month first; set `date_format`, such as "%d/%m/%Y"'
-            column.refuse(
-                differing & ~matches(column.distinct[0], r"^\d+\."), cause
-            )  # dots put the day first
+            is_dotted = matches(column.words, r"^\d+\.")  # which puts the day first
+            column.refuse(differing & ~is_dotted, cause)
         formats[column.name] = forms[0]
     return formats
 
 
 def _readings(column: Column, trained: str | None) -> dict[str, Any]:
     """The distinct dates under each format that fits them all."""
-    words, first = column.distinct[0], trained or DAY_FORMATS[0]
+    words, first = column.words, trained or DAY_FORMATS[0]
     filled = ~matches(words, MISSING)
     readings = {first: days(words, first)}
     if np.isnan(readings[first][filled]).any():
@@ -124,9 +118,6 @@ def _readings(column: Column, trained: str | None) -> dict[str, Any]:
 
 def dates(column: Column, form: str) -> np.ndarray:
     """Days since 1970."""
-    words, places = column.distinct
-    values = days(words, form)
-    column.refuse(
-        np.isnan(values) & ~matches(words, MISSING), f"is not a date like the others, in the format {form!r}"
-    )
-    return values[places]
+    values, cause = days(column.words, form), f"is not a date like the others, in the format {form!r}"
+    column.refuse(np.isnan(values) & ~column.numerals.missing, cause)
+    return values[column.codes]
