@@ -11,28 +11,17 @@ from typing import Any
 from mlcbench import __version__
 from mlcbench.data.arguments import DATA_OPTIONS, FILE_OPTIONS, add_options
 from mlcbench.errors import Declined, InputError
-from mlcbench.paths import CONFIG, SLICE, WORKFLOW, add_user_code
-
-# With any of these, the user or a profile has said how many cores to use.
-PARALLELISM = ("-c", "--cores", "-j", "--jobs", "--profile", "--executor", "--slurm")
+from mlcbench.paths import CONFIG, SLICE, add_user_code
 
 
-def run(study: Path, options: list[str]) -> None:
+def run(study: Path, options: list[str], verbose: bool) -> None:
     """Run a study. Further options go to Snakemake; --slurm takes the shipped Slurm profile."""
+    from mlcbench.study.command import workflow_command
     from mlcbench.study.settings import read_mapping
 
     read_mapping(study)  # for a syntax error, Snakemake's own message would not name the line
     os.environ["MLCBENCH_COMMAND"] = shlex.join(["mlcbench", "run", str(study), *options])
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
-    # The workflow takes a lock of its own, which ends with the process and never needs unlocking.
-    command += ["--configfile", str(study), "--nolock"]
-    if not any(option.startswith(PARALLELISM) for option in options):
-        command += ["--cores", "all"]
-    slurm = ["--profile", str(WORKFLOW / "profiles" / "slurm")]
-    os.execv(
-        sys.executable,
-        command + [part for option in options for part in (slurm if option == "--slurm" else [option])],
-    )
+    os.execv(sys.executable, workflow_command(study, [*options, *["--verbose"] * verbose]))
 
 
 def init(datafile: Path, **options: object) -> None:
@@ -140,6 +129,7 @@ def make_parser() -> argparse.ArgumentParser:
         parsers[name].set_defaults(function=function)
         for path in paths:
             parsers[name].add_argument(path, type=Path)
+    parsers["run"].add_argument("--verbose", action="store_true", help="show Snakemake's own log")
     parsers["run"].add_argument("options", nargs=argparse.REMAINDER, help="such as --cores 2 or --dry-run")
     parsers["compare"].add_argument("--tolerances", type=Path, default=CONFIG / "tolerances.yaml")
     parsers["clean"].add_argument("-n", "--dry-run", action="store_true", help="only list the folders")

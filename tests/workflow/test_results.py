@@ -66,7 +66,7 @@ def test_a_second_file_of_the_same_name_is_refused_but_a_renamed_one_is_not(spac
     (space.folder / "other.yaml").write_text("{study: s, datasets: [{path: a.arff}], methods: [prior]}")
     assert "results of another file, study.yaml" in space.mlcbench("run", "other.yaml", status=1)
     (space.folder / "study.yaml").rename(space.folder / "renamed.yaml")
-    assert jobs_in(space.mlcbench("run", "renamed.yaml")) == ["figures and report"]
+    assert jobs_in(space.mlcbench("run", "renamed.yaml", "--verbose")) == ["figures and report"]
 
 
 def test_a_new_rule_refits_no_model_and_a_model_that_no_longer_matches_leaves(space):

@@ -1,10 +1,11 @@
 """Runs the commands of docs/tutorial.md as they stand there."""
 
 import csv
+import json
 import re
 import shutil
 
-from tests.workflow.workspace import ROOT, Workspace, jobs_in
+from tests.workflow.workspace import ROOT, Workspace
 
 
 def test_the_tutorial_ends_with_the_right_labels(tmp_path):
@@ -14,8 +15,9 @@ def test_the_tutorial_ends_with_the_right_labels(tmp_path):
     outputs = [Workspace(tmp_path).shell(command) for command in commands]
 
     assert "results/tickets/report.html" in outputs[1].splitlines()[-1]
-    refitted = [job for job in jobs_in(outputs[-2]) if job.startswith("train") and "model" not in job]
-    assert {job.removesuffix(".validate") for job in refitted} == {"train tickets.my_method_RidgeTags"}
+    plan = json.loads((tmp_path / "results/tickets/work/plan.json").read_text())
+    assert not [job for job in plan["needs"] if job.startswith("train") and "~" in job], "a fit was redone"
+    assert any("my_method_RidgeTags" in job for job in plan["needs"])
     with (tmp_path / "labelled.csv").open() as file:
         labelled = {row["id"]: set(row["labels"].split("; ")) for row in csv.DictReader(file)}
     assert labelled == {"N1": {"shipping"}, "N2": {"account", "billing"}}

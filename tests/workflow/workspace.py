@@ -79,7 +79,7 @@ class Workspace:
     def command(self, *options):
         if self.checkout:
             return [sys.executable, "-m", "snakemake", "--cores", "1", *options, "--configfile", "study.yaml"]
-        return [sys.executable, "-m", "mlcbench", "run", "study.yaml", "--cores", "1", *options]
+        return [sys.executable, "-m", "mlcbench", "run", "study.yaml", "--verbose", "--cores", "1", *options]
 
     def execute(self, command, status=0, **options):
         environment = os.environ | {"MLCBENCH_DATA": ""} | options.pop("env", {})

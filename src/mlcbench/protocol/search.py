@@ -5,7 +5,7 @@ training part, so no validated row has shaped the model and no synthetic row is 
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from mlcbench import progress
 from mlcbench.data.features import Features, take_rows
 from mlcbench.data.labels import Labels
 from mlcbench.data.predictions import Predictions
@@ -59,14 +60,16 @@ def qualities(make: Make, raw: Training, search: Search, seed: int, isolate: boo
     if search.listed_metrics and lists_best(raw.X, raw.truth.shape[1]):
         search = replace(search, metrics=search.listed_metrics)
     by_fold = []
-    for fold in inner_folds(raw, search.inner, seed):
+    for number, fold in enumerate(inner_folds(raw, search.inner, seed), 1):
+        progress.note("inner fold", number, search.inner.get("folds", 1))
         if isolate:
-            alone = (replace(search, candidates=[candidate]) for candidate in search.candidates)
-            quality = np.concatenate([isolated(partial(_qualities_in, fold, make, one)) for one in alone])
+            alone = (partial(_qualities_in, fold, make, search, [i]) for i in range(len(search.candidates)))
+            quality = np.concatenate([*map(isolated, alone)])
         else:
-            quality = _qualities_in(fold, make, search)
+            quality = _qualities_in(fold, make, search, range(len(search.candidates)))
         if not np.isnan(quality).any():
             by_fold.append(quality)
+    progress.note("inner fold", 0, 0)
     if not by_fold:
         needed = " and ".join(search.metrics)
         raise Declined(f"the search needs {needed}, which its output on this data does not give")
@@ -107,13 +110,20 @@ def held_out_predictions(
             yield isolated(partial(predictions, fold)) if isolate else predictions(fold)
 
 
-def _qualities_in(fold: InnerFold, make: Make, search: Search) -> np.ndarray:
+def _qualities_in(fold: InnerFold, make: Make, search: Search, tried: Sequence[int]) -> np.ndarray:
     """Candidates with the same preparation and resampler share them, and whatever `learn_each` shares."""
     by_chain: dict[str, list[tuple[int, Method]]] = {}
-    for index, method in enumerate(map(make, search.candidates)):
+    for index in tried:
+        method = make(search.candidates[index])
         chain = json.dumps([asdict(method.preparation()), method.resample])
         by_chain.setdefault(chain, []).append((index, method))
     quality = np.full(len(search.candidates), -np.inf)
+
+    def note_next() -> None:
+        if left := sum(map(len, by_chain.values())):
+            progress.note("candidate", tried[-left] + 1, len(quality))
+
+    note_next()
     for waiting in by_chain.values():
         first = waiting[0][1]
         data, learn_each = first.prepare(fold.part), first.learn_each
@@ -124,10 +134,11 @@ def _qualities_in(fold: InnerFold, make: Make, search: Search) -> np.ndarray:
                     fitted.lineage_ = lineage
                     quality[waiting[0][0]] = _quality(fitted, X, fold, search)
                     waiting.pop(0)
+                    note_next()
                     vars(fitted).clear()  # a grid of fitted models need not fit in memory
             except DIVERGED:
-                waiting = [(index, make(search.candidates[index])) for index, _ in waiting[1:]]
-    return quality
+                waiting[:] = [(index, make(search.candidates[index])) for index, _ in waiting[1:]]
+    return quality[tried]
 
 
 def _quality(method: Method, X: Features, fold: InnerFold, search: Search) -> float:

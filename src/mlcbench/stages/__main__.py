@@ -29,10 +29,13 @@ def main(orders_file: str, done: str, log: str) -> int:
             message = f"error: {error}"
             if not isinstance(error, InputError):
                 message = f"error: {job.replace('/', ' ')}: {type(error).__name__}: {error} (see {log})"
-            print(message, file=terminal)
+            is_shown = False
             with suppress(OSError):  # the disk may be full
                 (order.folder / ".error").write_text(message)
+                is_shown = orders.is_watched
                 traceback.print_exc()
+            if not is_shown:
+                print(message, file=terminal)
             return 1
     return 0
 

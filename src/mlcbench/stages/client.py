@@ -28,4 +28,7 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    os._exit(main(sys.argv[1:]))
+    try:
+        os._exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        os._exit(130)  # as a shell reports Ctrl-C

@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from mlcbench import progress
 from mlcbench.cache.journal import JOURNAL, Journal
 from mlcbench.cache.receipts import described, fold_of
 from mlcbench.errors import Declined, InputError
@@ -28,7 +29,7 @@ def supervise(fit: Callable[[FoldNumber], Run], task: Fit, folder: Path) -> Outc
     waiting, failed = [fold for fold in task.folds if fold not in done], False
     while waiting:
         together = waiting[:1] if task.recipe.own_packages else [*waiting]
-        steps = [partial(_measured, fit, fold) for fold in together]
+        steps = [partial(_measured, fit, fold, folder) for fold in together]
         with closing(isolated_each(steps, task.time_limit)) as runs:
             for fold in together:
                 try:
@@ -42,7 +43,8 @@ def supervise(fit: Callable[[FoldNumber], Run], task: Fit, folder: Path) -> Outc
     return Outcome(failed)
 
 
-def _measured(fit: Callable[[FoldNumber], Run], fold: FoldNumber) -> Run:
+def _measured(fit: Callable[[FoldNumber], Run], fold: FoldNumber, folder: Path) -> Run:
+    progress.start_fit(folder)
     run = fit(fold)
     peaks = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     run.peak_memory_mb = max(peaks) / MAXRSS_PER_MB

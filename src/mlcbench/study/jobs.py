@@ -25,6 +25,7 @@ class Request:
     mem_mb: int = 4000
     runtime: int = 120
     gpu: int = 0
+    gpu_partition: str | None = None
     priority: int = 50
     group: bool = True
 

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
+from mlcbench import progress
 from mlcbench.cache.receipts import read_receipt
 from mlcbench.errors import InputError, at
 from mlcbench.paths import atomic, lock
@@ -20,10 +21,14 @@ from mlcbench.study.fork_server import fork_server
 from mlcbench.study.jobs import Job, Request
 from mlcbench.study.plan import Plan, make_plan
 from mlcbench.study.settings import DEMO, Study, read_study
+from mlcbench.study.tally import Tally
 from mlcbench.study.tasks import Order, Orders
+from mlcbench.study.view import LOGGER, View
 from mlcbench.validation import as_if_read, validated
 
 LISTINGS = {"--dag", "--rulegraph", "--filegraph", "--d3dag"}  # their standard output must stay as it is
+REPORT = "Report: "  # begins the line that names it
+NO_REPORT = "The other jobs have finished. The report waits for the next run."
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,9 @@ class Launch:
         dag = workflow.dag_settings
         self.forced = bool(dag and (dag.forcerun or dag.forceall or dag.forcetargets))
         self.started, self.services = False, ExitStack()
+        self.view = View.installed()
+        if self.view and workflow.output_settings.dryrun:
+            logging.getLogger(LOGGER).removeFilter(self.view)
         try:
             study, self.file = _study_of_module(workflow, config) if is_module else _study_of(workflow)
             self.study, self.work = study.study, Path("results", study.study, "work")
@@ -59,7 +67,7 @@ class Launch:
             _stop(f"error: {error}")
         self.schedule = _schedule_of(self.plan)
         atexit.register(self._end, Path.cwd())
-        logging.getLogger("snakemake.logging").addFilter(_is_news)
+        logging.getLogger(LOGGER).addFilter(_is_news)
         if is_module and not workflow.output_settings.dryrun:  # a module's `onstart` is never called
             self.begin()
 
@@ -75,12 +83,14 @@ class Launch:
             for folder, job in jobs.items()
         }
         search_path, environment = jobs.fingerprints.search_path, dict(jobs.fingerprints.environment)
-        orders = Orders(by_job, self.work, str(self.file.absolute().parent), search_path, environment)
+        study_folder = str(self.file.absolute().parent)
+        orders = Orders(by_job, self.work, study_folder, search_path, environment, bool(self.view))
         try:
             if not lock(self.work, wait=False):
                 _stop(f"error: the study {self.study} is already running in this folder")
             for folder in jobs:
-                Path(folder, ".error").unlink(missing_ok=True)
+                for name in ".error", progress.FILE:
+                    Path(folder, name).unlink(missing_ok=True)
             with atomic(self.orders) as scratch:
                 scratch.write_bytes(pickle.dumps(orders))
             with atomic(self.work / "plan.json") as scratch:
@@ -91,6 +101,8 @@ class Launch:
         if is_local:
             with suppress(OSError):  # jobs can do without it
                 self.services.enter_context(fork_server())
+        if self.view:
+            self.services.enter_context(self.view.showing(Tally(self.plan)))
 
     def _end(self, working_folder: Path) -> None:
         """Say how it went. Failed fits are results, so there is a report; but the exit status shows them."""
@@ -100,6 +112,8 @@ class Launch:
         for folder in self.plan.jobs if self.started else ():
             with suppress(OSError):
                 errors.append(Path(folder, ".error").read_text())
+        if self.view and self.view.errors:
+            errors = [*(error for error in errors if error not in self.view.errors), NO_REPORT]
         if errors:
             _stop("\n".join(dict.fromkeys(errors)))
         receipt = read_receipt(Path(self.plan.figures))
@@ -110,7 +124,7 @@ class Launch:
         ):
             summary = Path(self.plan.figures, "summary.txt").read_text().strip()
             print(
-                f"\n{summary}\n\nReport: {Path(self.schedule.results, 'report.html').absolute()}", flush=True
+                f"\n{summary}\n\n{REPORT}{Path(self.schedule.results, 'report.html').absolute()}", flush=True
             )
             if receipt.failed:
                 _stop("error: some fits failed. The report names them, and the next run tries them again.")

@@ -102,11 +102,12 @@ class Tuning(_Division):
 
 
 class Resources(Settings):
-    """What a train job asks of a cluster; `runtime` is in minutes."""
+    """What a train job asks of a cluster; `runtime` is in minutes, and `gpu_partition` is Slurm's."""
 
     threads: Count | None = None
     mem_mb: Count | None = None
     runtime: Count | None = None
+    gpu_partition: Annotated[str, Field(pattern=r"^[\w.,-]+$")] | None = None
 
 
 class Only(Settings):

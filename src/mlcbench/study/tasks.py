@@ -273,7 +273,8 @@ class Order:
 class Orders:
     """A run's orders, pickled one by one so that a job opens only its own, by `<stage>/<name>`.
 
-    The other fields are the planner's view of modules and variables; see `Fingerprints`.
+    search_path, environment: the planner's view of modules and variables; see `Fingerprints`.
+    is_watched: whether the run's own view shows the jobs' errors.
     """
 
     by_job: dict[str, bytes]
@@ -281,6 +282,7 @@ class Orders:
     study_folder: str
     search_path: list[str]
     environment: dict[str, str]
+    is_watched: bool
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from mlcbench.methods.neural.checkpoints import Checkpoint, Progress
 from mlcbench.methods.neural.devices import autocast, find_device, full_precision, seeded, uses_bfloat16
 from mlcbench.methods.neural.graphs import Replay
 from mlcbench.methods.training import Training
+from mlcbench.progress import note
 from mlcbench.seeds import derive_seed
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Trainer:
         checkpoint = self._checkpoint()
         progress = checkpoint.restore() if checkpoint else Progress()
         for epoch in range(len(progress.history["epoch"]) + 1, self.method.epochs + 1):
+            note("epoch", epoch, self.method.epochs)
             record: dict[str, float | None] = {"epoch": epoch, "loss": self.epoch(epoch)}
             if self.method.track_objective:
                 record["objective"] = self._objective(epoch)

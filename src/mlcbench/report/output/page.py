@@ -89,7 +89,8 @@ def _words(block: Table | Figure) -> tuple[str, str]:
 
 def _facts(results: Results) -> str:
     summary, search = summarise(results), results.study.search
-    counts = {"method": len(summary.methods) - len(summary.floor), "data set": len(summary.datasets)}
+    methods = sum(not (entry.floor or entry.swept) for entry in results.methods.values())
+    counts = {"method": methods, "data set": len(summary.datasets)}
     facts = [counted(number, noun) for noun, number in (counts | {"run": results.runs.num_rows}).items()]
     facts += [f"search budget {search.budget}"] if search and search.budget else []
     return " · ".join([*facts, f"seed {results.study.seed}"])
