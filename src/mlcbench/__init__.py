@@ -16,6 +16,7 @@ _PUBLIC = {
     "load": "data.loading",
     "load_model": "models.file",
     "make_method": "methods.factory",
+    "run": "notebook.run",
     "save_model": "models.file",
     "score": "evaluate.scoring",
 }

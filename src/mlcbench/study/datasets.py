@@ -77,8 +77,9 @@ def plan_dataset(
         )
         for key, variant in variants.items()
     }
-    has_text = about.kind == "text" or bool(getattr(source.options, "text", None))
-    has_views = about.kind == "views" or "views" in options
+    kind = getattr(source.options, "kind", about.kind)
+    has_text = kind in ("text", "mixed") or bool(getattr(source.options, "text", None))
+    has_views = kind == "views" or "views" in options
     folds = fold_numbers(facts.split)[: study.only.folds]
     return facts, PlannedData(entry.name, has_text, has_views, data, splits, folds, seed, group_copies)
 

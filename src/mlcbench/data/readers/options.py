@@ -109,3 +109,10 @@ class NuswideOptions(Options):
     concepts: list[StrictStr] = Field(default=["food", "flowers", "clouds", "animal"])
     count: Count = 5
     pool: Count = 3200
+
+
+class MemoryOptions(Options):
+    """`kind` tells the planner the kind of its features. `time` is the column that a split in time names."""
+
+    kind: str
+    time: str | None = None

@@ -15,6 +15,7 @@ READERS = {
     "wikipedia": "data.readers.wikipedia:read_wikipedia",
     "nuswide": "data.readers.nuswide:read_nuswide",
     "digits_views": "data.readers.digits_views:read_digits_views",
+    "memory": "data.readers.memory:read_memory",
 }
 
 # The class that declares a format's options. Its reader takes (files, options); any other just (files).
@@ -25,6 +26,7 @@ OPTIONS = {
     "synthetic_text": "data.readers.options:SyntheticTextOptions",
     "rcv1_subset": "data.readers.options:Rcv1SubsetOptions",
     "nuswide": "data.readers.options:NuswideOptions",
+    "memory": "data.readers.options:MemoryOptions",
     "table": "data.readers.table.options:TableOptions",
     "two_views": "data.readers.table.options:TwoViewsOptions",
 }
