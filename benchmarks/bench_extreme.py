@@ -50,6 +50,7 @@ def parabel(folder: Path, **changed: object) -> Callable[[], tuple[np.ndarray, n
 
     def work() -> tuple[np.ndarray, np.ndarray]:
         model = omikuji.Model.train_on_data(str(folder / "train.txt"), settings, n_threads=1)
+        model.densify_weights()  # for faster predictions
         rows = (list(zip(row.indices.tolist(), row.data.tolist(), strict=True)) for row in X_test)
         best = np.array([model.predict(row, top_k=K) for row in rows])
         return best[:, :, 0].astype(int), best[:, :, 1]
