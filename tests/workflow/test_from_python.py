@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ import mlcbench
 from mlcbench.data.catalogue import mirror_folders
 from mlcbench.data.readers.memory import read_memory, write_memory
 from mlcbench.data.readers.options import MemoryOptions
+from mlcbench.methods.standard.prior import Prior
 from mlcbench.notebook.definitions import target_for
 from mlcbench.notebook.study_file import write_study
 from tests.workflow.workspace import ROOT, Workspace
@@ -68,6 +69,16 @@ def test_another_cell_or_session_does_not(tmp_path):
     command = [sys.executable, "-c", script]
     first, second = (Workspace(tmp_path).execute(command, env={"PYTHONHASHSEED": seed}) for seed in "12")
     assert first == second
+
+
+def test_a_subclass_of_method_arrives_with_its_parameters(tmp_path):
+    @dataclass(kw_only=True, eq=False)
+    class Mine(Prior):
+        depth: int = 2
+
+    script = "import sys, mlcbench; print(mlcbench.make_method(sys.argv[1], depth=3).get_params()['depth'])"
+    assert Workspace(tmp_path).execute([sys.executable, "-c", script, target_for(Mine, tmp_path)]) == "3\n"
+    assert target_for(Prior, tmp_path) == "mlcbench.methods.standard.prior:Prior"
 
 
 def test_a_data_set_passes_through_its_file_whole(tmp_path):

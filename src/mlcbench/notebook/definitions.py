@@ -1,5 +1,6 @@
 """A class or function of this process as a `module:name` that jobs can import."""
 
+import dataclasses
 import hashlib
 import io
 import re
@@ -37,21 +38,34 @@ def target_for(definition: Callable[..., object], folder: Path) -> str:
     if has_file and getattr(module, name, None) is definition:
         return f"{definition.__module__}:{name}"
     try:
-        content, meaning = cloudpickle.dumps(definition), io.BytesIO()
+        content, meaning = io.BytesIO(), io.BytesIO()
+        _Content(content).dump(definition)
         _Meaning(meaning).dump(definition)
     except Exception as error:
         raise InputError(f"{name} uses something that cannot be sent to a job: {error}") from None
     path = folder / f"{PREFIX}{hashlib.sha256(meaning.getbuffer()).hexdigest()[:16]}.py"
     name = name if name.isidentifier() else "function"
-    for file, data in (path.with_suffix(".pickle"), content), (path, MODULE.format(name=name).encode()):
+    for file, data in (
+        (path.with_suffix(".pickle"), content.getvalue()),
+        (path, MODULE.format(name=name).encode()),
+    ):
         if not file.exists():
             with atomic(file) as scratch:
                 scratch.write_bytes(data)
     return f"{path.stem}:{name}"
 
 
-class _Meaning(cloudpickle.Pickler):
-    """Writes what cloudpickle would, without what differs from one cell or session to the next."""
+class _Content(cloudpickle.Pickler):
+    """A dataclass's fields mark an absent default with one object, which must not become a copy."""
+
+    def reducer_override(self, value: object) -> Any:
+        if value is dataclasses.MISSING:
+            return getattr, (dataclasses, "MISSING")
+        return super().reducer_override(value)
+
+
+class _Meaning(_Content):
+    """Writes the same, without what differs from one cell or session to the next."""
 
     def persistent_id(self, value: object) -> object:
         if type(value) is str:  # whether two equal strings are one object is chance

@@ -29,7 +29,7 @@ SCHEMA = pa.schema(
 )
 MOST_SCORES = 20_000_000  # with more, the file holds one method for each data set
 # The report explains errors from a sample of at most so many labels, rows x labels and rows x features.
-SAMPLED_LABELS, SAMPLED_CELLS, SAMPLED_VALUES = 200, 2_000_000, 20_000_000
+SAMPLED_LABELS, SAMPLED_CELLS, SAMPLED_VALUES = 200, 2_000_000, 5_000_000
 
 
 class Outputs:

@@ -23,6 +23,7 @@ class Tracked:
     folder: Path
     title: str
     kind: object
+    log: str = ""
     started: float | None = None
     ended: float | None = None
     finished: int = 0  # units

@@ -9,7 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mlcbench.cache.receipts import read_receipt
 from mlcbench.study.tally import Tally, Tracked, duration
+from mlcbench.study.tasks import Fit
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -64,11 +66,13 @@ class View(logging.Filter):
         if event == "job_info" and facts["output"]:
             name = "/".join(Path(facts["output"][0]).parts[-2:])
             if job := self.tally.start(name, time.monotonic()):
-                self._by_number[facts["jobid"]] = job
+                self._by_number[facts["jobid"]], job.log = job, facts["log"][0]
         elif event in ("job_finished", "job_error"):
             if job := self._by_number.get(facts.get("job_id", facts.get("jobid"))):
                 if event == "job_error" and not self._is_stopping:
                     self._failed(job, facts["rule_msg"], facts["log"])
+                elif isinstance(job.task, Fit) and (receipt := read_receipt(job.folder)) and receipt.failed:
+                    self._say(f"A fit of {job.title} failed; see {job.log}")
                 job.ended, job.finished = time.monotonic(), job.units
         elif str(record.msg).startswith(STOPPING):
             self._is_stopping = True

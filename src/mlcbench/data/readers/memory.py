@@ -10,7 +10,7 @@ from mlcbench.data.dataset import Dataset
 from mlcbench.data.features import count_rows
 from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.data.readers.options import MemoryOptions
-from mlcbench.data.store import RowFile, write_rows
+from mlcbench.data.store import Blocks, RowFile, write_rows
 from mlcbench.errors import InputError
 
 
@@ -40,5 +40,5 @@ def read_memory(files: Mapping[str, Path], options: MemoryOptions) -> Dataset:
     if options.time and ("times" not in blocks or notes["layout"].get("time") not in (None, options.time)):
         raise InputError(f"a split in time needs the data set to be loaded with time={options.time!r}")
     X, labels = blocks.pop("X"), Labels.from_matrix(blocks.pop("Y"), LabelSpace(**notes["space"]))
-    rows = {name: block if isinstance(block, list) else block[:, 0] for name, block in blocks.items()}
+    rows: Blocks = {name: block if isinstance(block, list) else block[:, 0] for name, block in blocks.items()}
     return Dataset(X, labels, feature_names=notes["feature_names"], layout=notes["layout"], **rows)
