@@ -141,9 +141,10 @@ def _add_table_likelihoods(excess: np.ndarray, X: Matrix, suspects: np.ndarray, 
         cells = sparse.csr_matrix(X[:, block], dtype=np.float64, copy=True)
         cells.eliminate_zeros()
         of_zero = _log_share(rows - cells.getnnz(axis=0) - 1, rows)
-        cells.data = _counts(_value_hashes(cells.data) * _column_keys(cells.shape[1])[cells.indices])
-        own = cells[suspects].tocoo()
-        gains = _log_share(own.data - sizes[own.row], rows) - of_zero[own.col]
+        cells.data = _value_hashes(cells.data) * _column_keys(cells.shape[1])[cells.indices]
+        own, in_order = cells[suspects].tocoo(), np.sort(cells.data)
+        counts = in_order.searchsorted(own.data, "right") - in_order.searchsorted(own.data)
+        gains = _log_share(counts - sizes[own.row], rows) - of_zero[own.col]
         excess += of_zero.sum() + np.bincount(own.row, gains, len(suspects))
 
 

@@ -142,7 +142,8 @@ def _descend(
             _insert(kept, kept_losses, path, node, loss)
             continue
         for child in range(_child_losses(features, model, path // trees, node, own, scratch)):
-            _insert(kept, kept_losses, path, children[child_starts[node] + child], loss + own[child])
+            if loss + own[child] <= kept_losses[path, beam - 1]:
+                _insert(kept, kept_losses, path, children[child_starts[node] + child], loss + own[child])
     return kept.reshape(nodes.shape), kept_losses.reshape(nodes.shape)
 
 
@@ -216,8 +217,9 @@ def _best_in_rows(
     for row in range(rows):
         count = 0
         for cell in range(starts[row], starts[row + 1]):
-            if np.float32(scores[cell]) > 0:
-                _insert(best, losses, row, columns[cell], np.float32(-scores[cell]))
+            loss = np.float32(-scores[cell])
+            if loss < 0 and loss <= losses[row, k - 1]:  # far quicker than a call that inserts nothing
+                _insert(best, losses, row, columns[cell], loss)
                 count += 1
         is_listed[:] = False
         for place in range(min(count, k)):
