@@ -112,6 +112,7 @@ def test_the_whole_path_from_the_official_layout_to_the_report(generated, tmp_pa
     study = {
         "study": "nus",
         "claims": ["bimodal"],
+        "preset": "authors",
         "datasets": [
             {
                 "name": "nuswide",

@@ -129,7 +129,7 @@ def test_bad_settings_are_named(quick, messages, name, params, message):
         quick(name, **params).fit(messages.X[:10], messages.Y[:10])
 
 
-@pytest.mark.parametrize(("name", "params"), [("dmlan", {"depth": 2}), ("dxml", {})])
+@pytest.mark.parametrize(("name", "params"), [("dmlan", {"depth": 2, "preset": "authors"}), ("dxml", {})])
 def test_too_many_labels_are_declined_with_the_size(quick, messages, name, params):
     with pytest.raises(Declined, match="18,000 x 18,000"):
         quick(name, **params).fit(messages.X[:10], np.tile(messages.Y[:10], 3000))
