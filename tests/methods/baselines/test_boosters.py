@@ -61,7 +61,7 @@ def test_without_a_column_that_varies_the_scores_are_the_labels_shares(name):
 
 @each_booster
 def test_held_out_rows_stop_boosting_on_noise_and_not_on_signal(name):
-    noise = np.random.default_rng(1).random(Y.shape) < 0.4
+    noise = np.random.default_rng(1).random(Y.shape) < [0.3, 0.45, 0.6]
     assert fitted(name, Y=noise, rounds=60).rounds_ < 15 < fitted(name, rounds=60).rounds_
 
 

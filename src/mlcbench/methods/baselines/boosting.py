@@ -12,6 +12,7 @@ from mlcbench.errors import InputError
 from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix, column_counts, to_dense
+from mlcbench.numerics.ranks import mean_average_precision
 from mlcbench.numerics.thresholds import best_threshold
 from mlcbench.parameters import Count, Share, Weight, between
 from mlcbench.seeds import derive_seed
@@ -31,8 +32,8 @@ SEED_LIMIT = 2**31 - 1
 class Boosting(ThresholdMethod[Matrix]):
     """score(x, l) = σ(the sum of label l's values in the leaves that x reaches). A subclass writes `grow`.
 
-    A first fit leaves out some rows. They choose the number of rounds, by the log loss of all labels
-    together, and the threshold, by micro-F1. A second fit then runs that many rounds on all rows.
+    A first fit leaves out some rows. They choose the number of rounds, for all labels together, and the
+    threshold. A second fit then runs that many rounds on all rows.
     """
 
     rounds: Count = 100  # the most
@@ -90,13 +91,15 @@ class Boosting(ThresholdMethod[Matrix]):
         self.trees_, self.rounds_ = _summed(rounds, columns, data), len(rounds)
 
     def _best_count(self, rounds: Rounds, columns: np.ndarray, held: Training) -> int:
+        """The later of the best stops by log loss and by ranking, which often gains for much longer."""
         X, signs = held.X.astype(self.number_type), np.where(held.labels < 0, 0, 2 * held.labels - 1)
         stops = np.unique(np.geomspace(1, len(rounds), STOPS).round().astype(int))
-        logits, losses = np.zeros(signs.shape), {}
+        logits, qualities = np.zeros(signs.shape), []
         for start, stop in pairwise([0, *stops.tolist()]):
             logits += _summed(rounds[start:stop], columns, held).logits(X)
-            losses[stop] = -log_expit(signs * logits).sum()
-        return min(reversed(losses), key=losses.__getitem__)
+            ranking = mean_average_precision(held.labels, logits) or 0
+            qualities.append((log_expit(signs * logits).sum(), ranking))
+        return int(stops[np.argmax(qualities, axis=0).max()])
 
 
 def prior_leaf(data: Training, labels: np.ndarray) -> "Tree":
