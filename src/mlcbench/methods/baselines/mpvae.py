@@ -124,8 +124,9 @@ class MPVAE(NeuralMethod[Matrix, Branches], ThresholdMethod[Matrix]):
     def optimiser(self, network: Branches) -> torch.optim.Optimizer:
         decaying = _decaying(network)
         others = [weight for name, weight in network.named_parameters() if name not in decaying]
-        groups = [{"params": [*decaying.values()], "weight_decay": self.weight_decay}, {"params": others}]
-        return torch.optim.Adam(groups, self.learning_rate, fused=True)
+        adam = torch.optim.Adam(others, self.learning_rate, fused=True)
+        adam.add_param_group({"params": [*decaying.values()], "weight_decay": self.weight_decay})
+        return adam
 
     def penalty(self, network: Branches) -> float:
         return self.weight_decay / 2 * sum(float(each.square().sum()) for each in _decaying(network).values())
