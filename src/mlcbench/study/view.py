@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 LOGGER = "snakemake.logging"
 REFRESH_SECONDS = 0.5
+GRACE_SECONDS = 1.0
 SHOWN_JOBS = 8
 # Without a terminal, the wait between two lines doubles from the first figure to the second.
 FIRST_LINE_SECONDS, LONGEST_SILENCE = 15, 600
@@ -69,7 +70,7 @@ class View(logging.Filter):
                 self._by_number[facts["jobid"]], job.log = job, facts["log"][0]
         elif event in ("job_finished", "job_error"):
             if job := self._by_number.get(facts.get("job_id", facts.get("jobid"))):
-                if event == "job_error" and not self._is_stopping:
+                if event == "job_error":
                     self._failed(job, facts["rule_msg"], facts["log"])
                 elif isinstance(job.task, Fit) and (receipt := read_receipt(job.folder)) and receipt.failed:
                     self._say(f"A fit of {job.title} failed; see {job.log}")
@@ -120,10 +121,13 @@ class View(logging.Filter):
 
     def _failed(self, job: Tracked, reason: str | None, logs: list[str]) -> None:
         try:
-            message = (job.folder / ".error").read_text()
-        except OSError:
+            self._error((job.folder / ".error").read_text())
+        except OSError:  # Ctrl-C may have ended it, of which Snakemake hears a moment later
             message = f"error: {job.describe()}: {reason or 'it did not finish'} (see {', '.join(logs)})"
-        if message not in self.errors:
+            threading.Timer(GRACE_SECONDS, self._error, [message]).start()
+
+    def _error(self, message: str) -> None:
+        if message not in self.errors and not self._is_stopping:
             self.errors.add(message)
             self._say(message)
 
