@@ -40,5 +40,5 @@ def test_a_study_on_slurm_gives_the_local_metrics(tmp_path):
     assert all("JobState=COMPLETED" in job for job in submitted)
     assert len(submitted) < len(list(cluster.folder.glob("results/s/work/*/*/receipt.json")))
     heavy = [job for job in submitted if "TimeLimit=7 " in job]
-    assert len(heavy) == 2
+    assert len(heavy) == 4  # in each fold, the fit and the one for its threshold
     assert all(re.search(r"Tres=cpu=2,mem=1234M", job) for job in heavy)
