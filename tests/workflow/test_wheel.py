@@ -32,7 +32,9 @@ def test_an_installed_copy_runs_a_study(source, tmp_path):
 
     space = Workspace(tmp_path / "empty")
     (space.folder / "study.yaml").write_text("{study: s, datasets: [yeast_demo], methods: [prior, llsf]}")
-    output = space.execute([environment / "bin/mlcbench", "run", "study.yaml"], env={"PYTHONPATH": ""})
+    output = space.execute(
+        [environment / "bin/mlcbench", "run", "study.yaml", "--verbose"], env={"PYTHONPATH": ""}
+    )
     assert str(packages / "mlcbench") in output
     assert str(ROOT / "src") not in output
     assert {row["method"] for row in space.table("metrics")} == {"prior", "llsf"}
