@@ -107,7 +107,7 @@ def test_a_new_metric_or_decision_rule_retrains_nothing(space):
         "from mlcbench.evaluate.base import Accumulator\n"
         "class Size(Accumulator):\n"
         "    def update(self, batch): self.size = batch.predicted.nnz\n"
-        "    def compute(self): return {'size': self.size}\n"
+        "    def compute(self): return {'size': [self.size]}\n"
     )
     edit(
         package / "evaluate/registry.py",
