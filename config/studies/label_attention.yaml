@@ -20,7 +20,7 @@ device: cuda
 tokens: {max_tokens: 500, vectors: glove}
 
 datasets:
-  - rcv1
+  - {name: rcv1, follow_hierarchy: false}  # the methods are compared as published, with flat labels
   - aapd
   - name: eurlex
     split: {kind: given, train_rows: 11585}

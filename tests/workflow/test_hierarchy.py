@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import mlcbench
+from mlcbench.study.plan import make_plan
+from mlcbench.study.settings import read_study
 from tests.workflow.workspace import Workspace, own_method, synthetic
 
 PARENTS = "label,parent\ny0,y1\ny1,\ny2,y3\ny3,\n"
@@ -36,3 +38,13 @@ def test_an_own_method_follows_the_hierarchy(tmp_path):
     value = {(row["dataset"], row["fold"], row["metric"]): row["value"] for row in space.table("metrics")}
     assert value["on", 0, "hierarchical_f1"] == pytest.approx(value["on", 0, "micro_f1"])
     assert value["off", 0, "hierarchical_f1"] != pytest.approx(value["off", 0, "micro_f1"])
+
+
+def test_a_set_of_the_catalogue_can_turn_it_off(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    datasets = ["derisi_fun", {"name": "off", "catalogue": "derisi_fun", "follow_hierarchy": False}]
+    Workspace(tmp_path).study(datasets=datasets, methods=["prior"])
+    plan = make_plan(read_study([tmp_path / "study.yaml"]), tmp_path / "study.yaml")
+    sources = [job.task.source for job in plan.jobs.values() if hasattr(job.task, "source")]
+    assert [source.options.follow_hierarchy for source in sources] == [True, False]
+    assert all(source.options.train_on_validation and source.shape for source in sources)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mlcbench.preprocess.splits import Split as SplitKeys
 
 LARGE = Request(mem_mb=8000)
+CATALOGUE_OPTIONS = ("follow_hierarchy",)  # they change no row or label, so a catalogue's set takes them too
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def plan_dataset(
             advice = f"Put {', '.join(absent)} in resources/{listed.name}/ or in a folder of MLCBENCH_DATA."
             return replace(facts, not_run=f"{advice} {facts.note}".strip()), None
         downloads, paths = plan_download(listed, jobs)
-        source, files = listed.source(paths), []
+        source, files = replace(listed.source(paths, options), shape=listed.shape), []
     else:
         source, downloads = find_source(options, study_folder), []
         files = [jobs.declare(path) for path in source.files.values()]
@@ -116,7 +117,7 @@ def plan_download(entry: Entry, jobs: Jobs) -> tuple[list[Folder], dict[str, Pat
 
 
 def _listed(entry: DatasetEntry) -> Entry:
-    for key in entry.model_extra or {}:
-        mistake = unknown_name("key", key, [*DatasetEntry.model_fields, "path"])
+    for key in (key for key in entry.model_extra or {} if key not in CATALOGUE_OPTIONS):
+        mistake = unknown_name("key", key, [*DatasetEntry.model_fields, *CATALOGUE_OPTIONS, "path"])
         raise InputError(f"{mistake} (a file of your own needs 'path')")
     return dataset_entry(entry.catalogue or entry.name)
