@@ -44,4 +44,4 @@ def run() -> Iterator[Comparison]:
     ours, scores = time.process_time() - start, method.decision_function(take_rows(data.X, tested))
     ndcg = score(labels[tested], scores, metrics=["ndcg@5"])["ndcg@5"]
     what = f"dmlan, {EPOCHS} epochs on {ROWS:,} rows of tib_sid"
-    yield Comparison(what, ours, ours, "itself", note=f"nDCG@5 {ndcg:.3f}; {method.history_['validation']}")
+    yield Comparison(what, ours, ours, "itself", note=f"nDCG@5 {ndcg:.3f}")
