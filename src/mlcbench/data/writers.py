@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 from scipy import sparse
 
-from mlcbench.data.features import SOLE, Features, Inputs, form_of
+from mlcbench.data.features import SOLE, Features, Inputs, Tokens, form_of
 from mlcbench.data.labels import UNKNOWN, Labels
 from mlcbench.data.limits import check_size
 from mlcbench.data.score_tables import ID
@@ -41,7 +41,7 @@ class Part:
     def columns(self) -> Iterator[tuple[str, Sequence[str] | None]]:
         """Each feature's name and its categories: none for a number, and None for text."""
         for view, column in Inputs.of(self.X).named.items():
-            if isinstance(column, list):
+            if isinstance(column, list | Tokens):
                 yield view or "text", None
                 continue
             width, categories = np.shape(column)[1], getattr(column, "categories", {})

@@ -14,7 +14,7 @@ from mlcbench.report.claims.file import read_claims
 from mlcbench.report.facts import DatasetFacts, SearchFacts, Share, Slice, StudyFacts, SweepPoint
 from mlcbench.study import tasks
 from mlcbench.study.datasets import PlannedData, fold_numbers, plan_dataset
-from mlcbench.study.descriptions import describe_all, question_for
+from mlcbench.study.descriptions import Question, describe_all, question_for
 from mlcbench.study.jobs import Jobs
 from mlcbench.study.methods import MethodPlanner
 from mlcbench.study.outside import OutsidePlanner
@@ -48,15 +48,16 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
             facts[dataset.name], data = plan_dataset(dataset, study, folder, jobs)
         planned |= {dataset.name: data} if data else {}
 
-    entries, questions = _selected(study.methods, study.only.methods, file, "methods"), {}
-    entries, points = _with_sweeps(entries)
+    entries, points = _with_sweeps(_selected(study.methods, study.only.methods, file, "methods"))
+    questions: dict[str, Question] = {}
     if floor := _floor_for([*entries.values()]):
         entries[f"{file.name}: the floor"] = floor
     for place, entry in entries.items():
         with at(place):
             questions |= {} if entry.scores else {place: question_for(entry, study, folder)}
     descriptions = describe_all(questions, folder, jobs.work, jobs.fingerprints)
-    methods, cells, models = {}, [], []
+    cells: list[tasks.Cell] = []
+    methods, models = {}, []
     for place, entry in entries.items():
         with at(place):
             method = (

@@ -69,7 +69,7 @@ class View(logging.Filter):
             if job := self.tally.start(name, time.monotonic()):
                 self._by_number[facts["jobid"]], job.log = job, facts["log"][0]
         elif event in ("job_finished", "job_error"):
-            if job := self._by_number.get(facts.get("job_id", facts.get("jobid"))):
+            if job := self._by_number.get(facts.get("job_id", facts.get("jobid", -1))):
                 if event == "job_error":
                     self._failed(job, facts["rule_msg"], facts["log"])
                 elif isinstance(job.task, Fit) and (receipt := read_receipt(job.folder)) and receipt.failed:
