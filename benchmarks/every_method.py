@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ import scipy.io
 
 import mlcbench
 from mlcbench.registry import METHODS, RESAMPLERS
+from mlcbench.study.plan import make_plan
+from mlcbench.study.settings import read_study
 
 LABELS, FEATURES, WORDS = 20, 100, 40
 TRAINING_ROWS = {"dense": (500, 50_000), "views": (500, 50_000), "text": (500, 10_000)}
@@ -63,13 +66,13 @@ def main(names: list[str], folder: Path) -> None:
         entry | {"datasets": [f"{kind}{rows}" for rows in TRAINING_ROWS[kind]]} for entry, kind in chosen
     ]
     study = {"study": "s", "datasets": datasets, "methods": methods, "time_limit": 300}
+    study["decision"] = {"rule": "own"}  # one fit each
     (folder / "s.yaml").write_text(json.dumps(study | {"split": {"kind": "random", "test_share": 0.2}}))
     subprocess.run([sys.executable, "-m", "mlcbench", "run", "s.yaml"], cwd=folder, stdout=2, check=False)
 
-    plan = json.loads((folder / "results/s/work/plan.json").read_text())
-    cells = {
-        (cell["dataset"], cell["method"]): cell for cell in plan["jobs"][plan["figures"]]["settings"]["cells"]
-    }
+    with chdir(folder):
+        plan = make_plan(read_study([Path("s.yaml")]), Path("s.yaml"))
+    cells = {(cell.dataset, cell.method): cell for cell in plan.jobs[plan.figures].task.cells}
     runs = {
         (run["dataset"], run["method"]): run
         for run in pq.read_table(folder / "results/s/runs.parquet").to_pylist()
@@ -78,8 +81,8 @@ def main(names: list[str], folder: Path) -> None:
     def cost(key: tuple[str, str]) -> str:
         if runs[key]["status"] != "ok":
             return f"{runs[key]['status']} | "
-        job = cells[key]["trained"][0]
-        job = job if key[1] in METHODS else plan["jobs"][job]["settings"]["resampled"]
+        job = cells[key].trained[0]
+        job = job if key[1] in METHODS else plan.jobs[job].task.resampled
         whole = json.loads((folder / job / "receipt.json").read_text())["cpu_seconds"]
         return f"{runs[key]['cpu_seconds']:.2f} | {whole:.1f}" if key[1] in METHODS else f" | {whole:.1f}"
 
