@@ -113,3 +113,13 @@ def test_damaged_trees_are_refused_on_loading(fitted, tmp_path, part, damage):
     save_model(method, tmp_path / "model")
     with pytest.raises(ValueError, match="damaged"):
         load_model(tmp_path / "model")
+
+
+def test_on_features_that_say_nothing_it_ranks_about_as_prior_does():
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(700, 150)), rng.random((700, 30)) < np.linspace(0.3, 0.1, 30)
+
+    def quality(name, **params):
+        return make_method(name, **params).fit(X[:300], Y[:300]).score(X[300:], Y[300:])
+
+    assert quality("label_tree", cost=1) < quality("prior") - 0.03 < quality("label_tree")

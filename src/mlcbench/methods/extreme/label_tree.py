@@ -10,12 +10,16 @@ from mlcbench.data.predictions import TopK
 from mlcbench.methods.base import Basis, Method
 from mlcbench.methods.training import Training
 from mlcbench.numerics.label_trees.growth import grow_trees
-from mlcbench.numerics.label_trees.search import best_in_rows
+from mlcbench.numerics.label_trees.search import LabelTrees, best_in_rows
 from mlcbench.numerics.matrices import Matrix
+from mlcbench.numerics.ranks import mean_average_precision
 from mlcbench.parameters import Count, Positive, Weight
 from mlcbench.preprocess.scaling import unit_rows
 
 NEAR_BEST = 0.5  # scores fall with each level of a tree, so among many labels few reach `cut`
+COSTS = (1.0, 4.0, 1 / 4, 1 / 16, 1 / 64)  # the first wins a tie
+MAX_CELLS_FOR_CHOICE = 20_000_000  # rows x labels
+HELD_OUT = 0.25
 
 
 @dataclass(kw_only=True, eq=False)
@@ -28,9 +32,9 @@ class LabelTree(Method[Matrix]):
     """
 
     trees: Count = 3  # they differ in the starts of k-means
-    cost: Positive = 1.0  # the SVMs' C
+    cost: Positive | None = None  # the SVMs' C; by default chosen on held-out rows, or 1 for large data
     beam: Count = 10
-    min_weight: Weight = 0.1  # weights nearer to zero are dropped
+    min_weight: Weight = 0.1  # weights nearer to zero are dropped; a C below 1 lowers it in step
 
     basis: ClassVar[Basis] = "ours"
     source: ClassVar[str] = "After Parabel (Prabhu et al., 2018) and Bonsai (Khandagale et al., 2020)"
@@ -39,10 +43,26 @@ class LabelTree(Method[Matrix]):
     search_space: ClassVar[dict[str, list[float]]] = {"cost": [0.25, 1.0, 4.0]}
 
     def learn(self, data: Training[Matrix]) -> None:
-        self.trees_ = grow_trees(
-            tree_rows(data.X), data.truth.positives, self.trees, self.cost, self.min_weight, self.random_state
-        )
+        self.trees_ = self._grow(data, self.trees, self.cost or self._best_cost(data))
         self.labels_every_row_ = bool((data.truth.positives.getnnz(axis=1) > 0).mean() > 0.5)
+
+    def _grow(self, data: Training[Matrix], trees: int, cost: float) -> LabelTrees:
+        X, min_weight = tree_rows(data.X), self.min_weight * min(cost, 1)
+        return grow_trees(X, data.truth.positives, trees, cost, min_weight, self.random_state)
+
+    def _best_cost(self, data: Training[Matrix]) -> float:
+        """Few rows with a weak signal need a far smaller C than text does, or they rank below `prior`."""
+        rows, labels = data.truth.shape
+        if rows * labels > MAX_CELLS_FOR_CHOICE:
+            return COSTS[0]
+        fitted, held = data.hold_out(HELD_OUT, self.random_state)
+        X = tree_rows(held.X)
+
+        def quality(cost: float) -> float:
+            scores = self._grow(fitted, 1, cost).scores(X, self.beam).toarray()
+            return mean_average_precision(held.labels, scores) or 0
+
+        return max(COSTS, key=quality)
 
     def scores(self, X: Matrix) -> np.ndarray:
         return self.trees_.scores(tree_rows(X), self.beam).toarray()
