@@ -93,9 +93,7 @@ def test_editing_what_it_imports_or_reads_reruns_it(space):
         path = space.folder / name
         before = path.read_text()
         path.write_text(before + "0")
-        pending = {
-            job.split("_")[1].removesuffix(".model") for job in space.pending() if job.startswith("train")
-        }
+        pending = {job.split("_")[1].partition(".")[0] for job in space.pending() if job.startswith("train")}
         path.write_text(before)
         assert pending == reruns
 

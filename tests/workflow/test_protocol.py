@@ -60,7 +60,7 @@ def test_a_saved_model_holds_its_tuned_thresholds(space):
     data = mlcbench.load(space.folder / "a.arff")
     model = mlcbench.load_model(space.folder / "results/s/models/a/llsf")
     assert model.label_names == data.label_names
-    assert len(set(model.decision["value"])) == 4
+    assert len(set(model.decision.value)) == 4
     np.testing.assert_array_equal(
-        model.predict(data.X), model.decision_function(data.X) >= model.decision["value"]
+        model.predict(data.X), model.decision_function(data.X) >= model.decision.value
     )

@@ -14,7 +14,7 @@ def test_a_broken_method_is_named(tmp_path):
     assert "reproduces" in space.mlcbench("compare", "results/demo", ROOT / "results/reference/demo")
 
     method = tmp_path / "src/mlcbench/methods/standard/binary_relevance.py"
-    method.write_text(method.read_text().replace("sigmoid(self.linear_", "sigmoid(-self.linear_"))
+    method.write_text(method.read_text().replace("expit(self.linear_", "expit(-self.linear_"))
     space.execute(run)
     moved = space.mlcbench("compare", "results/demo", ROOT / "results/reference/demo", status=1)
     assert "yeast_demo / binary_relevance / average_precision" in moved

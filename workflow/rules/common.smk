@@ -33,7 +33,7 @@ wildcard_constraints:
 
 
 def inputs_of(job):
-    return [f"{DONE}/{need}" for need in schedule.needs[job]]
+    return [f"{DONE}/{need}" for need in launch.needs(job)]
 
 
 def needs(stage):

@@ -45,9 +45,8 @@ class Launch:
     """Plans the study that `workflow` was given: by --configfile, as a module's `config`, or the demo."""
 
     def __init__(self, workflow: Any, config: Mapping[str, object]) -> None:
-        is_module = not workflow.modifier.is_main_snakefile()
-        dag = workflow.dag_settings
-        self.forced = bool(dag and (dag.forcerun or dag.forceall or dag.forcetargets))
+        self.workflow, is_module = workflow, not workflow.modifier.is_main_snakefile()
+        self.is_module = is_module
         self.started, self.services = False, ExitStack()
         self.view = View.installed()
         if self.view and workflow.output_settings.dryrun:
@@ -68,8 +67,21 @@ class Launch:
         self.schedule = _schedule_of(self.plan)
         atexit.register(self._end, Path.cwd())
         logging.getLogger(LOGGER).addFilter(_is_news)
-        if is_module and not workflow.output_settings.dryrun:  # a module's `onstart` is never called
+
+    def needs(self, job: str) -> list[str]:
+        """The jobs before this one, which Snakemake asks for as it builds its graph."""
+        if self.is_module and not self.workflow.output_settings.dryrun:  # its `onstart` is never called
             self.begin()
+        return self.schedule.needs[job]
+
+    def _is_forced(self, job: Job) -> bool:
+        """Its rule is forced; or, as it has nothing to do otherwise, it can only run after a forced one."""
+        dag = self.workflow.dag_settings
+        return (
+            dag.forceall
+            or job.task.stage in dag.forcerun
+            or bool(job.receipt and (dag.forcerun or dag.forcetargets))
+        )
 
     def begin(self, is_local: bool = False) -> None:
         """Take the study's lock, and write down what each job is to do; `is_local` if all run here."""
@@ -77,9 +89,7 @@ class Launch:
             return
         jobs = self.plan.jobs
         by_job = {
-            _key(job): pickle.dumps(
-                Order(job.task, Path(folder), job.needs, self.forced and bool(job.receipt))
-            )
+            _key(job): pickle.dumps(Order(job.task, Path(folder), job.needs, self._is_forced(job)))
             for folder, job in jobs.items()
         }
         search_path, environment = jobs.fingerprints.search_path, dict(jobs.fingerprints.environment)
