@@ -118,3 +118,9 @@ def test_a_grid_reads_exponents_as_numbers_and_does_not_repeat_the_defaults(plan
 def test_every_shipped_study_can_be_planned(study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "train" in {job.task.step for job in make_plan(read_study([study]), study).jobs.values()}
+
+
+def test_fits_on_larger_data_go_first(plan):
+    jobs = plan({"datasets": ["yeast_demo", "delicious"], "decision": {"rule": "own"}}).jobs.values()
+    small, large = (job.request.priority for job in jobs if job.task.step == "train")
+    assert small < large

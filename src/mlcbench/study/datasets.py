@@ -1,5 +1,6 @@
 """The download and preprocess jobs of a study's data sets."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +35,7 @@ class PlannedData:
     folds: list[FoldNumber]
     seed: int
     group_copies: bool
+    magnitude: int  # the digits, at most 9, of its rows x labels, or of its bytes where those are not known
 
 
 def plan_dataset(
@@ -82,7 +84,13 @@ def plan_dataset(
     has_text = kind in ("text", "mixed") or bool(getattr(source.options, "text", None))
     has_views = kind == "views" or "views" in options
     folds = fold_numbers(facts.split)[: study.only.folds]
-    return facts, PlannedData(entry.name, has_text, has_views, data, splits, folds, seed, group_copies)
+    size = (about.shape.rows or 0) * (about.shape.labels or 0) or sum(
+        os.path.getsize(file.path) for file in files
+    )
+    magnitude = min(len(str(size)), 9)
+    return facts, PlannedData(
+        entry.name, has_text, has_views, data, splits, folds, seed, group_copies, magnitude
+    )
 
 
 def _split_of(entry: DatasetEntry, study: Study, about: Entry) -> tuple["SplitKeys", bool]:

@@ -81,7 +81,7 @@ class MethodPlanner:
             fit = self._fit(
                 tasks.Train, data, split, folds, transformed=transformed, resampled=resampled, **earlier
             )
-            trained.append(self._add(fit, numbered))
+            trained.append(self._add(data, fit, numbered))
             validated.append(self._plan_validation(data, fit, trained[-1], numbered))
         evaluate = evaluation(
             data, variant, self.decision, trained, [*filter(None, validated)], self.retrieval
@@ -91,7 +91,7 @@ class MethodPlanner:
     def plan_model(self, data: PlannedData) -> SavedModel:
         """Fit on all rows. The decision rule joins the model only when it is published."""
         label, fit = [data.name, self.method, "model"], self._fit(tasks.FinalModel, data, None, [ALL_ROWS])
-        fitted = self._add(fit, label)
+        fitted = self._add(data, fit, label)
         validated = self._plan_validation(data, fit, fitted, label)
         return SavedModel(data.name, self.entry.name, fitted, validated, self.decision)
 
@@ -119,7 +119,7 @@ class MethodPlanner:
             fits=self.decision.validation_fits,
             optional=self.decision.rule == "held_out",
         )
-        return self._add(task, [*label, "validate"])
+        return self._add(data, task, [*label, "validate"])
 
     def _fit(
         self,
@@ -145,8 +145,10 @@ class MethodPlanner:
             **own_fields,
         )
 
-    def _add(self, fit: tasks.Fit, label: list[str]) -> Folder:
+    def _add(self, data: PlannedData, fit: tasks.Fit, label: list[str]) -> Folder:
         request = HEAVY if self.description.heavy else LIGHT
+        # Large data goes first, or its fits would run alone at the end.
+        request = replace(request, priority=request.priority + data.magnitude)
         if self.time_limit:
             minutes = math.ceil(self.time_limit * len(fit.folds) / 60)
             request = replace(request, runtime=minutes + SPARE_MINUTES)
