@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mlcbench.data.predictions import TopK
 from mlcbench.methods.auto.terms import TITLE_WORDS
-from mlcbench.methods.extreme.label_tree import LabelTree, tree_rows
+from mlcbench.methods.extreme.label_tree import DEFAULT_COST, LabelTree, tree_rows
 from mlcbench.numerics.label_trees.growth import grow_trees
 from mlcbench.numerics.label_trees.search import best_in_rows
 from mlcbench.numerics.matrices import Matrix
@@ -56,7 +56,7 @@ class Trees:
 
     def fit(self, X: Matrix, Y: sparse.csr_matrix) -> None:
         """See Source."""
-        self.trees = grow_trees(tree_rows(X), Y, TREES, LabelTree.cost, MIN_WEIGHT, self.seed)
+        self.trees = grow_trees(tree_rows(X), Y, TREES, DEFAULT_COST, MIN_WEIGHT, self.seed)
 
     def propose(self, X: Matrix) -> Proposal:
         """See Source."""

@@ -17,7 +17,8 @@ from mlcbench.parameters import Count, Positive, Weight
 from mlcbench.preprocess.scaling import unit_rows
 
 NEAR_BEST = 0.5  # scores fall with each level of a tree, so among many labels few reach `cut`
-COSTS = (1.0, 4.0, 1 / 4, 1 / 16, 1 / 64)  # the first wins a tie
+DEFAULT_COST = 1.0  # suits large data
+COSTS = (DEFAULT_COST, 4.0, 1 / 4, 1 / 16, 1 / 64)  # the first wins a tie
 MAX_CELLS_FOR_CHOICE = 20_000_000  # rows x labels
 HELD_OUT = 0.25
 
@@ -54,7 +55,7 @@ class LabelTree(Method[Matrix]):
         """Few rows with a weak signal need a far smaller C than text does, or they rank below `prior`."""
         rows, labels = data.truth.shape
         if rows * labels > MAX_CELLS_FOR_CHOICE:
-            return COSTS[0]
+            return DEFAULT_COST
         fitted, held = data.hold_out(HELD_OUT, self.random_state)
         X = tree_rows(held.X)
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from torch import Tensor
 
 from mlcbench.data.features import Tokens
-from mlcbench.methods.extreme.label_tree import LabelTree, tree_rows
+from mlcbench.methods.extreme.label_tree import DEFAULT_COST, LabelTree, tree_rows
 from mlcbench.methods.label_attention.buckets import Buckets, Padded
 from mlcbench.numerics.label_trees.growth import grow_trees
 from mlcbench.numerics.label_trees.search import LabelTrees, best_in_rows
@@ -30,7 +30,7 @@ class Shortlister:
         counts, usual = count_words(X.ids, X.offsets, len(X.vectors)), LabelTree()
         weights = idf(counts.getnnz(axis=0), len(X))
         rows = tree_rows(weigh(counts, weights))
-        return cls(weights, grow_trees(rows, Y, usual.trees, usual.cost, usual.min_weight, seed))
+        return cls(weights, grow_trees(rows, Y, usual.trees, DEFAULT_COST, usual.min_weight, seed))
 
     def labels(self, X: Tokens, count: int) -> np.ndarray:
         """Documents x `count`: the positions of each one's likeliest labels."""
