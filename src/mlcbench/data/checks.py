@@ -1,5 +1,6 @@
 """Checks on the arrays that callers of the Python API pass in."""
 
+import os
 import warnings
 from collections.abc import Collection, Iterable, Set
 from numbers import Integral
@@ -11,6 +12,7 @@ from scipy import sparse
 
 from mlcbench.data.features import Features, Inputs, Views, count_rows, with_categories
 from mlcbench.data.frames import as_numbers, column_names, is_frame, positions_of
+from mlcbench.data.images import Images
 from mlcbench.data.labels import UNKNOWN, Labels, LabelSpace
 from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import to_dense
@@ -19,16 +21,18 @@ _MISSING = ("None", "nan", "<NA>")  # as Python, NumPy and pandas print a missin
 
 
 def as_features(X: Any) -> Features:
-    """A float64 array, a canonical CSR matrix, a list of str, or Views of those."""
+    """A float64 array, a canonical CSR matrix, a list of str, Images, or Views of those."""
     X = X.features if isinstance(X, Inputs) else X
+    if isinstance(X, Images):
+        return X
     if isinstance(X, Views | dict):
         named = X.named if isinstance(X, Views) else X
         views = {name: as_features(view) for name, view in named.items()}
         if any(isinstance(view, Views) for view in views.values()):
-            raise InputError("a view of X must be one table or one list of texts")
+            raise InputError("a view of X must be one table, or one list of texts or images")
         if len({count_rows(view) for view in views.values()}) != 1:
             raise InputError("the views of X differ in their numbers of rows")
-        return Views(views)
+        return Views(views, paired=getattr(X, "paired", False))
     if getattr(getattr(X, "dtype", None), "kind", "") == "c":
         raise InputError("Complex data not supported: X must hold real numbers")
     if sparse.issparse(X):
@@ -40,6 +44,8 @@ def as_features(X: Any) -> Features:
         raise InputError("X is one string; pass a list of texts")
     elif (texts := _as_texts(X)) is not None:
         return texts
+    elif _holds_images(X):
+        return Images.of(X)
     else:
         try:
             X = with_categories(np.asarray(X, dtype=np.float64), getattr(X, "categories", {}))
@@ -53,6 +59,13 @@ def as_features(X: Any) -> Features:
     if np.isinf(X.data if sparse.issparse(X) else X).any():
         raise InputError("X holds an infinite value; use NaN for a missing one")
     return X
+
+
+def _holds_images(X: Any) -> bool:
+    """Whether X is one column of paths, files' contents or PIL images. A path as a string is a text."""
+    is_column = isinstance(X, Collection) and len(getattr(X, "shape", (0,))) == 1
+    first = next(iter(X), None) if is_column else None
+    return isinstance(first, os.PathLike | bytes) or hasattr(first, "getexif")
 
 
 def _as_texts(X: Any) -> list[str] | None:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from mlcbench.data.features import Column, Features, Inputs, count_columns
+from mlcbench.data.images import Images
 from mlcbench.numerics.blocks import COLUMNS_AT_ONCE, MEMORY_CELLS, row_blocks
 from mlcbench.numerics.matrices import Matrix
 
@@ -29,8 +30,21 @@ def find_copies(X: Features) -> np.ndarray | None:
 
     Copies have the same features; texts may differ in case and white space. Equal rows are no copies where
     chance explains them, as with a few categories or a two-word text. Labels play no part.
+    Rows that have the same image are copies, whatever stands beside it.
     """
     inputs = Inputs.of(X)
+    images = [column for column in inputs.named.values() if isinstance(column, Images)]
+    if not images:
+        return _equal_beyond_chance(inputs)
+    copies = None
+    for column in images:
+        numbers: dict[str, int] = {}
+        copies = joined([numbers.setdefault(digest, len(numbers)) for digest in column.digests], copies)
+    groups = 0 if copies is None else len(np.unique(copies))
+    return copies if MIN_GROUPS <= groups < len(inputs) else None
+
+
+def _equal_beyond_chance(inputs: Inputs) -> np.ndarray | None:
     (hashes, whole), rows = _hashed(inputs), len(inputs)
     _, first, equals, sizes = np.unique(whole, return_index=True, return_inverse=True, return_counts=True)
     if len(sizes) == rows or len(sizes) < MIN_GROUPS or len(sizes) <= min(FEW_ROWS, rows / MANY_TIMES):
@@ -90,6 +104,8 @@ def _row_hashes(column: Column) -> np.ndarray:
     if isinstance(column, list):
         squeezed = (text.lower().encode(errors="replace").translate(None, b" \t\r\n") for text in column)
         return np.fromiter(map(hash, squeezed), np.int64, len(column)).view(np.uint64)
+    if isinstance(column, Images):
+        return np.array([int(digest[:16], 16) for digest in column.digests], np.uint64)
     return _table_hashes(column)
 
 

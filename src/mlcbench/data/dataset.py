@@ -23,7 +23,7 @@ class Dataset:
     `label_texts`, if given, replace those of its label space.
     """
 
-    X: Features  # float64 array (NaN if missing), CSR matrix, list of str, or Views
+    X: Features  # float64 array (NaN if missing), CSR matrix, list of str, Images, or Views
     labels: Labels
     feature_names: list[str] | None
     parts: np.ndarray | None  # int8 TRAIN, VALIDATION or TEST for each row, if the source says
@@ -74,7 +74,8 @@ class Dataset:
     @property
     def inputs(self) -> Inputs:
         """The features as named columns, with the rows' ids."""
-        return Inputs(Inputs.of(self.X).named, self.ids)
+        inputs = Inputs.of(self.X)
+        return Inputs(inputs.named, self.ids, inputs.paired)
 
     def __repr__(self) -> str:
         rows, labels = self.labels.shape

@@ -7,14 +7,16 @@ from typing import Any, Literal, Self, TypeAlias, TypeVar
 import numpy as np
 from scipy import sparse
 
+from mlcbench.data.images import Images
 from mlcbench.data.labels import Labels, Selection
 from mlcbench.errors import InputError
 from mlcbench.numerics.matrices import Matrix
 
 # What one column of the inputs holds. A table is a dense or sparse matrix of numbers and categories.
-Form: TypeAlias = Literal["table", "text", "tokens"]
-# What the columns are together, which decides whether a method takes them. `mixed` is text beside a table.
-Kind: TypeAlias = Literal["dense", "sparse", "text", "mixed", "views"]
+Form: TypeAlias = Literal["table", "text", "tokens", "image"]
+# What the columns are together, which decides whether a method takes them.
+# `mixed` is text, images or a table beside each other.
+Kind: TypeAlias = Literal["dense", "sparse", "text", "images", "mixed", "views"]
 
 SOLE = ""  # the name of a column that has no other beside it
 
@@ -103,18 +105,19 @@ class Tokens:
         return replace(self, ids=self.ids[positions], offsets=offsets)
 
 
-Column: TypeAlias = Matrix | list[str] | Tokens
+Column: TypeAlias = Matrix | list[str] | Tokens | Images
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inputs:
-    """Named columns of the same rows, each a whole table, texts or tokens, and any ids of the rows.
+    """Named columns of the same rows, each a whole table, texts, tokens or images, and any ids of the rows.
 
     `inputs["text"]` is one column; `inputs[rows]` is those rows of every column.
     """
 
     named: Mapping[str, Column]
     ids: list[str] | None = None
+    paired: bool = False  # the columns are two views, though one is text or images; two tables always are
 
     @staticmethod
     def of(X: "Features | Inputs") -> "Inputs":
@@ -124,15 +127,17 @@ class Inputs:
     @property
     def features(self) -> "Features":
         """The form that users and methods see: the column itself if it is the sole one, or else Views."""
-        return self.named[SOLE] if SOLE in self.named else Views(self.named)
+        return self.named[SOLE] if SOLE in self.named else Views(self.named, paired=self.paired)
 
     @property
     def kind(self) -> Kind:
         """Which kind of data the columns make together."""
-        has_text = any(form_of(column) != "table" for column in self.named.values())
+        forms = set(map(form_of, self.named.values()))
         if SOLE not in self.named:
-            return "mixed" if has_text else "views"
-        return "text" if has_text else "sparse" if sparse.issparse(self.named[SOLE]) else "dense"
+            return "views" if self.paired or forms <= {"table"} else "mixed"
+        if forms == {"table"}:
+            return "sparse" if sparse.issparse(self.named[SOLE]) else "dense"
+        return "images" if forms == {"image"} else "text"
 
     @property
     def shape(self) -> tuple[int]:
@@ -164,7 +169,7 @@ class Inputs:
 
 
 class Views(Inputs):
-    """Features that have several columns: two modalities, or a table's `text` beside its `table`."""
+    """Features that have several columns: two modalities, or a file's `image`, `text` and `table`."""
 
 
 Features: TypeAlias = Column | Views
@@ -174,6 +179,8 @@ F = TypeVar("F")
 
 def form_of(column: Column) -> Form:
     """What one column holds."""
+    if isinstance(column, Images):
+        return "image"
     return "text" if isinstance(column, list) else "tokens" if isinstance(column, Tokens) else "table"
 
 
@@ -184,7 +191,7 @@ def kind_of(X: Features) -> Kind:
 
 def count_rows(X: Features | Labels) -> int:
     """The number of rows, which `len` does not give for a sparse matrix."""
-    return len(X) if isinstance(X, Sequence | Tokens | Inputs) else int(X.shape[0])
+    return len(X) if isinstance(X, Sequence | Tokens | Images | Inputs) else int(X.shape[0])
 
 
 def count_columns(table: Matrix) -> int:
@@ -208,7 +215,10 @@ def stack_rows(blocks: Sequence[Any]) -> Any:
     if isinstance(first, Labels):
         return Labels.stack(blocks)
     if isinstance(first, Views):
-        return Views({name: stack_rows([block[name] for block in blocks]) for name in first.named})
+        named = {name: stack_rows([block[name] for block in blocks]) for name in first.named}
+        return Views(named, paired=first.paired)
+    if isinstance(first, Images):
+        return Images.stack(blocks)
     if isinstance(first, Tokens):
         lengths = np.concatenate([[0], *(np.diff(block.offsets) for block in blocks)])
         return replace(first, ids=np.concatenate([block.ids for block in blocks]), offsets=lengths.cumsum())

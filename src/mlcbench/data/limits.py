@@ -9,6 +9,8 @@ MAX_DENSE_CELLS = 1_000_000_000  # rows x dense features, eight bytes each
 MAX_SQUARE = 12_000  # the side of a dense square matrix that a method solves with: 1.2 GB
 MAX_SHEET_CELLS = 5_000_000  # that a nearly empty spreadsheet may span
 MAX_FILE_BYTES = 16 * 2**30  # once unpacked
+MAX_PIXELS = 80_000_000  # of one image
+MAX_IMAGE_BYTES = 512 * 2**20
 # Packed data may grow to this allowance plus so many times its own size.
 UNPACK_ALLOWANCE = 256 * 2**20
 UNPACK_RATIO = 200

@@ -1,7 +1,7 @@
 """Matching new features to those of a fit: a frame's columns by name, and categories by value."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -36,7 +36,7 @@ class Matching:
                 require_rows(len(part), labels)
                 names[view] = frames.column_names(part)
                 named[view], layouts[view] = frames.read_training_frame(part, labels)
-        features = as_features(named.get(SOLE, named))
+        features = _as_features(named, X)
         require_rows(count_rows(features), labels)
         if (shape := getattr(features, "shape", ()))[1:] == (0,):
             raise InputError(f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
@@ -48,8 +48,9 @@ class Matching:
         for view, part in named.items():
             if frames.is_frame(part):
                 named[view] = frames.read_frame_like(part, self.names.get(view), self.layouts.get(view))
-        columns = Inputs.of(as_features(named.get(SOLE, named))).named
-        return Inputs({view: self._recoded(view, column) for view, column in columns.items()}).features
+        inputs = Inputs.of(_as_features(named, X))
+        recoded = {view: self._recoded(view, column) for view, column in inputs.named.items()}
+        return replace(inputs, named=recoded).features
 
     def _recoded(self, view: str, column: Column) -> Column:
         own: Mapping[int, list[str]] = getattr(column, "categories", {})
@@ -70,6 +71,11 @@ def require_rows(rows: int, labels: Labels) -> None:
     """Raise InputError unless the labels are of so many rows."""
     if rows != len(labels):
         raise InputError(f"X has {rows} rows but Y has {len(labels)}")
+
+
+def _as_features(named: dict[str, Any], X: object) -> Features:
+    """The parts that `_by_view` gave of X, together again."""
+    return as_features(replace(X, named=named) if isinstance(X, Inputs) else named.get(SOLE, named))
 
 
 def _by_view(X: object) -> dict[str, Any]:

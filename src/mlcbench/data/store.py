@@ -3,6 +3,7 @@
 A *row file* holds named blocks with one Parquet row for each data row, so it can be written and read in
 batches. A dense block is a fixed-size list column; a sparse one is two list columns, `indices` and `values`.
 Labels are a sparse block of 1 and -1. Their label space, like the words of tokens, is a file beside it.
+Images are their digests; their files are listed beside it too.
 Every file also holds *notes*: JSON that describes it.
 """
 
@@ -18,7 +19,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from mlcbench.data.features import Tokens, Views, count_rows, stack_rows, take_rows, with_categories
+from mlcbench.data.features import Inputs, Tokens, Views, count_rows, stack_rows, take_rows, with_categories
+from mlcbench.data.images import ImageFile, Images, StoredFiles
 from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.errors import InputError
 from mlcbench.numerics.blocks import row_blocks
@@ -72,13 +74,17 @@ def write_rows(path: Path, batches: Iterable[Blocks], **notes: object) -> None:
         elif isinstance(block, Labels):
             space = {name: column for name, column in vars(block.space).items() if isinstance(column, list)}
             write_table(path.with_suffix(".labels.parquet"), space, follow=block.space.follow_hierarchy)
-    tables = (_table(piece, forms) for batch in chain([first], batches) for piece in _pieces(batch))
+    files: dict[str, ImageFile] = {}
+    pieces = (piece for batch in chain([first], batches) for piece in _pieces(batch))
+    tables = (_table(piece, forms, files) for piece in pieces)
     head = next(tables)
     schema = head.schema.with_metadata(_metadata(notes | {"forms": forms}))
     options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
     with atomic(path) as scratch, pq.ParquetWriter(scratch, schema, **options) as writer:
         for table in chain([head], tables):
             writer.write_table(table)
+        if files:
+            StoredFiles(path).write(files)
 
 
 class RowFile:
@@ -91,6 +97,7 @@ class RowFile:
         sizes = [self.file.metadata.row_group(group).num_rows for group in range(self.file.num_row_groups)]
         self.starts = np.cumsum([0, *sizes])
         self._latest: tuple[int, Blocks] = -1, {}
+        self._image_files = StoredFiles(path)
 
     def __len__(self) -> int:
         return int(self.starts[-1])
@@ -134,8 +141,10 @@ class RowFile:
     def _block(self, table: pa.Table, name: str, form: dict[str, Any]) -> Block:
         match form["type"]:
             case "views":
-                views = form["views"].items()
-                return Views({view: self._block(table, f"{name}.{view}", inner) for view, inner in views})
+                views = {view: self._block(table, f"{name}.{view}", it) for view, it in form["views"].items()}
+                return Views(views, paired=form.get("paired", False))
+            case "image":
+                return Images(table[name].to_pylist(), self._image_files)
             case "text":
                 return table[name].to_pylist()
             case "sparse":
@@ -166,7 +175,10 @@ def _notes(file: pq.ParquetFile, path: Path) -> dict[str, Any]:
 
 def _form(block: Block) -> dict[str, Any]:
     if isinstance(block, Views):
-        return {"type": "views", "views": {name: _form(view) for name, view in block.named.items()}}
+        views = {name: _form(view) for name, view in block.named.items()}
+        return {"type": "views", "views": views, "paired": block.paired}
+    if isinstance(block, Images):
+        return {"type": "image"}
     if isinstance(block, list | Tokens):
         return {"type": "text" if isinstance(block, list) else "tokens"}
     if isinstance(block, Labels):
@@ -188,6 +200,8 @@ def _count_cells(block: Block) -> int:
             return sum(map(_count_cells, block.named.values()))
         case list():
             return sum(map(len, block))
+        case Images():
+            return sum(map(len, block.digests))
         case Tokens():
             return len(block.ids)
         case Labels():
@@ -195,7 +209,11 @@ def _count_cells(block: Block) -> int:
     return block.size
 
 
-def _table(blocks: Blocks, forms: dict[str, Any]) -> pa.Table:
+def _table(blocks: Blocks, forms: dict[str, Any], files: dict[str, ImageFile]) -> pa.Table:
+    """The blocks as columns. The files of their images are added to `files`."""
+    for column in (column for block in blocks.values() for column in Inputs.of(block).named.values()):
+        if isinstance(column, Images):
+            files |= {digest: column.files[digest] for digest in column.digests}
     columns = dict(pair for name, block in blocks.items() for pair in _columns(name, block, forms[name]))
     fields = [pa.field(name, column.type, nullable=False) for name, column in columns.items()]
     return pa.table(list(columns.values()), pa.schema(fields))
@@ -208,6 +226,8 @@ def _columns(name: str, block: Block, form: dict[str, Any]) -> Iterator[tuple[st
                 yield from _columns(f"{name}.{view}", block[view], inner)
         case "text":
             yield name, pa.array(block, pa.large_string())
+        case "image":
+            yield name, pa.array(block.digests, pa.string())
         case "tokens":
             yield name, _lists(block.ids, block.offsets)
         case "sparse" | "labels":
