@@ -1,6 +1,5 @@
 import os
 from importlib.util import find_spec
-from pathlib import Path
 
 # Tests run side by side, and results must not depend on the number of cores.
 for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
@@ -9,10 +8,11 @@ for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
 import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
+from mlcbench.data.catalogue import mirror_folders  # noqa: E402
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 LIBRARIES = {"lightgbm": "lightgbm", "boomer": "mlrl"}  # of the methods that need the baselines extra
 
 
@@ -24,8 +24,15 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
-def shared():
-    """The optional folder of real data (`data/`) and reference figures (`reference/`) beside the checkout."""
-    if not (SHARED / "data").is_dir():
-        pytest.skip("needs the real data sets in ../shared")
-    return SHARED
+def real_data():
+    """The folder of MLCBENCH_DATA that holds the real data sets."""
+    for folder in mirror_folders():
+        if (folder / "tabular/SOURCES.tsv").is_file():
+            return folder
+    pytest.skip("the real data sets are in no folder of MLCBENCH_DATA")
+
+
+@pytest.fixture(scope="session")
+def shared(real_data):
+    """The folder above `real_data`."""
+    return real_data.parent

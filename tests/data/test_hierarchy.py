@@ -155,8 +155,7 @@ def test_exactly_the_ancestors_are_implied(data):
     ("name", "training", "labels", "most_parents"),
     [("cellcycle_fun", 2476, 499, 1), ("derisi_go", 2447, 4116, 5), ("imclef07a", 10_000, 96, 1)],
 )
-def test_the_catalogues_hierarchies(shared, monkeypatch, name, training, labels, most_parents):
-    monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
+def test_the_catalogues_hierarchies(real_data, name, training, labels, most_parents):
     data = mlcbench.load(name)
     assert ((data.parts == 0).sum(), len(data.label_names)) == (training, labels)
     assert max(map(len, data.labels.space.parents)) == most_parents
@@ -165,8 +164,8 @@ def test_the_catalogues_hierarchies(shared, monkeypatch, name, training, labels,
     )
 
 
-def test_rcv1s_topics_are_a_tree_of_four_branches(shared, load):
-    topics = shared / "data/text/rcv1_topics/rcv1.topics.hier.orig"
+def test_rcv1s_topics_are_a_tree_of_four_branches(real_data, load):
+    topics = real_data / "text/rcv1_topics/rcv1.topics.hier.orig"
     data = load({"t.csv": "x,tags\n0.5,C1511\n1.5,E11;GPOL\n2.5,M11\n"}, labels="tags", hierarchy=topics)
     assert positives(data)[0] == {"C1511", "C151", "C15", "CCAT"}
     assert set(data.label_names) - set(parents(data)) == {"CCAT", "ECAT", "GCAT", "MCAT"}

@@ -150,8 +150,8 @@ def test_other_formats_lose_their_leaks_too_and_so_do_new_rows(tmp_path, name, c
     assert mlcbench.load(tmp_path / name, keep=3).X.shape[1] == 3
 
 
-def test_a_published_set_keeps_its_columns(shared):
-    assert mlcbench.load(shared / "data/tabular/genbase/genbase.arff").X.shape[1] == 1185
+def test_a_published_set_keeps_its_columns(real_data):
+    assert mlcbench.load(real_data / "tabular/genbase/genbase.arff").X.shape[1] == 1185
 
 
 def test_rare_numbered_features_among_many_labels_are_not_examined_one_by_one():

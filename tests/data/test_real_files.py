@@ -14,8 +14,8 @@ from mlcbench.numerics.matrices import to_dense
 
 
 @pytest.fixture(scope="module")
-def tabular(shared):
-    return shared / "data" / "tabular"
+def tabular(real_data):
+    return real_data / "tabular"
 
 
 @pytest.fixture(scope="module")
@@ -45,14 +45,12 @@ def test_the_catalogue_pins_the_recorded_checksums(sources):
 
 
 @pytest.mark.parametrize(("name", "scumble"), [("cal500", 0.337), ("medical", 0.047), ("enron", 0.303)])
-def test_sets_load_by_name_with_their_published_scumble(shared, monkeypatch, name, scumble):
-    monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
+def test_sets_load_by_name_with_their_published_scumble(real_data, name, scumble):
     assert profile(mlcbench.load(name))["scumble"] == pytest.approx(scumble, abs=6e-4)
 
 
 @pytest.mark.parametrize(("name", "unknown"), [("rcv1subset1", 0), ("rcv1subset2", 1312)])
-def test_both_halves_of_the_rcv1_subsets_mean_the_same(shared, monkeypatch, name, unknown):
-    monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
+def test_both_halves_of_the_rcv1_subsets_mean_the_same(real_data, name, unknown):
     data = mlcbench.load(name)
     for matrix in data.X, data.Y == 1:  # each word and each topic is about as common in one as in the other
         first, second = (half.sum(axis=0) for half in np.split(matrix, 2))
@@ -69,8 +67,7 @@ def test_both_halves_of_the_rcv1_subsets_mean_the_same(shared, monkeypatch, name
 
 
 @pytest.mark.parametrize(("name", "training"), [("aapd_rebuilt", 40_366), ("tib_sid", 41_333)])
-def test_supplied_text_sets_load_with_their_labels_in_words(shared, monkeypatch, name, training):
-    monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
+def test_supplied_text_sets_load_with_their_labels_in_words(real_data, name, training):
     data = mlcbench.load(name)
     assert (data.parts == 0).sum() == training and isinstance(data.X, list)
     assert not set(data.label_texts) & set(data.label_names)

@@ -78,10 +78,10 @@ def test_a_damaged_feature_file_is_named(generated, damage, message):
         load("nuswide")
 
 
-def test_the_papers_draw_on_the_real_ground_truth(shared):
+def test_the_papers_draw_on_the_real_ground_truth(real_data):
     tables = []
     for part in ("train", "test"):
-        with zipfile.ZipFile(shared / f"data/bimodal/nuswide_labels/labels_{part}.zip") as archive:
+        with zipfile.ZipFile(real_data / f"bimodal/nuswide_labels/labels_{part}.zip") as archive:
             tables.append(pyarrow.csv.read_csv(io.BytesIO(archive.read(f"labels_{part}.csv"))))
     names = tables[0].column_names[1:]
     truth = np.vstack([np.array([table[name].to_numpy() == 1 for name in names]).T for table in tables])

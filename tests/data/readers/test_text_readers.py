@@ -90,8 +90,7 @@ def test_reuters_keeps_modapte_and_the_topics_of_both_parts(files):
         ("aapd_small", [1000, 0, 1000], "cs.IT"),
     ],
 )
-def test_real_collections(shared, monkeypatch, name, parts, commonest):
-    monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
+def test_real_collections(real_data, monkeypatch, name, parts, commonest):
     monkeypatch.setattr(
         "mlcbench.data.download._obtain", lambda *_: pytest.fail("a file is not in the mirror")
     )
@@ -102,8 +101,8 @@ def test_real_collections(shared, monkeypatch, name, parts, commonest):
     assert all(data.X)
 
 
-def test_all_rcv1_topics_have_names(shared, files):
-    hierarchy = shared / "data/text/rcv1_topics/rcv1.topics.hier.orig"
+def test_all_rcv1_topics_have_names(real_data, files):
+    hierarchy = real_data / "text/rcv1_topics/rcv1.topics.hier.orig"
     codes = [line.split()[3] for line in hierarchy.read_text().splitlines()[1:]]
     data = read_labelled_lines(files(path=f"{' '.join(codes)}\ttext") | {"names": hierarchy})
     assert len(data.label_names) == 103

@@ -40,10 +40,12 @@ def test_every_figure_names_known_things_and_a_source():
         assert shape.labels in (None, int(figure["labels"]))
 
 
-def test_every_figure_is_as_its_source_printed_it(shared):
+def test_every_figure_is_as_its_source_printed_it(real_data):
+    if not (transcripts := real_data.with_name("reference")).is_dir():
+        pytest.skip("needs the folder `reference` beside the real data sets")
     printed = set()
     for name, column in (("published.tsv", "value"), ("label-specific-published.tsv", "mean")):
-        with (shared / "reference" / name).open(encoding="utf-8") as stream:
+        with (transcripts / name).open(encoding="utf-8") as stream:
             printed |= {
                 (row["method"], row[column], row["source"]) for row in csv.DictReader(stream, delimiter="\t")
             }
