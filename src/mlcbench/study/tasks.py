@@ -132,6 +132,13 @@ class Resample(Transform):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ResampleFirst(Resample):
+    """For a replay: resample all rows, and store the result as a data set that is yet to be split."""
+
+    step = "resample_first"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Fit(OnFolds):
     """Fit one method on each fold. `named` are untyped parameters, as the paths that they might be."""
 
@@ -217,6 +224,21 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Replay:
+    """Some methods on one variant, under a protocol that lets test labels flatter them.
+
+    tries: each setting as JSON, with the evaluate job of each method under it. The one is reported under
+        which the first of them has the best sum of `metrics` on the test folds.
+    """
+
+    number: int  # of its entry in the study
+    dataset: str
+    variant: str
+    tries: Mapping[str, Mapping[str, Folder]]
+    metrics: Mapping[str, Metric]
+
+
+@dataclass(frozen=True)
 class SavedModel:
     """One method fitted on all of a data set, and the decision rule to save it with."""
 
@@ -253,6 +275,7 @@ class Figures(Task):
     claims: Sequence["Paper"]
     publication: Publication
     command: str = field(compare=False)
+    replays: Sequence[Replay] = ()
 
 
 @dataclass(frozen=True)
