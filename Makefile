@@ -65,6 +65,6 @@ $(VENV)/.installed: pyproject.toml requirements.lock | $(BIN)/python
 
 # BOOMER's packages ask for older NumPy, SciPy and scikit-learn than the lock has, but work with these.
 $(VENV)/.installed-test: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) --editable ".[test,slurm]" lightgbm
+	$(INSTALL) --editable ".[test,slurm,embeddings]" lightgbm
 	$(INSTALL) --no-deps mlrl-boomer mlrl-common mlrl-util
 	@touch $@ $(VENV)/.installed

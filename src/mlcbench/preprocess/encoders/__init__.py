@@ -1,0 +1,1 @@
+"""Pretrained encoders: frozen networks that turn texts and images into vectors."""
