@@ -33,9 +33,25 @@ def test_a_sweeps_points_are_unranked_unsaved_and_not_searched_along_it(figures)
         ({}, "prio", "focus: unknown method 'prio'; did you mean 'prior'"),
         ({"ablates": "prior"}, "m", "kept out of the ranking"),
         ({"ablates": "m"}, None, "ablates: unknown other method 'm'"),
+        ({"by_dataset": {"nowhere": {}}}, None, "by_dataset: unknown data set 'nowhere'"),
         ({"sweep": {"scale": ["unit", "unit"]}}, None, "would be in the study twice"),
     ],
 )
 def test_mistakes_stop_the_plan(figures, entry, focus, message):
     with pytest.raises(InputError, match=message):
         figures(methods=["prior", {"name": "m", "method": "prior", **entry}], focus=focus)
+
+
+def test_a_data_set_may_have_its_own_parameters_and_search(figures):
+    apart = {"b": {"params": {"alpha": 5}, "search": False}, "c": {"search": {"alpha": [3, 4, 6]}}}
+    entry = {"name": "llsf", "params": {"beta": 2}, "search": {"alpha": [3]}, "by_dataset": apart}
+    datasets = [{"name": name, "path": "a.arff"} for name in "abc"]
+    task = figures(methods=[entry | {"sweep": {"alpha": [7, 8]}}], datasets=datasets)
+    method, point = task.methods["llsf"], task.methods["llsf (alpha=7)"]
+    assert [method.on(name).candidates for name in "abc"] == [2, 1, 4]
+    assert (method.on("b").params["alpha"], method.on("b").params["beta"]) == (5, 2)
+    assert {(point.on(name).params["alpha"], point.on(name).candidates) for name in "abc"} == {(7, 1)}
+
+    plain = figures(methods=[{"name": "llsf", "params": {"alpha": 5, "beta": 2}}], datasets=datasets)
+    assert task.cells[1].trained == plain.cells[1].trained
+    assert task.cells[0].trained != plain.cells[0].trained

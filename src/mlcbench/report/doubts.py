@@ -58,7 +58,7 @@ def _predicted(summary: Summary, dataset: str, method: str) -> Iterator[tuple[st
 
 
 def _grid_edges(summary: Summary, dataset: str, method: str) -> Iterator[tuple[str, str]]:
-    entry, runs = summary.results.methods[method], summary.finished_runs(dataset, method)
+    entry, runs = summary.results.methods[method].on(dataset), summary.finished_runs(dataset, method)
     choices = [{**entry.params, **json.loads(run["chosen"] or "{}")} for run in runs if entry.grid]
     edges = []
     for name, values in entry.grid.items():

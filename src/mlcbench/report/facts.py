@@ -137,6 +137,7 @@ class MethodFacts:
     floor: True for the `prior` that the planner adds to a study that lists none. It is never ranked.
     ablates: the method of which this is an ablation.
     swept: the point of another entry's `sweep` that this entry is.
+    by_dataset: its facts on the data sets for which it has other parameters or another search.
     """
 
     method: str
@@ -152,6 +153,11 @@ class MethodFacts:
     floor: bool = False
     ablates: str | None = None
     swept: SweepPoint | None = None
+    by_dataset: Mapping[str, "MethodFacts"] = field(default_factory=dict)
+
+    def on(self, dataset: str) -> "MethodFacts":
+        """The facts whose `params`, `candidates` and `grid` hold on this data set."""
+        return self.by_dataset.get(dataset, self)
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,8 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
     for place, entry in entries.items():
         with at(place):
             questions |= {} if entry.scores else {place: question_for(entry, study, folder)}
+            for name in entry.by_dataset:
+                questions[f"{place}.by_dataset.{name}"] = question_for(entry.on(name), study, folder)
     descriptions = describe_all(questions, folder, jobs.work, jobs.fingerprints)
     cells: list[tasks.Cell] = []
     methods, models = {}, []
@@ -65,9 +67,20 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
                 if entry.scores
                 else MethodPlanner(entry, descriptions[place], study, folder, jobs)
             )
+            apart = {
+                name: MethodPlanner(
+                    entry.on(name), descriptions[f"{place}.by_dataset.{name}"], study, folder, jobs
+                )
+                for name in entry.by_dataset
+            }
             point = points.get(entry.name)
             methods[entry.name] = replace(
-                method.facts, floor=entry is floor, ranked=entry.is_ranked, ablates=entry.ablates, swept=point
+                method.facts,
+                floor=entry is floor,
+                ranked=entry.is_ranked,
+                ablates=entry.ablates,
+                swept=point,
+                by_dataset={name: planner.facts for name, planner in apart.items()},
             )
             for name, variants in _variants_by_dataset(entry, study).items():
                 if entry is floor:  # only beside other methods
@@ -75,13 +88,14 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
                 if point and "" in variants:
                     variants = [""]
                 if name in planned and variants:
-                    cells += [method.plan_cell(planned[name], variant) for variant in variants]
+                    planner = apart.get(name, method)
+                    cells += [planner.plan_cell(planned[name], variant) for variant in variants]
                     if (
                         study.save_models
-                        and isinstance(method, MethodPlanner)
+                        and isinstance(planner, MethodPlanner)
                         and not (entry is floor or point)
                     ):
-                        models.append(method.plan_model(planned[name]))
+                        models.append(planner.plan_model(planned[name]))
 
     with at(f"{file.name}: claims"):
         claims = [read_claims(name, folder) for name in study.claims]
@@ -152,8 +166,9 @@ def _floor_for(entries: list[MethodEntry]) -> MethodEntry | None:
 def _variants_by_dataset(entry: MethodEntry, study: Study) -> dict[str, list[str]]:
     """The data sets and variants that a method runs on."""
     variants = {dataset.name: list(dataset.variants.by_key()) for dataset in study.datasets}
-    for name in sorted(set(entry.datasets or ()) - set(variants)):
-        raise InputError(f"datasets: {unknown_name('data set', name, variants)}")
+    for key in "datasets", "by_dataset":
+        for name in sorted(set(getattr(entry, key) or ()) - set(variants)):
+            raise InputError(f"{key}: {unknown_name('data set', name, variants)}")
     known = [key for keys in variants.values() for key in keys]
     for pattern in entry.variants + (study.only.variants or []):
         if not _matching(known, [pattern]):

@@ -187,12 +187,25 @@ class _ForEachMethod(Settings):
     resources: Resources = Field(default_factory=Resources)
 
 
-class MethodEntry(_Entry, _ForEachMethod):
+class _Setup(Settings):
+    """What a method's entry may set apart for one data set."""
+
+    params: Params = Field(default={})
+    search: dict[str, Annotated[list[Any], Field(min_length=1)]] | bool | None = None
+
+    def fixing(self, parameter: str, value: object) -> Self:
+        """The same, with this parameter set and not searched."""
+        search = self.search
+        if isinstance(search, dict):
+            search = {key: values for key, values in search.items() if key != parameter}
+        return self.model_copy(update={"params": self.params | {parameter: value}, "search": search})
+
+
+class MethodEntry(_Entry, _Setup, _ForEachMethod):
     """A method of the study."""
 
     method: str | None = None
-    params: Params = Field(default={})
-    search: dict[str, Annotated[list[Any], Field(min_length=1)]] | bool | None = None
+    by_dataset: dict[str, _Setup] = Field(default={})
     resample: str | Params | None = None
     scale: str | None = None
     retrieval: Literal["distance", "shared_class", "cosine"] | None = None
@@ -213,14 +226,21 @@ class MethodEntry(_Entry, _ForEachMethod):
         """An ablation is no rival, unless the entry says so."""
         return self.ranked and (not self.ablates or "ranked" in self.model_fields_set)
 
+    def on(self, dataset: str) -> Self:
+        """The entry with what `by_dataset` sets for this data set. Parameters add to the entry's own."""
+        setup = self.by_dataset[dataset]
+        search = self.search if setup.search is None else setup.search
+        return self.model_copy(update={"params": self.params | setup.params, "search": search})
+
     def swept(self, parameter: str, value: object) -> Self:
         """The unranked entry for one point of its `sweep`. Its search leaves that parameter alone."""
-        search = self.search
-        if isinstance(search, dict):
-            search = {key: values for key, values in search.items() if key != parameter}
-        name, params = f"{self.name} ({parameter}={value})", self.params | {parameter: value}
-        changes = {"name": name, "method": self.method or self.name, "params": params, "search": search}
-        return self.model_copy(update=changes | {"ranked": False, "ablates": None, "sweep": {}})
+        changes = {
+            "name": f"{self.name} ({parameter}={value})",
+            "method": self.method or self.name,
+            "by_dataset": {name: setup.fixing(parameter, value) for name, setup in self.by_dataset.items()},
+        }
+        point = self.fixing(parameter, value)
+        return point.model_copy(update=changes | {"ranked": False, "ablates": None, "sweep": {}})
 
 
 class Study(_ForEachMethod):

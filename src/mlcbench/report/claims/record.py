@@ -49,7 +49,7 @@ def footing(checks: Sequence[Check]) -> dict[str, str]:
     natures = {
         name: data.nature for name, data in results.datasets.items() if any(name in c.datasets for c in cases)
     }
-    tried = [method.candidates for method in methods.values()]
+    tried = [method.on(name).candidates for method in methods.values() for name in natures]
     span = " to ".join(map(str, sorted({min(tried, default=1), max(tried, default=1)})))
     return {
         "budget": "" if not tried else "no search" if span == "1" else f"search of {span} settings",

@@ -91,6 +91,10 @@ def _methods(summary: Summary, references: References) -> Iterator[str]:
         yield f"For {names}, a search tries {settings} on held-out parts of each fold's training rows."
     if len(tuned) + len(outside) < len(entries):
         yield f"{'The other' if tuned or outside else 'All'} methods keep their stated or default settings."
+    for name, one in entries.items():
+        for dataset, apart in one.by_dataset.items():
+            setup = f"tries {apart.candidates} settings" if apart.grid else "has one stated setting"
+            yield f"On {escape(dataset)}, {escape(labels[name])} {setup}."
     if summary.floor:
         yield "The floor ranks labels by their frequency, and takes no part in ranks or tests."
     rules = {

@@ -35,9 +35,13 @@ def section(results: Results) -> Section:
         tried = f"at most {search.budget} settings" if search.budget else "every setting of its grid"
         metric = f", by {' + '.join(search.metrics)}" if search.metrics else ""
         blocks.append(Note(f"A search tried {tried} on each fold's training rows alone{metric}."))
-    params = [
-        [summary.method_label(name), _settings(entry.params)] for name, entry in results.methods.items()
-    ]
+    params: list[Row] = []
+    for name, entry in results.methods.items():
+        params.append([label := summary.method_label(name), _settings(entry.params)])
+        for dataset, apart in entry.by_dataset.items():
+            changed = {key: value for key, value in apart.params.items() if value != entry.params[key]}
+            search = f"a search of {apart.candidates} settings" if apart.grid else "no search"
+            params.append([f"{label}, on {dataset}", "; ".join(filter(None, (_settings(changed), search)))])
     blocks.append(
         Table("parameters", "Parameters, before any search", ["Method", "Parameters"], params, True)
     )
@@ -63,7 +67,7 @@ def _chosen(summary: Summary) -> Table:
             for key in sorted({key for choice in choices for key in choice}):
                 values = Counter(_value(choice.get(key, "default")) for choice in choices).most_common()
                 words.append(f"{key} = " + ", ".join(f"{value} (×{times})" for value, times in values))
-            if words or (choices and entry.candidates > 1):
+            if words or (choices and entry.on(dataset).candidates > 1):
                 names = [summary.method_label(method), summary.dataset_label(dataset)]
                 rows.append([*names, "; ".join(words) or "the defaults"])
     caption, columns = "What the searches chose, and on how many folds.", ["Method", "Data set", "Chosen"]
