@@ -56,6 +56,17 @@ def test_a_method_that_predicts_almost_nothing_is_named_but_prior_is_not(results
     assert [method for kind, method in found if kind == "Predicts almost nothing"] == ["strong"]
 
 
+def test_a_network_that_had_not_converged_is_named(results):
+    def artefact(name, dataset, variant, method):
+        if (name, dataset, method) == ("unconverged", "d", "strong"):
+            return pa.table({"repeat": [0, 0], "fold": [1, 3], "reason": ["time ran out", "it still rose"]})
+
+    results = replace(results, artefact=artefact)
+    found = signs(results)
+    assert found["Stopped before it converged", "strong"] == "2 of 5 fits; in the first, time ran out"
+    assert "Stopped before it converged: strong on d\n" in terminal_summary(results)
+
+
 @pytest.mark.parametrize(
     "grid, chosen, expected",
     [

@@ -31,7 +31,7 @@ def doubts(summary: Summary) -> list[Doubt]:
     methods = [method for method in methods if not summary.results.methods[method].swept]
     return [
         Doubt(kind, summary.method_label(method), summary.dataset_label(dataset), detail)
-        for look in (_against_prior, _predicted, _grid_edges)
+        for look in (_against_prior, _predicted, _grid_edges, _unconverged)
         for method, dataset in product(methods, summary.datasets)
         for kind, detail in look(summary, dataset, method)
     ]
@@ -71,3 +71,15 @@ def _grid_edges(summary: Summary, dataset: str, method: str) -> Iterator[tuple[s
                     edges.append(f"{name} = {edge:.4g}, the {end}, in {times} of {len(choices)} fits")
     if edges:
         yield "Search ends on the edge of its grid", "; ".join(edges)
+
+
+def _unconverged(summary: Summary, dataset: str, method: str) -> Iterator[tuple[str, str]]:
+    variants = summary.variants(dataset)
+    tables = [t for key in variants for t in summary.artefact("unconverged", dataset, method, key).values()]
+    if tables:
+        fits = sum(
+            run["status"] == "ok" for key in variants for run in summary.runs.get((dataset, key, method), [])
+        )
+        reason = tables[0]["reason"][0]
+        detail = f"{len(tables)} of {fits} fits; in the first, {reason}" if fits > 1 else reason
+        yield "Stopped before it converged", detail

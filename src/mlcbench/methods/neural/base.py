@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from mlcbench.data.features import F, count_rows
 from mlcbench.methods.base import Artefacts, Method
 from mlcbench.methods.neural.batches import Batch, Batching, TableRows
+from mlcbench.methods.neural.convergence import still_improving
 from mlcbench.methods.neural.devices import Device, Precision, find_device, is_present, seeded
 from mlcbench.methods.neural.layers import cross_entropy
 from mlcbench.methods.neural.loop import Trainer, score_rows
@@ -158,10 +159,22 @@ class NeuralMethod(Method[F], Generic[F, Net]):
         device, network = self.fitted_network()
         return score_rows(self, network, self.batching(X, device))
 
+    def why_unconverged(self) -> str | None:
+        """What shows that training ended too early, for the report's caveats; None if it converged.
+
+        Override it where a time budget can end a fit, or where a schedule plans the end.
+        """
+        if self.patience and len(self.history_["epoch"]) - self.best_epoch_ >= self.patience:
+            return None
+        return still_improving(self.history_)
+
     def artefacts(self, X: F) -> Artefacts:
         kept = [epoch == self.best_epoch_ for epoch in self.history_["epoch"]]
         measures = {name: np.array(values, float) for name, values in self.history_.items()}
-        return {"history": {**measures, "epoch": self.history_["epoch"], "kept": kept}}
+        tables: Artefacts = {"history": {**measures, "epoch": self.history_["epoch"], "kept": kept}}
+        if reason := self.why_unconverged():
+            tables["unconverged"] = {"reason": [reason]}
+        return tables
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_live": None}
