@@ -428,29 +428,3 @@ eurlex_xmc:
       mirror: tabular/eurlex_xmc/eurlex_test.txt
       urls:
         - https://raw.githubusercontent.com/tomtung/omikuji/b860dc1d3363da757ddbd48ec663435849475247/examples/eurlex_test.txt
-
-# Only the images of these two are published, so the user supplies a file of features and labels.
-msrc:
-  format: matlab
-  kind: tabular
-  nature: real
-  credit: The Microsoft Research Cambridge object recognition image database, version 2.
-  note: >-
-    No table of features is published, so this is one that you supply: a MATLAB file with `data` (a row of
-    features for each image) and `target` (its 23 labels). The images and labels are in the folder MSRC_v2 of
-    github.com/TonyZZX/MultiGraph_MultiLabel_Learning, commit df10559f6a45e2ba7ea85296647e01a2518a37f6.
-  shape: {labels: 23}
-  files:
-    path: {name: msrc.mat}
-
-sun:
-  format: matlab
-  kind: tabular
-  nature: real
-  credit: Patterson & Hays, SUN Attribute Database, CVPR 2012.
-  note: >-
-    No table of features is published, so this is one that you supply: a MATLAB file with `data` (a row of
-    features for each image) and `target` (its 102 attributes, as 0 or 1).
-  shape: {labels: 102}
-  files:
-    path: {name: sun.mat}

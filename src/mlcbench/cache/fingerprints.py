@@ -50,6 +50,11 @@ def files_in(path: str) -> list[str]:
     return sorted(f"{top}/{name}" for top, _, names in walk if "__pycache__" not in top for name in names)
 
 
+def paths_in(listing: str) -> list[str]:
+    """Those in a file that separates them with zero bytes."""
+    return os.fsdecode(Path(listing).read_bytes()).split("\0")
+
+
 class Fingerprints:
     """Remembers file hashes on disk, so that a run with nothing to do reads and parses nothing again.
 
@@ -79,6 +84,12 @@ class Fingerprints:
                 return digest(sys.version)
             case "variable":
                 return self.environment.get(name)
+            case "place":  # where the study says that a data set's images are; the planner adds these
+                return self.environment.get(dependency)
+            case "stamped":  # the files that this one lists, which are too many to remember a hash of each
+                with suppress(OSError):
+                    return digest(repr(list(map(stamp, paths_in(name)))))
+                return None
             case "module":  # a path from the folder that holds the top-level package, wherever that is now
                 first, _, rest = name.partition("/")
                 location = self.locate(first.partition(".")[0])

@@ -13,6 +13,7 @@ FILE_OPTIONS = {
     "sheet": "of a workbook",
     "decimal": ". or ,",
     "date_format": "such as %%d/%%m/%%Y",
+    "image": "the column of images, or the folder of the images that a column names",
     "format": "table, arff, matlab or libsvm",
 }
 DATA_OPTIONS = {
@@ -35,7 +36,7 @@ DATA_OPTIONS = {
     "follow_hierarchy": "false to let a label score above, or be given without, its parent",
     "train_on_validation": "true or false: whether the validation rows join the training rows",
     "xml": "Mulan's list of an ARFF file's labels",
-    "views": "two variables of a MATLAB file, or NAME=FILE twice",
+    "views": "two of image, text and table; two variables of a MATLAB file; or NAME=FILE twice",
     "labels_in": "rows or columns, of a square MATLAB matrix",
     "first_index": "0 or 1, the number of a LIBSVM file's first feature",
     "first_label": "0 or 1, likewise",

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import yaml
 from pydantic import BeforeValidator, Field, JsonValue
@@ -20,6 +21,11 @@ class Address(Settings):
 
     url: str
     sha256: str | None = None
+
+    @property
+    def name(self) -> str:
+        """That of the file."""
+        return PurePosixPath(urlsplit(self.url).path).name or "download"
 
 
 def _as_address(given: object) -> object:
@@ -44,12 +50,18 @@ class Archive(Download):
     member: str
     name: str | None = None  # in a mirror folder; by default as at its addresses
 
+    @property
+    def names(self) -> list[str]:
+        """Those that it may have in a mirror folder."""
+        return [self.name] if self.name else [*dict.fromkeys(address.name for address in self.urls)]
+
 
 class File(Download):
     """One of an entry's files. `mirror` is its place in a mirror folder."""
 
     name: str
     mirror: str | None = None
+    unpacked: str | None = None  # the place of a folder that serves instead of this archive
     archive: Archive | None = None
 
 
@@ -66,6 +78,7 @@ class Entry(Settings):
     options: dict[str, JsonValue] = Field(default={})
     shape: Shape = Shape()
     files: dict[str, File] = Field(default={})  # by role
+    own_table: str | None = None  # a MATLAB file of features that, if the user supplies it, is read instead
 
     def source(self, files: dict[str, Path], options: Mapping[str, object] | None = None) -> Source:
         """How to read the entry from these `files`. With other `options` than its own, any shape will do."""
@@ -79,9 +92,21 @@ class Entry(Settings):
         paths = (folder / place for folder in mirror_folders() for place in places)
         return [path for path in dict.fromkeys(paths) if os.path.isfile(path)]
 
+    def unpacked_copy(self, file: File) -> Path | None:
+        """The first folder in a mirror that holds the content of one of the entry's archives."""
+        places = [file.unpacked, f"{self.name}/{Path(file.unpacked).name}"] if file.unpacked else []
+        paths = (folder / place for folder in mirror_folders() for place in places)
+        return next((path for path in paths if os.path.isdir(path)), None)
+
     def find_local(self, file: File) -> Path | None:
         """The first local copy of one of the entry's files."""
-        return next(iter(self.local_copies(file.name, file.mirror)), None)
+        return self.unpacked_copy(file) or next(iter(self.local_copies(file.name, file.mirror)), None)
+
+    def is_at_hand(self, file: File) -> bool:
+        """Whether a mirror has one of the entry's files, or the archive that it comes from."""
+        return bool(
+            self.find_local(file) or (file.archive and any(map(self.local_copies, file.archive.names)))
+        )
 
 
 @cache
@@ -100,7 +125,17 @@ def dataset_entry(name: str, what: str = "data set") -> Entry:
     datasets = {name: entry for name, entry in entries().items() if entry.format}
     if name not in datasets:
         raise unknown_name(what, name, datasets)
-    return datasets[name]
+    entry = datasets[name]
+    if not (entry.own_table and entry.local_copies(entry.own_table)):
+        return entry
+    return Entry(
+        name=name,
+        format="matlab",
+        credit=entry.credit,
+        note=f"Its features and labels are those of {entry.own_table}, which you supplied.",
+        shape=Shape(labels=entry.shape.labels),
+        files={"path": File(name=entry.own_table)},
+    )
 
 
 def mirror_folders() -> list[Path]:

@@ -4,11 +4,11 @@ import hashlib
 import re
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
-from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path
 
@@ -26,7 +26,11 @@ def fetch_entry(entry: Entry, folder: Path) -> dict[str, Path]:
     paths = {}
     for role, path in locate_files(entry, folder).items():
         paths[role] = folder / entry.files[role].name
-        if path != paths[role]:
+        if path.is_dir():
+            with atomic(paths[role]) as partial, zipfile.ZipFile(partial, "w") as packed:
+                for file in sorted(filter(Path.is_file, path.rglob("*"))):
+                    packed.writestr(zipfile.ZipInfo(file.relative_to(path).as_posix()), file.read_bytes())
+        elif path != paths[role]:
             with path.open("rb") as stream:
                 _write(stream, paths[role])
     return paths
@@ -112,6 +116,8 @@ class _Search:
 
     def at_hand(self) -> Path | None:
         """A mirror's copy, which may be newer than an earlier download; else that download."""
+        if unpacked := self.entry.unpacked_copy(self.file):
+            return unpacked
         earlier = [self.target] if self.target.is_file() else []
         copies = self.entry.local_copies(self.file.name, self.file.mirror) + earlier
         return next((path for path in copies if self._passes(path, self.file.checksums, path)), None)
@@ -119,8 +125,7 @@ class _Search:
     def copies(self, scratch: Path) -> Iterator[Path]:
         """New copies in `scratch`: out of a mirror's archive, downloaded, or out of a downloaded archive."""
         archive = self.file.archive or Archive(member="")
-        names = [archive.name] if archive.name else [_name_in(address.url) for address in archive.urls]
-        for path in (path for name in dict.fromkeys(names) for path in self.entry.local_copies(name)):
+        for path in (path for name in archive.names for path in self.entry.local_copies(name)):
             if self._passes(path, archive.checksums, path):
                 yield from self._extract(path, archive.member, path, scratch)
         for url, path in self._download(self.file, scratch):
@@ -148,7 +153,7 @@ class _Search:
             from mlcbench.data.transfer import TransferFailed, transfer
 
             # One folder for each address, so that an archive with several wanted members is fetched once.
-            name = download.name if isinstance(download, File) else _name_in(address.url)
+            name = download.name if isinstance(download, File) else address.name
             path = _place(scratch, address.url, name)
             try:
                 if not path.exists():
@@ -202,7 +207,3 @@ def _place(scratch: Path, origin: str, name: str) -> Path:
 def _write(stream: IO[bytes], target: Path) -> None:
     with atomic(target) as partial, partial.open("wb") as copy:
         shutil.copyfileobj(stream, copy, 2**20)
-
-
-def _name_in(url: str) -> str:
-    return PurePosixPath(urlsplit(url).path).name or "download"

@@ -2,7 +2,7 @@
 
 import os
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -31,15 +31,20 @@ class Images:
 
     digests: list[str]
     files: Mapping[str, ImageFile]
+    read_from: Sequence[str] = ()  # every path that was given, also those of copies
 
     @staticmethod
-    def of(images: Iterable["str | os.PathLike[str] | bytes | Image"]) -> "Images":
-        """From paths, the contents of files, or PIL images. Raises InputError for those that are unusable."""
+    def of(
+        images: Iterable["str | os.PathLike[str] | bytes | Image"],
+        describe: Callable[[int], str] = lambda row: f"row {row + 1}",
+    ) -> "Images":
+        """From paths, files' contents or PIL images. One InputError will `describe` all unusable rows."""
         from mlcbench.data.pictures import as_file, checked_digests
 
         files = list(map(as_file, images))
-        digests = checked_digests(files, lambda row: f"row {row + 1}")
-        return Images(digests, dict(zip(digests, files, strict=True)))
+        digests = checked_digests(files, describe)
+        paths = [file for file in files if isinstance(file, str)]
+        return Images(digests, dict(zip(digests, files, strict=True)), paths)
 
     @staticmethod
     def stack(blocks: Sequence["Images"]) -> "Images":

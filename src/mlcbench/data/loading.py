@@ -11,20 +11,22 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mlcbench.data.dataset import PARTS, Dataset
-from mlcbench.data.features import Features, Views, count_columns, count_rows, kind_of
+from mlcbench.data.features import SOLE, Features, Inputs, Views, count_columns, count_rows, kind_of
 from mlcbench.data.files import plain_name, read_utf8
+from mlcbench.data.image_folders import SUFFIXES, images_in
+from mlcbench.data.images import Images
 from mlcbench.data.label_texts import with_label_texts
 from mlcbench.data.leaks import find_leaks, without_features, without_leaks
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.labelled_lines import new_documents
-from mlcbench.data.readers.layout import Layout, Names, folded
+from mlcbench.data.readers.layout import Layout, Names, folded, listed
 from mlcbench.data.readers.registry import READERS
 from mlcbench.data.readers.shared_options import with_shared_options
 from mlcbench.data.readers.table import reader as tables
 from mlcbench.data.readers.table.cells import Frame
 from mlcbench.data.readers.table.options import FileOptions, TableOptions
 from mlcbench.data.readers.table.schema import Schema
-from mlcbench.data.sources import Source, find_source, format_of
+from mlcbench.data.sources import Source, find_source, format_of, table_in
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.paths import sha256_of
 from mlcbench.registry import import_target, target_of
@@ -42,7 +44,14 @@ def load(source: Location | Frame | None = None, /, **options: Any) -> Dataset:
     """
     if isinstance(source, Frame):
         return _load_frame(source, options)
-    if not isinstance(source, str) or os.path.isfile(source) or Path(source).suffix or os.sep in source:
+    is_folder = isinstance(source, str) and "labels" in options and os.path.isdir(source)
+    if (
+        not isinstance(source, str)
+        or os.path.isfile(source)
+        or Path(source).suffix
+        or os.sep in source
+        or is_folder
+    ):
         return read(find_source({"path": source} | options, Path()))
 
     from mlcbench.data.download import catalogue_source
@@ -104,6 +113,10 @@ def load_like(
     two views, `path` is one file that holds one view or both, or maps each view's name to its file.
     `options`, such as `encoding`, say where the file is written otherwise than the training data.
     """
+    if isinstance(path, str | os.PathLike) and (os.path.isdir(path) or str(path).lower().endswith(SUFFIXES)):
+        if images := _images_like(Path(path), layout):
+            return images
+        path = table_in(Path(path))
     if "views" in layout:
         return _views_like(path, layout["views"], options)
     schema = Schema.of(layout)
@@ -114,6 +127,28 @@ def load_like(
         with _within_memory(file := source.files["path"]):
             data = _file_like(file, source.format, schema, options)
     return without_features(data, schema.dropped) if schema.dropped else data
+
+
+def _images_like(path: Path, layout: dict[str, Any]) -> Dataset | None:
+    """A row for each image in a folder, or for one file. None if the folder's table has to give the rows."""
+    schemas = {name: Schema.of(view) for name, view in layout.get("views", {SOLE: layout}).items()}
+    view = next((name for name, schema in schemas.items() if schema.image is not None), None)
+    if view is None:
+        raise InputError(
+            f"{path} is {'a folder' if path.is_dir() else 'an image'}, but the model reads no images"
+        )
+    if others := [name for schema in schemas.values() for name in (*schema.text, *schema.features)]:
+        with suppress(InputError, OSError):
+            table_in(path)
+            return None
+    if others and view == SOLE:
+        raise InputError(f"{path}: beside each image the model needs {others[0]!r}, so give it a table")
+    folder, names = (path, sorted(images_in(path))) if path.is_dir() else (path.parent, [path.name])
+    if not names:
+        raise InputError(f"{path}: it holds no images")
+    images = Images.of([folder / name for name in names], lambda row: str(folder / names[row]))
+    ids = [os.fsencode(name).decode(errors="replace") for name in names]
+    return Dataset(Inputs({view: images}, paired=True).features, np.empty((len(names), 0)), ids=ids)
 
 
 def for_every_row(layout: dict[str, Any]) -> dict[str, Any]:
@@ -169,7 +204,8 @@ def _views_like(
     for other in others:
         if len(other.labels) != len(first.labels) or (first.ids and other.ids and other.ids != first.ids):
             raise InputError(f"{path}: the views must hold the same rows in the same order")
-    return Dataset(Views({name: view.X for name, view in views.items()}), first.labels, ids=first.ids)
+    named = {name: view.X for name, view in views.items()}
+    return Dataset(Views(named, paired=True), first.labels, ids=first.ids)
 
 
 def _views_in(path: Location | Frame, layouts: dict[str, Any], options: dict[str, Any]) -> list[str]:
@@ -187,9 +223,8 @@ def _views_in(path: Location | Frame, layouts: dict[str, Any], options: dict[str
         widths = {size for shape in MatlabFile(source).shapes.values() for size in shape}
         named = [name for name in layouts if held & variables[name]]
         return named or [name for name in layouts if schemas[name].width in widths] or list(layouts)
-    both = replace(
-        next(iter(schemas.values())), features=[name for it in schemas.values() for name in it.features]
-    )
+    own = {name: [*it.features, *it.text, *listed(it.image)] for name, it in schemas.items()}
+    both = replace(next(iter(schemas.values())), features=[name for names in own.values() for name in names])
     given = options if isinstance(source, Frame) else _with_encoding(source, both, options)
     columns = Names(tables.open_like(source, both, validated(FileOptions, given)).columns, source)
     first, second = ({*map(folded, it.features), it.width} - {None} for it in schemas.values())
@@ -202,12 +237,13 @@ def _views_in(path: Location | Frame, layouts: dict[str, Any], options: dict[str
         name
         for name, it in schemas.items()
         if it.width == width
-        or any(columns.get(column.removesuffix("[0]")) or columns.get(column) for column in it.features)
+        or (it.image and (options.get("image") or columns.matching(it.image)))
+        or any(columns.get(column.removesuffix("[0]")) or columns.get(column) for column in own[name])
     ] or list(layouts)
 
 
 def _plain_layout(X: Features) -> dict[str, Any]:
-    """For readers that record none: text is a column named `text`, and other features go by position.
+    """For readers that record none: a column is named `text` or `image`, and other features go by position.
 
     A view is then the MATLAB variable of its own name.
     """
@@ -216,6 +252,8 @@ def _plain_layout(X: Features) -> dict[str, Any]:
         return {
             "views": {name: _plain_layout(view) | {"options": {"features": name}} for name, view in named}
         }
+    if kind_of(X) == "images":
+        return vars(Layout(image="image"))
     if kind_of(X) == "text":
         return vars(Layout(text=["text"]))
     return vars(Layout(width=count_columns(X), sparse=kind_of(X) == "sparse"))

@@ -18,7 +18,6 @@ from mlcbench.errors import InputError
 
 # Pillow knows many more, some of which it hands to other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM")
-SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".ppm", ".pgm")
 _TOO_LARGE = f"it exceeds the limit of {MAX_PIXELS:,} pixels"
 _WHITE_IN_16_BITS = 2**16 - 1
 # The digests of the files that have been decoded without fault.
@@ -66,6 +65,13 @@ def _eight_bits(picture: Image.Image) -> Image.Image:
     return Image.fromarray(
         np.where(values == picture.info.get("transparency", np.nan), 255, greys).astype("u1")
     )
+
+
+def format_of(content: bytes) -> str | None:
+    """Such as `jpeg`, by a file's start. None if that is not an image's."""
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        return str(Image.open(io.BytesIO(content), formats=_FORMATS).format).lower().replace("mpo", "jpeg")
+    return None
 
 
 def as_file(image: "str | os.PathLike[str] | bytes | Image.Image") -> ImageFile:

@@ -1,5 +1,6 @@
 """A first study for a data file, with comments that say what each column was taken for."""
 
+import os
 import re
 import textwrap
 from pathlib import Path
@@ -12,10 +13,11 @@ from mlcbench.data.label_columns import guess_labels, some
 from mlcbench.data.leaks import LABEL_COUNT, RUNNING_NUMBER
 from mlcbench.data.loading import read
 from mlcbench.data.readers.layout import listed
+from mlcbench.data.readers.table.image_cells import guess_images
 from mlcbench.data.readers.table.labels import COLUMNS
 from mlcbench.data.readers.table.lists import UnclearSeparator
 from mlcbench.data.readers.table.options import TableOptions
-from mlcbench.data.readers.table.reader import open_rows
+from mlcbench.data.readers.table.reader import open_rows, with_image_column
 from mlcbench.data.readers.table.schema import IDENTIFIER, SHARED_IDENTIFIER, Schema, find_roles
 from mlcbench.data.sources import find_source, sibling_parts
 
@@ -28,10 +30,12 @@ def propose_study(path: str | Path, **options: object) -> str:
     entry: dict[str, object] = {"path": str(path)}
     entry |= {key: value for key, value in options.items() if value is not None}
     source = find_source(entry, Path())
+    if Path(path).is_dir():
+        entry["path"] = os.path.join(path, source.files["path"].name)
     if not entry.keys() & {"test", "validation"}:
         entry |= {role: str(file) for role, file in sibling_parts(source.files["path"]).items()}
-    if source.format == "table" and "labels" not in entry:
-        entry |= _guess_columns(source.files["path"], cast(TableOptions, source.options))
+    if source.format == "table":
+        entry |= _guess_columns(source.files["path"], cast(TableOptions, find_source(entry, Path()).options))
     try:
         data = read(find_source(entry, Path()))
     except UnclearSeparator as unclear:
@@ -40,9 +44,17 @@ def propose_study(path: str | Path, **options: object) -> str:
         entry["separator"] = unclear.likeliest
         data = read(find_source(entry, Path()))
     schema = Schema.of(data.layout)
+    if source.format == "table" and "views" in data.layout:
+        first, second = map(Schema.of, data.layout["views"].values())
+        both = {
+            key: getattr(first, key) or getattr(second, key) for key in ("image", "text", "features", "dates")
+        }
+        schema = Schema.of(first.saved() | both)
     if source.format == "table":
         found = {"sheet": schema.dialect.sheet, "text": schema.text, "id": schema.id}
-        entry |= {key: value for key, value in found.items() if value}
+        entry |= {
+            key: value for key, value in found.items() if value and (key, value) != ("id", schema.image)
+        }
 
     name = re.sub(r"[^\w-]+", "_", Path(path).name.partition(".")[0]).strip("_-")[:60] or "mine"
     split = f"{{kind: stratified, folds: {max(2, min(_MOST_FOLDS, len(data.labels) // 2))}}}"
@@ -81,12 +93,20 @@ def propose_study(path: str | Path, **options: object) -> str:
 def _guess_columns(path: Path, options: TableOptions) -> dict[str, object]:
     table, _ = open_rows(path, options)
     if table.dialect.lines:
-        return {"labels": "labels"}
+        return {"labels": options.labels or "labels"}
+    found: dict[str, object] = {}
+    if options.image is None:
+        roles = find_roles(table, options)
+        if image := guess_images(table, path.parent, roles["id"] + roles["free"]):
+            options, found["image"] = options.model_copy(update={"image": image}), image
+    if options.labels is not None:
+        return found
+    options, _ = with_image_column(table, options, path.parent)
     roles = find_roles(table, options.model_copy(update={"features": None}))
     features = {*roles["kept"], *(find_roles(table, options)["free"] if options.features else ())}
     labels = guess_labels(table, [name for name in roles["free"] if name not in features], options)
     names = list(dict.fromkeys(table.columns[name].name for name in labels))
-    return {"labels": names, "sheet": table.dialect.sheet} if table.dialect.sheet else {"labels": names}
+    return found | {"labels": names} | ({"sheet": table.dialect.sheet} if table.dialect.sheet else {})
 
 
 def _comments(data: Dataset, schema: Schema, format_: str) -> list[str]:
@@ -109,6 +129,7 @@ def _comments(data: Dataset, schema: Schema, format_: str) -> list[str]:
         f"labels, listed in {some(schema.labels)}" if listed_in else "labels": some(data.label_names),
         "their form": schema.label_form if listed_in else "",
         "unknown label cells": "" if data.labels.unknown is None else f"{data.labels.unknown.nnz:,}",
+        "images": some(listed(schema.image)),
         "text": some(schema.text),
         "numbers": f"{schema.width - len(schema.dropped):,} without names"
         if schema.width
@@ -119,7 +140,9 @@ def _comments(data: Dataset, schema: Schema, format_: str) -> list[str]:
         "categories": some(list(schema.categories)),
         "dates, as days": some(schema.dates),
         "identifier, not a feature": some(
-            [] if left_out.get(str(schema.id)) == RUNNING_NUMBER else listed(schema.id)
+            []
+            if left_out.get(str(schema.id)) == RUNNING_NUMBER or schema.id == schema.image
+            else listed(schema.id)
         ),
         **{f"left out, as each {reason}": some(names) for reason, names in by_reason.items()},
         "set `group` to keep rows that share one of these in one fold": some(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlcbench.data.files import open_binary, plain_name
+from mlcbench.data.image_folders import images_in
 from mlcbench.data.readers.options import Options
 from mlcbench.data.readers.registry import OPTIONS, READERS
 from mlcbench.errors import InputError, unknown_name
@@ -74,6 +75,10 @@ class Source:
 def find_source(entry: Mapping[str, object], base: Path) -> Source:
     """What an `entry` such as {path: mine.csv, labels: tags} means, with paths relative to `base`."""
     given = {key: value for key, value in entry.items() if value is not None}
+    if isinstance(path := given.get("path"), str | os.PathLike) and os.path.isdir(
+        base / os.path.expanduser(path)
+    ):
+        given = {"image": "./"} | given | {"path": table_in(base / os.path.expanduser(path))}
     files = {role: _existing(role, given.pop(role), base) for role in ROLES if role in given}
     if isinstance(given.get("hierarchy"), str | os.PathLike):
         files["hierarchy"] = _existing("hierarchy", given.pop("hierarchy"), base)
@@ -86,8 +91,11 @@ def find_source(entry: Mapping[str, object], base: Path) -> Source:
         format_, given["views"] = "two_views", list(views)
     elif "path" not in files:
         raise InputError("a data set of your own needs 'path', or 'views' that maps two names to files")
-    elif views and not in_matlab:
-        raise InputError("'views' maps two names to files, or names variables of a MATLAB file under 'path'")
+    elif views and not (in_matlab or {"image", "text"} & set(map(str, views if type(views) is list else ()))):
+        raise InputError(
+            "'views' maps two names to files, names variables of a MATLAB file under 'path', "
+            "or lists two of a table's image, text and table"
+        )
     format_ = "matlab" if views and in_matlab else format_ or format_of(files["path"])
     options = options_for(format_, given)
     if "xml" in files and format_ != "arff":
@@ -140,6 +148,21 @@ def _existing(role: str, name: object, base: Path) -> Path:
         nearest = get_close_matches(path.name, _names_beside(path), n=1, cutoff=0.7)
         raise InputError(f"{path}: no such file" + (f"; did you mean {nearest[0]!r}?" if nearest else ""))
     return path
+
+
+def table_in(folder: Path) -> Path:
+    """The one table in a folder of images."""
+    if not any(images_in(folder)):
+        raise InputError(f"{folder} is a folder without images; give a file")
+    tables = [
+        path.absolute()
+        for path in sorted(folder.iterdir())
+        if FORMATS.get(plain_name(path).suffix.lower()) == "table" and not path.name.startswith((".", "~$"))
+    ]
+    if len(tables) != 1:
+        held = ", ".join(path.name for path in tables[:5]) or "no table"
+        raise InputError(f"{folder} is a folder that holds {held}; give a file, or a folder with one table")
+    return tables[0]
 
 
 def sibling_parts(path: Path) -> dict[str, Path]:

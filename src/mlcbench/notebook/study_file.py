@@ -9,7 +9,7 @@ import yaml
 
 from mlcbench.data.checks import as_features
 from mlcbench.data.dataset import Dataset
-from mlcbench.data.features import kind_of
+from mlcbench.data.features import Inputs, form_of
 from mlcbench.data.readers.memory import write_memory
 from mlcbench.errors import InputError, at
 from mlcbench.notebook.definitions import PREFIX, target_for
@@ -49,7 +49,9 @@ def _dataset(entry: object, place: int, folder: Path) -> object:
             raise InputError(f"expected a data set from mlcbench.load, not a {type(data).__name__}")
         name = keys.setdefault("name", f"data{place + 1}" if place else "data")
         write_memory(path := folder / f"{file_name(str(name))}.parquet", data)
-    return keys | {"path": path, "format": "memory", "kind": kind_of(as_features(data.X))}
+    inputs = Inputs.of(as_features(data.X))
+    images = {"has_images": True} if "image" in map(form_of, inputs.named.values()) else {}
+    return keys | {"path": path, "format": "memory", "kind": inputs.kind} | images
 
 
 def _method(entry: object) -> object:

@@ -4,6 +4,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mlcbench.cache.fingerprints import Fingerprints
+from mlcbench.data.features import Column, Features, Inputs
+from mlcbench.data.images import Images
 from mlcbench.data.writers import WRITERS, Part
 from mlcbench.errors import Declined, InputError, at
 from mlcbench.registry import import_target
@@ -55,8 +57,32 @@ def _write(folds: Folds, fold: FoldNumber, folder: Path, format_: str) -> None:
         ("test", rows.test, data.labels[rows.test, rows.columns]),
     ):
         if len(positions):
-            part = Part(
-                name, data.ids(positions), data.features.read(positions)["X"], labels, data.feature_names
-            )
+            X = _with_image_files(data.features.read(positions)["X"], folder.with_name("images"))
+            part = Part(name, data.ids(positions), X, labels, data.feature_names)
             folder.mkdir(parents=True, exist_ok=True)
             WRITERS[format_](folder, part)
+
+
+def _with_image_files(X: Features, folder: Path) -> Features:
+    """Any images as their paths from a fold's folder. Their files are copied to `folder`, beside that one."""
+    inputs = Inputs.of(X)
+    named: dict[str, Column] = {}
+    for name, column in inputs.named.items():
+        if isinstance(column, Images):
+            named[name or "image"] = [
+                f"../{folder.name}/{_copied(column, row, folder)}" for row in range(len(column))
+            ]
+        else:
+            named[name] = column
+    return Inputs(named).features
+
+
+def _copied(images: Images, row: int, folder: Path) -> str:
+    from mlcbench.data.pictures import format_of
+
+    content = images.content(row)
+    path = folder / f"{images.digests[row][:24]}.{format_of(content)}"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return path.name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mlcbench.cache.fingerprints import files_in, is_installed
+from mlcbench.cache.fingerprints import files_in, is_installed, paths_in
 from mlcbench.cache.recorder import SHIPPED
 from mlcbench.errors import InputError
 from mlcbench.study.descriptions import texts_in
@@ -57,6 +57,8 @@ def belongings(study: Study, file: Path, jobs: Jobs) -> Belongings:
         for kind, _, name in (key.partition(":") for key, state in (used or {}).items() if state):
             if kind == "variable":
                 found.variables.add(name)
+            elif kind == "stamped" and isinstance(job.task, Read):
+                _add_images(found, job.task, paths_in(name), home, fixed)
             elif kind in ("file", "named", "code") and not _is_library(name):
                 opened.add(_absolute(name))
             elif kind == "module":
@@ -83,6 +85,22 @@ def belongings(study: Study, file: Path, jobs: Jobs) -> Belongings:
                 found.packed[path] = path
     found.left_out = {path: why for path, why in found.left_out.items() if path not in found.packed}
     return found
+
+
+def _add_images(found: Belongings, task: Read, paths: list[str], home: Path, fixed: set[Path]) -> None:
+    """`fixed` are the files and folders that the study names by absolute paths."""
+    if task.source.format == "memory":
+        raise InputError("images that were loaded in Python cannot be packed; name their table in the study")
+    places = [_absolute(path).parent for path in task.source.files.values()]
+    tops = {
+        home,
+        *(place for place in places if fixed.isdisjoint(map(_absolute, task.source.files.values()))),
+    }
+    for path in map(_absolute, filter(os.path.isabs, paths)):  # the job's own files are relative
+        if fixed.isdisjoint(path.parents) and not tops.isdisjoint(path.parents):
+            found.packed[path] = path
+        else:
+            found.left_out[path] = "it lies outside the study's folder, or is named by an absolute path"
 
 
 def _judged(top: Path, allowed: Path, is_data: bool) -> Iterator[tuple[Path, str]]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mlcbench.cache.fingerprints import digest
 from mlcbench.data.catalogue import Entry, dataset_entry
-from mlcbench.data.sources import find_source
+from mlcbench.data.sources import Source, find_source
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.report.facts import DatasetFacts, SplitFacts
 from mlcbench.seeds import derive_seed
@@ -30,6 +31,7 @@ class PlannedData:
     name: str
     has_text: bool
     has_views: bool
+    has_images: bool
     folder: Folder
     splits: dict[str, Folder]
     folds: list[FoldNumber]
@@ -56,7 +58,7 @@ def plan_dataset(
         note=about.note if entry.note is None else entry.note,
     )
     if listed:
-        absent = [file.name for file in listed.files.values() if not listed.find_local(file)]
+        absent = [file.name for file in listed.files.values() if not listed.is_at_hand(file)]
         if entry.optional and absent:
             advice = f"Put {', '.join(absent)} in resources/{listed.name}/ or in a folder of MLCBENCH_DATA."
             return replace(facts, not_run=f"{advice} {facts.note}".strip()), None
@@ -71,7 +73,12 @@ def plan_dataset(
             raise InputError(f"a time split needs a table with a column of dates, not {source.format} data")
         source = replace(source, options=source.options.model_copy(update={"time": column}))
 
-    read = tasks.Read(source=source, reader=source.reader, needs=downloads, files=files)
+    image = getattr(source.options, "image", None)
+    has_images = image is not None or getattr(source.options, "has_images", about.kind == "images")
+    place = _image_place(entry.name, source, image, jobs) if has_images else None
+    if image is not None:
+        source = replace(source, options=source.options.model_copy(update={"image": ""}))
+    read = tasks.Read(source=source, reader=source.reader, needs=downloads, files=files, images=place)
     data, seed = jobs.add(read, [entry.name, "read"], LARGE), derive_seed(study.seed, entry.name)
     splits = {
         key: jobs.add(
@@ -89,8 +96,18 @@ def plan_dataset(
     )
     magnitude = min(len(str(size)), 9)
     return facts, PlannedData(
-        entry.name, has_text, has_views, data, splits, folds, seed, group_copies, magnitude
+        entry.name, has_text, has_views, has_images, data, splits, folds, seed, group_copies, magnitude
     )
+
+
+def _image_place(name: str, source: Source, image: str | None, jobs: Jobs) -> tasks.ImagePlace:
+    homes = [str(path.absolute().parent) for path in source.files.values()]
+    folders = [os.path.join(home, os.path.expanduser(image)) for home in homes] if image else []
+    place = tasks.ImagePlace(
+        f"place:{name}", digest(repr([image, homes])), image, [*filter(os.path.isdir, folders)]
+    )
+    jobs.fingerprints.environment = {**jobs.fingerprints.environment, place.dependency: place.digest}
+    return place
 
 
 def _split_of(entry: DatasetEntry, study: Study, about: Entry) -> tuple["SplitKeys", bool]:

@@ -72,6 +72,20 @@ class Download(Task):
     entry: "Entry" = field(compare=False)
 
 
+@dataclass(frozen=True)
+class ImagePlace:
+    """Where a data set's images are. That is a dependency of its job, so that a move renames no folder.
+
+    option: the value of `image`.
+    folders: those in which files are looked for by name.
+    """
+
+    dependency: str
+    digest: str
+    option: str | None
+    folders: Sequence[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Read(Task):
     """Read a data set into Parquet."""
@@ -80,6 +94,7 @@ class Read(Task):
 
     source: "Source"
     reader: str
+    images: ImagePlace | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

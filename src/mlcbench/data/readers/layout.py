@@ -14,7 +14,8 @@ import numpy as np
 from scipy import sparse
 
 from mlcbench.data.dataset import PARTS
-from mlcbench.data.features import Features, Views, with_categories
+from mlcbench.data.features import Column, Features, Views, with_categories
+from mlcbench.data.images import Images
 from mlcbench.data.limits import check_size
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.numerics.matrices import Matrix, to_dense
@@ -37,6 +38,8 @@ class Layout:
     flags: list[str] = field(default_factory=list)  # features written as words for no and yes
     dates: list[str] = field(default_factory=list)  # features that count days since 1970
     text: list[str] = field(default_factory=list)
+    image: str | None = None
+    image_by_name: bool = False  # its cells name files at any depth below a folder
     id: str | None = None
     sparse: bool = False
     width: int | None = None  # the number of features, where they have no names
@@ -49,8 +52,10 @@ class Layout:
         """From the plain form in a saved model."""
         return cls(**{entry.name: copy(saved[entry.name]) for entry in fields(cls) if entry.name in saved})
 
-    def assemble(self, X: Matrix, texts: list[list[str]], where: object) -> tuple[Features, list[str] | None]:
-        """A data set's features and their names, from the matrix of `features` and the `text` columns."""
+    def assemble(
+        self, X: Matrix, texts: list[list[str]], where: object, images: Images | None = None
+    ) -> tuple[Features, list[str] | None]:
+        """A data set's features and their names, from the matrix of `features`, the `text` and `images`."""
         names = self.features
         categories = {
             place: self.categories[name] for place, name in enumerate(names) if name in self.categories
@@ -62,16 +67,15 @@ class Layout:
         else:
             check_size(where, X.shape[0], X.shape[1], dense=True)
             X = with_categories(to_dense(X), categories)
-        if not texts:
-            if not X.shape[1]:
-                raise InputError(f"{where}: no column is left to be a feature")
-            return X, names or None
-        joined = (
-            texts[0]
-            if len(texts) == 1
-            else ["\n".join(filter(None, row)) for row in zip(*texts, strict=True)]
-        )
-        return (Views({"text": joined, "table": X}), names) if names else (joined, None)
+        named: dict[str, Column] = {} if images is None else {"image": images}
+        if texts:
+            rows = zip(*texts, strict=True)
+            named["text"] = texts[0] if len(texts) == 1 else ["\n".join(filter(None, row)) for row in rows]
+        if X.shape[1]:
+            named["table"] = X
+        if not named:
+            raise InputError(f"{where}: no column is left to be a feature")
+        return Views(named) if len(named) > 1 else named.popitem()[1], names or None
 
 
 def _one_hot(X: Matrix, names: list[str], categories: dict[int, list[str]]) -> tuple[Matrix, list[str]]:

@@ -112,7 +112,8 @@ class NuswideOptions(Options):
 
 
 class MemoryOptions(Options):
-    """`kind` tells the planner the kind of its features. `time` is the column that a split in time names."""
+    """`kind` and `has_images` describe its features to the planner. A split in time names `time`."""
 
     kind: str
+    has_images: bool = False
     time: str | None = None

@@ -15,6 +15,8 @@ READERS = {
     "wikipedia": "data.readers.wikipedia:read_wikipedia",
     "nuswide": "data.readers.nuswide:read_nuswide",
     "digits_views": "data.readers.digits_views:read_digits_views",
+    "msrc": "data.readers.image_sets:read_msrc",
+    "sun": "data.readers.image_sets:read_sun",
     "memory": "data.readers.memory:read_memory",
 }
 

@@ -1,8 +1,9 @@
 """The options of a table, and of two tables as two views. docs/data.md explains each."""
 
+import os
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, StrictBool, StrictInt, StrictStr
+from pydantic import AfterValidator, BeforeValidator, StrictBool, StrictInt, StrictStr
 
 from mlcbench.data.readers.options import Columns, OneColumn, Options, TwoViews
 from mlcbench.validation import Count
@@ -15,6 +16,16 @@ def _one_character(delimiter: str) -> str:
     return delimiter
 
 
+def _path_as_text(name: object) -> object:
+    return f"{os.fspath(name)}/" if isinstance(name, os.PathLike) else name
+
+
+def _two_forms(forms: list[str]) -> list[str]:
+    if len(forms) != 2 or forms[0] == forms[1]:
+        raise ValueError("it must list two of image, text and table")
+    return forms
+
+
 class FileOptions(Options):
     """How a table's file is written. New rows for a saved model take these too."""
 
@@ -24,9 +35,11 @@ class FileOptions(Options):
     sheet: OneColumn | None = None
     decimal: Literal[".", ","] | None = None
     date_format: StrictStr | None = None
+    image: Annotated[OneColumn, BeforeValidator(_path_as_text)] | None = None  # a column, or a folder
 
 
 class _ColumnOptions(FileOptions):
+    text: Columns = None
     id: OneColumn | None = None
     group: OneColumn | None = None
     categorical: Columns = None
@@ -39,10 +52,10 @@ class TableOptions(_ColumnOptions):
     """What a table's columns are."""
 
     labels: StrictInt | Columns = None
-    text: Columns = None
     time: OneColumn | None = None
     features: Columns = None
     long: StrictBool | None = None
+    views: Annotated[list[Literal["image", "text", "table"]], AfterValidator(_two_forms)] | None = None
 
 
 class TwoViewsOptions(_ColumnOptions):

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from mlcbench.data.dataset import PARTS, Dataset
-from mlcbench.data.features import Features
+from mlcbench.data.dataset import PARTS, TRAIN, Dataset
+from mlcbench.data.features import Features, Views
+from mlcbench.data.images import Images
 from mlcbench.data.readers.layout import Names, listed
 from mlcbench.data.readers.table import values
 from mlcbench.data.readers.table.cells import (
@@ -22,6 +23,13 @@ from mlcbench.data.readers.table.cells import (
     Wanted,
     spellings,
     strings,
+)
+from mlcbench.data.readers.table.image_cells import (
+    BinaryColumn,
+    image_fields,
+    locate_images,
+    path_column,
+    read_images,
 )
 from mlcbench.data.readers.table.long_form import examples
 from mlcbench.data.readers.table.numerals import matches
@@ -45,21 +53,58 @@ def read_table(files: Mapping[str, Path | Frame], options: TableOptions) -> Data
         )
     if options.labels in (None, []):
         raise InputError(f"{first.where}: set `labels` to its label columns; `mlcbench init` proposes them")
+    homes = {code: home_of(files[role]) for role, code in PARTS.items() if role in files}
+    options, folder = with_image_column(first, options, homes[min(homes)])
     table = _joined(tables, options) if len(tables) > 1 else first
     del opened, tables
     schema, labels = infer_schema(table, options)
-    schema.had_blank_rows = had_blank_rows
+    schema.had_blank_rows, schema.image_by_name = had_blank_rows, folder is not None
+    layout = {"views": {name: _as_view(schema, name, table).saved() for name in options.views or ()}}
     table = table if schema.key is None else table.take(examples(table, schema.key)[0])
     groups = None if schema.group is None else read_groups(table.columns[schema.group])
     times = None if schema.time is None else _read_times(table.columns[schema.time], schema)
-    X, names, ids = apply_schema(table, schema, _NOT_NUMBERS)
-    return Dataset(X, labels, None, names, table.parts, groups, ids, layout=schema.saved(), times=times)
+    images = None if schema.image is None else read_images(table, schema.image, homes, folder)
+    X, names, ids = apply_schema(table, schema, _NOT_NUMBERS, images)
+    if options.views and isinstance(X, Views):
+        X, names = Views({name: X[name] for name in options.views}, paired=True), None
+    else:
+        layout = schema.saved()
+    return Dataset(X, labels, None, names, table.parts, groups, ids, layout=layout, times=times)
+
+
+def home_of(source: Path | Frame) -> Path:
+    """The folder at which the paths in a table start."""
+    return source.parent if isinstance(source, Path) else Path()
+
+
+def with_image_column(table: RawTable, options: TableOptions, home: Path) -> tuple[TableOptions, str | None]:
+    """The options with a column under `image`, and the folder if it named one."""
+    if options.image is None:
+        return options, None
+    roles = find_roles(table, options.model_copy(update={"image": None, "features": None}))
+    column, folder = locate_images(table, options.image, home, roles["id"], roles["free"] + roles["group"])
+    return options.model_copy(update={"image": column}), folder
+
+
+def _as_view(schema: Schema, form: str, table: RawTable) -> Schema:
+    """The schema of just the table's `image`, its `text`, or its `table` of numbers and categories."""
+    view = replace(
+        schema,
+        image=schema.image if form == "image" else None,
+        text=schema.text if form == "text" else [],
+        features=schema.features if form == "table" else [],
+        dates=schema.dates if form == "table" else [],
+    )
+    if view.image is None and not (view.text or view.features):
+        raise InputError(f"{table.where}: `views` lists {form}, but no column is taken for that")
+    return view
 
 
 def open_rows(source: Path | Frame, options: TableOptions) -> tuple[RawTable, bool]:
     """A table to learn from, without its blank rows, and whether it had any."""
     labels = [] if isinstance(options.labels, int) else listed(options.labels)
-    words = [*listed(options.text), *listed(options.id), *listed(options.group), *listed(options.categorical)]
+    roles = options.text, options.id, options.group, options.categorical, options.image
+    words = [name for names in roles for name in listed(names)]
     listing = labels if len(labels) == 1 and "*" not in labels[0] else []
     wanted = Wanted([*words, *listed(options.features), *labels], words + listing, options.decimal)
     whole = open_table(source, _dialect(options), wanted)
@@ -74,7 +119,7 @@ def open_like(source: Path | Frame, schema: Schema, options: FileOptions) -> Raw
     """A table of new rows. The training file's dialect settles what this one leaves open."""
     trained, given = schema.dialect, _dialect(options)
     given = replace(given, header=False) if trained.header is False and given.header is None else given
-    words = [*schema.text, *schema.categories, *listed(schema.id), *listed(schema.key)]
+    words = [*schema.text, *schema.categories, *listed(schema.id), *listed(schema.key), *listed(schema.image)]
     wanted = Wanted([*words, *schema.features], words, options.decimal or schema.decimal, trained)
     table = open_table(source, given, wanted)
     unlabelled = [name for name in schema.columns if name not in schema.labels]
@@ -101,8 +146,21 @@ def read_like(source: Path | Frame, schema: Schema, options: FileOptions) -> Dat
             )
     rows = len(table)
     _adapt(schema, table, options)
-    X, feature_names, ids = apply_schema(table, schema)
+    images = None if schema.image is None else _images_like(table, schema, options.image, home_of(source))
+    X, feature_names, ids = apply_schema(table, schema, images=images)
     return Dataset(X, np.empty((rows, 0), np.int8), [], feature_names, ids=ids)
+
+
+def _images_like(table: RawTable, schema: Schema, given: str | None, home: Path) -> Images:
+    """From the training data's column, unless another is `given`. A folder may be given too."""
+    own = image_fields(table, schema.image)
+    if given is None and not own:
+        raise InputError(f"{table.where}: no column {schema.image!r}, which has the training data's images")
+    column, folder = str(schema.image), None
+    if given is not None or schema.image_by_name:
+        column, folder = locate_images(table, given or "./", home, own, [] if own else list(table.columns))
+    schema.id = path_column(table, column) if schema.id is None else schema.id
+    return read_images(table, column, {TRAIN: home}, folder)
 
 
 def _adapt(schema: Schema, table: RawTable, options: FileOptions) -> None:
@@ -115,7 +173,7 @@ def _adapt(schema: Schema, table: RawTable, options: FileOptions) -> None:
 
 
 def apply_schema(
-    table: RawTable, schema: Schema, hint: str = ""
+    table: RawTable, schema: Schema, hint: str = "", images: Images | None = None
 ) -> tuple[Features, list[str] | None, list[str] | None]:
     """The features, their names and the rows' ids. `hint` ends the message for a cell that is no number.
 
@@ -129,7 +187,7 @@ def apply_schema(
     for holder in table.columns, columns, arrays:
         holder.clear()
     X = _matrix(batches, rows, len(schema.features))
-    features, names = schema.assemble(X, list(map(_texts, texts)), table.where)
+    features, names = schema.assemble(X, list(map(_texts, texts)), table.where, images)
     return features, names, None if ids is None else _texts(ids)
 
 
@@ -229,13 +287,14 @@ def _joined(tables: dict[int, RawTable], options: TableOptions) -> RawTable:
         columns[name] = replace(
             pieces[0], cells=joined, place=place, fault=max(it.fault or "" for it in pieces) or None
         )
+        if contents := {key: file for it in pieces for key, file in getattr(it, "contents", {}).items()}:
+            columns[name] = BinaryColumn(name, joined, place, columns[name].fault, contents=contents)
     codes = np.repeat(np.array(list(tables), np.int8), sizes)
     return RawTable(first.where, {name: columns[name] for name in first.columns}, first.dialect, codes)
 
 
 def read_groups(column: Column) -> list[str]:
     """Each row's group, with variant spellings as one."""
-    """Each row's group, in one spelling."""
     column.refuse(matches(column.words, "^$"), "leaves this row without a group")
     names, codes = spellings(column.words, np.bincount(column.codes))
     return np.array([*names, "?", ""], object)[codes][column.codes].tolist()

@@ -23,6 +23,7 @@ from mlcbench.data.readers.table.cells import (
     normalised,
 )
 from mlcbench.data.readers.table.header import named_table
+from mlcbench.data.readers.table.image_cells import BinaryColumn, without_objects
 from mlcbench.errors import InputError
 
 _FILLED_LINE = re.compile(rb"\S.*")
@@ -123,7 +124,9 @@ def read_parquet(path: Path) -> RawTable:
 def read_frame(frame: Frame) -> RawTable:
     """The columns of any data frame that has Arrow's stream interface."""
     try:
-        return _from_arrow(pa.RecordBatchReader.from_stream(frame).read_all(), "the data frame")
+        return _from_arrow(
+            pa.RecordBatchReader.from_stream(without_objects(frame)).read_all(), "the data frame"
+        )
     except (pa.ArrowException, ValueError) as error:
         cause = "; ".join(map(str, error.args)).removeprefix("the data frame: ")
         raise InputError(f"the data frame: {cause}") from None
@@ -139,7 +142,7 @@ def _flattened(table: pa.Table) -> pa.Table:
 
 def _from_arrow(table: pa.Table, where: object) -> RawTable:
     notes, table = table.schema.metadata or {}, _flattened(table)
-    named, faults = [], {}
+    named, faults, contents = [], {}, {}
     for name, cells in zip(table.column_names, table.columns, strict=True):
         try:
             cells = normalised(cells)
@@ -148,7 +151,10 @@ def _from_arrow(table: pa.Table, where: object) -> RawTable:
                 cells = from_python(cells.to_pylist())
             else:
                 faults[name] = f"{where}: the column {name!r} holds {cells.type}, which is not read"
-                cells = pa.nulls(len(cells), TEXT)
+                if cells.type in (pa.binary(), pa.large_binary(), pa.binary_view()):
+                    cells, contents[name] = BinaryColumn.digests_of(cells)
+                else:
+                    cells = pa.nulls(len(cells), TEXT)
         named.append(("" if name == "__index_level_0__" else name, cells))  # pandas' index
     named.sort(key=lambda column: bool(column[0]))
     names, arrays = [name for name, _ in named], [cells for _, cells in named]
@@ -159,4 +165,8 @@ def _from_arrow(table: pa.Table, where: object) -> RawTable:
             about = json.loads(notes[b"huggingface"])["info"]["features"][name]
             about = about[0] if isinstance(about, list) else about.get("feature", about)
             column.class_names = list(map(str, about["names"]))
+        if name in contents:
+            raw.columns[name] = BinaryColumn(
+                name, column.cells, column.place, column.fault, contents=contents[name]
+            )
     return raw

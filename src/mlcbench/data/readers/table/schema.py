@@ -24,6 +24,7 @@ from mlcbench.data.readers.layout import ENOUGH_ROWS, Layout, Names, folded, lis
 from mlcbench.data.readers.table import values
 from mlcbench.data.readers.table.cells import SAMPLE_ROWS, Column, Dialect, RawTable, spellings
 from mlcbench.data.readers.table.header import is_unnamed
+from mlcbench.data.readers.table.image_cells import BinaryColumn, image_fields, path_column
 from mlcbench.data.readers.table.labels import LISTS, PLACES, read_labels
 from mlcbench.data.readers.table.long_form import examples, find_answers, find_key, gathered, where_accepted
 from mlcbench.data.readers.table.numerals import DATE_NAME, are_dates, matches
@@ -94,6 +95,10 @@ def find_roles(table: RawTable, options: TableOptions) -> dict[str, list[str]]:
     labels = names.counted(options.labels) if isinstance(options.labels, int) else options.labels
     others = ("text", "id", "group", "time", "categorical", "ignore")
     roles = names.roles(labels=labels, **{role: getattr(options, role) for role in others})
+    roles["image"] = image_fields(table, options.image)
+    for role in "labels", "text", "ignore":
+        for name in set(roles[role]).intersection(roles["image"][:1]):
+            raise InputError(f"{table.where}: {name!r} is under both `{role}` and `image`")
     for role in "labels", "ignore":  # a name stands for all columns that have it
         written = {table.columns[name].name for name in roles[role]}
         roles[role] = [name for name, column in table.columns.items() if column.name in written]
@@ -120,6 +125,7 @@ def infer_schema(
     roles, columns = find_roles(table, options), table.columns
     _refuse_unreadable(table, roles)
     schema = Schema(dialect=table.dialect, labels=roles["labels"], text=roles["text"])
+    schema.image = options.image
     schema.columns = list(columns) if table.dialect.header is False else []
     schema.id, schema.group, schema.time = (next(iter(roles[role]), None) for role in ("id", "group", "time"))
     holders, is_own = [columns[name] for name in schema.labels], labels is None
@@ -144,11 +150,12 @@ def infer_schema(
         kinds.pop(answers, None)
     if schema.id is None and schema.key is None:
         unique = [name for name, why in schema.left_out.items() if why in (IDENTIFIER, RUNNING_NUMBER)]
-        schema.id = min(unique, key=lambda name: schema.left_out[name] != IDENTIFIER, default=None)
+        unique += listed(path_column(table, schema.image))
+        schema.id = min(unique, key=lambda name: schema.left_out.get(name) == RUNNING_NUMBER, default=None)
     kept = set(roles["kept"])
     labels = _leave_out_copies(table, schema, {it: kinds[it] for it in kinds if it not in kept}, labels)
     _describe_features(table, schema, kinds, options)
-    if not (schema.features or schema.text):
+    if not (schema.features or schema.text or schema.image):
         raise no_features(table.where, schema.left_out)
     return schema, labels
 
@@ -157,7 +164,8 @@ def _refuse_unreadable(table: RawTable, roles: dict[str, list[str]]) -> None:
     for role in (role for role in roles if role != "ignore"):
         for name in roles[role]:
             column = table.columns[name]
-            if column.fault and (role != "free" or column.cells.null_count < len(table)):
+            may_pass = role in ("free", "image") and isinstance(column, BinaryColumn)
+            if column.fault and not may_pass and (role != "free" or column.cells.null_count < len(table)):
                 raise InputError(column.fault)
             if name != column.name and role != "labels":
                 raise InputError(
@@ -187,6 +195,8 @@ def _judge_columns(
 
 def _content(column: Column) -> str:
     """What the first cells hold. Numbers with a few typing errors are numbers, so that those are reported."""
+    if isinstance(column, BinaryColumn):
+        return _UNREADABLE
     head = column.head if len(column.head.words) > 2 else column
     words, places = head.distinct
     if len(words) == 1 and not words[0].as_py():
@@ -259,7 +269,8 @@ def _find_long_form(
     one_each = schema.label_form.startswith(LISTS) and labels.positives.getnnz(axis=1).max() == 1
     if not (one_each if long is None else long):
         return None
-    features, columns = dict.fromkeys(schema.text, "text") | kinds, table.columns
+    features = dict.fromkeys([*image_fields(table, schema.image)[:1], *schema.text], "text") | kinds
+    columns = table.columns
     shared = [
         name for name, why in schema.left_out.items() if why == SHARED_IDENTIFIER or folded(name) == "id"
     ]
