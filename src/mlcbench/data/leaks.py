@@ -284,5 +284,9 @@ def without_features(data: Dataset, places: Sequence[int]) -> Dataset:
 def no_features(where: object, left_out: Mapping[str, str]) -> InputError:
     """The error for a file of which nothing is left to learn from."""
     reasons = "".join(f"; {name!r} {reason}" for name, reason in list(left_out.items())[:3])
-    hint = ". To use a column all the same, name it under `keep`" if left_out else ""
+    hint = (
+        ". To use a column all the same, name it under `keep`, or under `image` for images"
+        if left_out
+        else ""
+    )
     return InputError(f"{where}: no column is left to be a feature{reasons}{hint}")

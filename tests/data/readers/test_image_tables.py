@@ -92,6 +92,16 @@ def test_a_frame_holds_paths_bytes_or_pictures(tmp_path):
         assert seeds(mlcbench.load(frame, image="photo", labels="tags").X) == [*ROWS]
 
 
+def test_accents_may_be_composed_otherwise_than_on_disk():
+    noise(15).save("set/caf\u00e9.png")
+    data = mlcbench.load(table(file=["cafe\u0301.png"], tags=["a;b"]), image="file", labels="tags")
+    assert seeds(data.X) == [15]
+
+
+def test_init_takes_no_numbers_for_images_that_only_lie_nearby():
+    assert "image" not in proposed(table(rooms=[1, 2, 3] * 4, tags=TAGS))
+
+
 def test_each_part_has_its_own_folder(tmp_path):
     (tmp_path / "other/photos").mkdir(parents=True)
     noise(15).save(tmp_path / "other" / FILES[0])

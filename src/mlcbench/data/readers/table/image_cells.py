@@ -9,14 +9,16 @@ from typing import Any
 
 import pyarrow as pa
 
-from mlcbench.data.image_folders import SUFFIXES, ImageFolder
+from mlcbench.data.image_folders import SUFFIXES, ImageFolder, as_on_disk
 from mlcbench.data.images import ImageFile, Images
 from mlcbench.data.readers.fields import shown
-from mlcbench.data.readers.layout import Names
+from mlcbench.data.readers.layout import ENOUGH_ROWS, Names
 from mlcbench.data.readers.table.cells import TEXT, Column, Frame, RawTable, strings
 from mlcbench.errors import InputError, unknown_name
 
 _BYTES, _PATH = ".bytes", ".path"  # the fields of Hugging Face's record for an image
+_FIRST_ROWS = 30  # of which one must name an image
+_FOLDERS_GUESSED = 2000  # in which `init` looks for images; a table may lie at the top of a large disk
 
 
 @dataclass(eq=False)
@@ -53,6 +55,7 @@ def _naming_column(folder: ImageFolder, table: RawTable, candidates: list[str]) 
         name: [folder.find(cell) for cell in strings(table.columns[name].head.cells).to_pylist()]
         for name in candidates
         if not table.columns[name].is_list
+        and any(map(folder.find, strings(table.columns[name].cells[:_FIRST_ROWS]).to_pylist()))
     }
     counts = {name: len({file for files in rows for file in files[:1]}) for name, rows in found.items()}
     if not any(counts.values()):
@@ -123,7 +126,7 @@ def read_images(table: RawTable, name: str, homes: Mapping[int, Path], folder: s
         if others:
             both = f"{first} and {others[0]}; set `image` to the folder that holds the right ones"
             raise table.columns[str(named)].error(row, f"fits both {both}")
-        return os.path.join(start, first)
+        return as_on_disk(os.path.join(start, first))
 
     return Images.of(
         map(file, range(len(table))), lambda row: f"{column.place(row)}, {paths[row] or shown(name)}"
@@ -142,16 +145,16 @@ def guess_images(table: RawTable, home: Path, free: list[str]) -> str | None:
                 return name.removesuffix(_BYTES)
         elif any(cell.lower().endswith(SUFFIXES) and os.path.isfile(home / cell) for cell in cells):
             return name
-    folder = ImageFolder(home)
+    folder = ImageFolder(home, _FOLDERS_GUESSED)
     if not folder.files or (named := _naming_column(folder, table, free)) is None:
         return None
     cells = table.columns[named].head.words.to_pylist()
     files = [found for cell in cells if (found := folder.find(cell))]
     # Beside a few unrelated pictures, a column of numbers or categories may fit by chance.
-    if 2 * len(files) <= len(cells) or len(files) < len(table.columns[named].head) / 20:
+    if not cells[0].lower().endswith(SUFFIXES) and len(files) < max(ENOUGH_ROWS, len(cells) / 2):
         return None
     common = os.path.commonpath([os.path.dirname(file) for found in files for file in found])
-    narrow = ImageFolder(home / common)
+    narrow = ImageFolder(home / common, _FOLDERS_GUESSED)
     if any(len(narrow.find(cell)) != len(folder.find(cell)) for cell in cells):
         return "./"
     return f"{common or '.'}/"
