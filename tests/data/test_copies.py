@@ -108,3 +108,12 @@ def test_fit_holds_out_copies_together():
     assert HoldingOut().fit(X, Y).on_both_sides_ == 0
     assert HoldingOut().fit(X, Y, groups=np.arange(2 * ROWS) // 3).on_both_sides_ == 0
     assert HoldingOut().fit(X, Y, group_copies=False).on_both_sides_ > 50
+
+
+def test_the_same_text_is_a_copy_only_where_it_is_scored_alone():
+    captions = texts(8, 500)
+    captions[1], captions[2], captions[3] = captions[0], "", ""
+    named = {"text": captions, "image": DISTINCT["measurements"]}
+    copies = find_copies(Views(named, paired=True))
+    assert copies[0] == copies[1] and count_copies(copies) == 2
+    assert find_copies(Views(named)) is None

@@ -30,16 +30,20 @@ def find_copies(X: Features) -> np.ndarray | None:
 
     Copies have the same features; texts may differ in case and white space. Equal rows are no copies where
     chance explains them, as with a few categories or a two-word text. Labels play no part.
-    Rows that have the same image are copies, whatever stands beside it.
+    Rows that have the same image are copies, whatever stands beside it. So are those that have the same
+    text as one of two views, since each view is scored alone.
     """
     inputs = Inputs.of(X)
     images = [column for column in inputs.named.values() if isinstance(column, Images)]
-    if not images:
+    texts = [column for column in inputs.named.values() if inputs.paired and isinstance(column, list)]
+    if not images and not texts:
         return _equal_beyond_chance(inputs)
-    copies = None
+    copies = None if images else _equal_beyond_chance(inputs)
     for column in images:
         numbers: dict[str, int] = {}
         copies = joined([numbers.setdefault(digest, len(numbers)) for digest in column.digests], copies)
+    for view in texts:
+        copies = joined(_equal_beyond_chance(Inputs.of(view)), copies)
     groups = 0 if copies is None else len(np.unique(copies))
     return copies if MIN_GROUPS <= groups < len(inputs) else None
 
