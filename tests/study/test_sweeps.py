@@ -55,3 +55,18 @@ def test_a_data_set_may_have_its_own_parameters_and_search(figures):
     plain = figures(methods=[{"name": "llsf", "params": {"alpha": 5, "beta": 2}}], datasets=datasets)
     assert task.cells[1].trained == plain.cells[1].trained
     assert task.cells[0].trained != plain.cells[0].trained
+
+
+def test_an_optional_file_is_sought_in_the_mirrors_and_asked_for_if_absent(figures, tmp_path, monkeypatch):
+    datasets = [
+        {"path": "a.arff"},
+        {"path": "own/b.csv", "labels": "y", "optional": True, "note": "Two columns."},
+    ]
+    monkeypatch.setenv("MLCBENCH_DATA", str(tmp_path / "mirror"))
+    task = figures(methods=["prior"], datasets=datasets)
+    assert task.datasets["b"].not_run.startswith("Put own/b.csv beside the study")
+    assert task.datasets["b"].not_run.endswith("Two columns.") and [*task.data] == ["a"]
+
+    (tmp_path / "mirror/own").mkdir(parents=True)
+    (tmp_path / "mirror/own/b.csv").write_text("x,y\n1,a\n2,b\n")
+    assert [*figures(methods=["prior"], datasets=datasets).data] == ["a", "b"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlcbench.cache.fingerprints import digest
-from mlcbench.data.catalogue import Entry, dataset_entry
+from mlcbench.data.catalogue import Entry, dataset_entry, mirror_folders
 from mlcbench.data.sources import Source, find_source
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.report.facts import DatasetFacts, SplitFacts
@@ -65,6 +65,12 @@ def plan_dataset(
         downloads, paths = plan_download(listed, jobs)
         source, files = replace(listed.source(paths, options), shape=listed.shape), []
     else:
+        if entry.optional and isinstance(path := options.get("path"), str):
+            places = (home / os.path.expanduser(path) for home in (study_folder, *mirror_folders()))
+            if not (found := next(filter(os.path.exists, places), None)):
+                advice = f"Put {path} beside the study, in resources/ or in a folder of MLCBENCH_DATA."
+                return replace(facts, not_run=f"{advice} {facts.note}".strip()), None
+            options = options if found == study_folder / path else options | {"path": str(found)}
         source, downloads = find_source(options, study_folder), []
         files = [jobs.declare(path) for path in source.files.values()]
 
