@@ -1,11 +1,20 @@
 """A cached score is redone when anything that its method really used has changed, and only then."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from tests.workflow.workspace import ROOT, Workspace, own_method
+
+
+def in_spawned_worker(expression, names="{}"):
+    pool = "ProcessPoolExecutor(1, importlib.import_module('multiprocessing').get_context('spawn'))"
+    return f"{pool}.submit(eval, {expression!r}, {names}).result()"
+
 
 # How each method comes by the sign of its scores.
 SIGNS = {
@@ -26,18 +35,31 @@ SIGNS = {
     "optional": "-1 if importlib.util.find_spec('extra') else 1",
     "listing": "-1 if os.listdir('inbox') else 1",
     "worker": "float(ProcessPoolExecutor(1).submit(Path('for_' + 'worker').read_text).result())",
+    "spawned_variable": in_spawned_worker(
+        "float(__import__('os').getenv(name))", "{'name': 'SIGN_OF_SCORES'}"
+    ),
     "program": "float(subprocess.check_output(['sh', 'print' + '_sign']))",
     "installed": "1",
 }
+# Only Linux tells of files that nothing names and that Python does not open.
+if sys.platform == "linux":
+    SIGNS |= {
+        "unnamed": "pq.read_table('un' + 'named')['sign'][0].as_py()",
+        "shards": "3 - 2 * len(pq.read_table('sha' + 'rds'))",
+        "program_reads": "float(subprocess.check_output(['sh', '-c', 'cat for_prog*']))",
+        "spawned": in_spawned_worker("__import__('spawned_' + 'helper').SIGN"),
+    }
 UNAFFECTED = "(open('fits' + '.log', 'a').write('x'), open('fits' + '.log').read(), 1)[-1]"
 
 
 def set_signs(folder, sign):
-    for name in "weights", "sign_file", "for_worker", "for_update", "to_copy":
+    for name in "weights", "sign_file", "for_worker", "for_update", "to_copy", "for_program":
         (folder / name).write_text(str(sign))
-    for name in "tables/part", "sign.parquet":
+    for name in "tables/part", "sign.parquet", "unnamed":
         pq.write_table(pa.table({"sign": [sign]}), folder / name)
-    (folder / "helper.py").write_text(f"SIGN = {sign}")
+    pq.write_table(pa.table({"x": [0]}), folder / f"shards/{sign}")
+    for name in "helper.py", "spawned_helper.py":
+        (folder / name).write_text(f"SIGN = {sign}")
     (folder / "print_sign").write_text(f"echo {sign}")
     (folder / "site-packages/installed.py").write_text(own_method(f"self.sign = {sign}"))
     (folder / "keep_it").touch()
@@ -51,7 +73,7 @@ def set_signs(folder, sign):
 
 def test_every_way_of_reading_counts_and_a_method_s_own_log_does_not(tmp_path):
     space = Workspace(tmp_path)
-    for name in "tables", "inbox", "site-packages":
+    for name in "tables", "shards", "inbox", "site-packages":
         (tmp_path / name).mkdir()
     for name, sign in (SIGNS | {"unaffected": UNAFFECTED}).items():
         if name != "installed":
@@ -87,6 +109,20 @@ def test_a_file_edited_during_a_fit_gives_no_report_and_is_not_cached(tmp_path, 
     assert not (tmp_path / "results/s/report.html").exists()
     assert "train a.mine_Own" in space.pending()
     space.run()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who wrote a file")
+def test_a_file_edited_during_a_fit_before_it_is_read_still_counts(tmp_path):
+    space = Workspace(tmp_path)
+    wait = "while not os.path.getsize('wei' + 'ghts'): open('waiting', 'w').close(); os.system('sleep 0.1')"
+    (tmp_path / "mine.py").write_text(own_method(wait, "self.sign = float(open('wei' + 'ghts').read())"))
+    (tmp_path / "weights").touch()
+    space.study(methods=["mine:Own"], split={"test_share": 0.3}, decision={"rule": "own"})
+    edit = ["timeout", "300", "sh", "-c", "until [ -e waiting ]; do sleep 0.1; done; echo 1 >> weights"]
+    with subprocess.Popen(edit, cwd=tmp_path):
+        space.run()
+    (tmp_path / "weights").write_text("-1")
+    assert "train a.mine_Own" in space.pending()
 
 
 def test_a_path_in_params_is_relative_to_the_study_with_another_directory_and_in_a_copy(tmp_path):

@@ -15,10 +15,13 @@ from typing import Any, NamedTuple
 
 from mlcbench.cache.fingerprints import Dependency, Fingerprints, Used, files_in, is_installed, stamp
 from mlcbench.cache.journal import CHANGED, Journal
+from mlcbench.cache.system_calls import hear_opens
 from mlcbench.paths import CONFIG, PACKAGE
 
 SHIPPED = (f"{PACKAGE}/", f"{CONFIG}/")
 SYSTEM = re.compile(r"/(proc|sys|etc|dev(?!/shm/)|run(?!/media/))/")
+# What any program opens as it starts. These differ between cluster nodes.
+RUNTIME = re.compile(r".*(\.so[.\d]*$|/\.nv/|/pyvenv\.cfg$)|/usr/(lib|lib64|share/(locale|zoneinfo))/")
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 # Variables that tell one terminal or allocation from the next, which `os.environ.copy()` reads too.
 SESSION = re.compile(
@@ -44,9 +47,9 @@ class Recorder:
     `own_packages` are the top-level packages that the study names as `module:Class`. Nothing below the
     folders `ignored` is noted, nor our files `untracked`. Forked processes go on noting.
 
-    Compiled code writes unseen, so a change to a file may be the job's doing or the user's. It is taken for
-    the job's only if no Python code had read the file, and the file is new, or a known output, or among the
-    dependencies `unsteady`, which also changed the last time that this job ran.
+    Compiled code may write unseen, so a change to a file may be the job's doing or the user's. It is taken
+    for the job's only if no Python code had read the file, and the file is new, or a known output, or among
+    the dependencies `unsteady`, which also changed the last time that this job ran.
     """
 
     def __init__(
@@ -92,6 +95,7 @@ class Recorder:
             environment.__getitem__ = self._spied(environment.__getitem__, self._read_variable)
             os.stat = self._spied(os.stat, self._looked_for)
             sys.meta_path.append(self)
+            hear_opens(self._opened_by_a_fit)
 
     def settle(self) -> None:
         """Note the libraries loaded so far, and whether a file that was read has changed since."""
@@ -169,6 +173,28 @@ class Recorder:
             else:  # a change to the first kind must not stop the run: a library or this fit may make it
                 self.watch("named" if flags & os.O_RDWR or "/.cache/" in path else "file", path)
 
+    def _opened_by_a_fit(self, file: str, flags: int) -> None:
+        """Any `open` of a forked process. This is how compiled code and spawned workers are seen."""
+        path = self._path_of(file)
+        if not path or is_installed(f"{path}/") or path.startswith(SHIPPED) or RUNTIME.match(path):
+            return
+        with self._quietly():
+            # Databases open their file to read and write, whichever they mean to do.
+            if flags & (os.O_WRONLY | os.O_TRUNC) or (flags & os.O_CREAT and not os.path.exists(path)):
+                self._wrote(path, by_python=False)
+            elif "/__pycache__/" in path or path.endswith(".py"):
+                if not self._is_new(path):
+                    self._opened(path)
+            elif os.path.isfile(path) and f"output:{path}" not in self.seen:
+                self.watch("named", path)
+            elif flags & os.O_DIRECTORY and self._holds_old_data(path):
+                self._note_listing(path)
+
+    def _holds_old_data(self, folder: str) -> bool:
+        """Whether the folder was there before this fit, and is not one that imports search."""
+        has_modules = folder in self.fingerprints.search_path or any(Path(folder).glob("*.py"))
+        return not has_modules and folder != self.home and os.stat(folder).st_ctime_ns < self.settled_ns
+
     def _loaded(self, path: str) -> None:
         """Source that may be edited during a run is hashed as it is read. Libraries wait for `settle`."""
         package = path.partition("-packages/")[2].partition("/")[0].removesuffix(".py")
@@ -176,15 +202,21 @@ class Recorder:
             return
         self._note(self._code_dependency(path), self.fingerprints.code(path))
         if not is_installed(path) and not path.startswith(SHIPPED):
-            # Compiled code opens files unseen, so those that the source names count as read.
-            for name in _file_names_in(path):
-                self._named(name, os.path.join(os.path.dirname(path), name))
+            # Spawned workers read variables unseen, and on some systems files, so the source's count as read.
+            for text in _strings_in(path):
+                if re.fullmatch(r".*\.\w+", text):
+                    self._named(text, os.path.join(os.path.dirname(path), text))
+                elif re.fullmatch(r"[A-Z][A-Z\d_]+", text):
+                    self._read_variable(os.environ, text)
 
     def _listed(self, folder: object) -> None:
         path = self._path_of("." if folder is None else folder)
         seeks_modules = "importlib" in str(sys._getframe(2).f_globals.get("__name__"))
         if self.own_packages and path and not seeks_modules and not is_installed(f"{path}/"):
-            self._note(f"listing:{self._short(path)}", self.fingerprints.current(f"listing:{path}"))
+            self._note_listing(path)
+
+    def _note_listing(self, path: str) -> None:
+        self._note(f"listing:{self._short(path)}", self.fingerprints.current(f"listing:{path}"))
 
     def _ran(self, program: Any, words: Iterable[Any] = (), *_: object) -> None:
         if self.own_packages and self._caller_is_own(sys._getframe(2)):
@@ -208,13 +240,16 @@ class Recorder:
             for path in map(self._path_of, arguments):
                 self._wrote(path)
 
-    def _wrote(self, path: str) -> None:
-        if self.own_packages and path and "/__pycache__" not in path and f"wrote:{path}" not in self.seen:
-            self.seen.add(f"wrote:{path}")
-            kinds = [f"{kind}:{self._short(path)}" for kind in ("file", "code", "listing", "named")]
+    def _wrote(self, path: str, by_python: bool = True) -> None:
+        """Take the path for an output. What Python read and a program then changed stays an input."""
+        mark = f"wrote:{path}" if by_python else f"output:{path}"  # later fits inherit `seen`
+        if self.own_packages and path and "/__pycache__" not in path and mark not in self.seen:
+            self.seen.add(mark)
+            if by_python:
+                kinds = [f"{kind}:{self._short(path)}" for kind in ("file", "code", "listing")]
+                self._disown(path, *kinds, self._code_dependency(path))
             # A folder that a parameter names, and that the job writes to, is an output.
-            folders = [f"named:{self._short(str(folder))}" for folder in Path(path).parents]
-            self._disown(path, *kinds, *folders, self._code_dependency(path))
+            self._disown(path, *(f"named:{self._short(str(place))}" for place in (path, *Path(path).parents)))
 
     def _disown(self, path: str, *dependencies: Dependency) -> None:
         """Take back these, and what the job learnt of the presence of a path that it writes."""
@@ -298,9 +333,8 @@ def _is_standard(path: str) -> bool:
     return path.startswith(STANDARD_LIBRARY) and not is_installed(f"{path}/")
 
 
-def _file_names_in(source: str) -> list[str]:
-    """The strings in a module that look like a file's name."""
+def _strings_in(source: str) -> list[str]:
     with suppress(OSError, SyntaxError, ValueError):
         values = (getattr(node, "value", None) for node in ast.walk(ast.parse(Path(source).read_bytes())))
-        return [text for text in values if isinstance(text, str) and re.fullmatch(r".*\.\w+", text)]
+        return [text for text in values if isinstance(text, str)]
     return []
