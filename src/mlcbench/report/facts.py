@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from mlcbench.data.profile import Profile
 
 Nature: TypeAlias = Literal["real", "synthetic", "substitute"]
+ReplayKind: TypeAlias = Literal["best_on_test", "shared_setting", "resample_first"]
 # Keys and values as a study file writes them: a method's parameters, or a variant.
 Options: TypeAlias = Mapping[str, object]
 
@@ -42,6 +43,16 @@ class SearchFacts:
 
 
 @dataclass(frozen=True)
+class ReplayFacts:
+    """An entry of a study's `replays`, by its keys. Empty lists stand for the defaults."""
+
+    kind: ReplayKind
+    methods: Sequence[str]
+    datasets: Sequence[str] = ()
+    variants: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class StudyFacts:
     """The study as a whole.
 
@@ -62,6 +73,7 @@ class StudyFacts:
     slice: Slice | None = None
     focus: str | None = None
     quote_rows: bool = True
+    replays: Sequence[ReplayFacts] = ()
 
 
 @dataclass(frozen=True)

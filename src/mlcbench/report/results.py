@@ -43,6 +43,7 @@ class Results:
         `repeat` and `fold` columns added; None if the method wrote none.
     claims: the claims files that the study names.
     tested: (dataset, method) -> its output for the rows that it was tested on.
+    optimistic: the table of the study's replays, if it has any. Only their own section may read it.
     """
 
     study: StudyFacts
@@ -56,3 +57,4 @@ class Results:
     claims: Sequence[Paper]
     provenance: Provenance
     tested: Callable[[str, str], Tested] | None = None
+    optimistic: pa.Table | None = None

@@ -17,6 +17,7 @@ from mlcbench.report.build import build_report
 from mlcbench.report.facts import DatasetFacts, Provenance
 from mlcbench.report.results import Results
 from mlcbench.report.summary import summarise
+from mlcbench.stages import replays
 from mlcbench.stages.evaluate import SCHEMAS
 from mlcbench.stages.predictions import Outputs
 from mlcbench.stages.saved_models import publish_models, retire_models
@@ -32,12 +33,18 @@ def run(task: Figures, folder: Path) -> Outcome:
     """Publish the tables, the report and the models. `folder` gets the terminal's summary."""
     place, outputs = task.publication.folder, Outputs(task)
     results = replace(gather(task), tested=outputs.tested)
+    (optimistic := place / replays.FILE).unlink(missing_ok=True)
+    if task.replays:
+        results = replace(results, optimistic=replays.optimistic_table(task, results))
     report, record = build_report(results, place), write_record(task.publication, folder)
     tables = [place / f"{name}.parquet" for name in SCHEMAS]
     floor = next((name for name, method in task.methods.items() if method.floor), "")
     for path in tables:  # they hold the methods that the study lists
         table = getattr(results, path.stem)
         write_table(path, table.filter(pc.not_equal(table["method"], floor)))
+    if results.optimistic is not None:
+        write_table(optimistic, results.optimistic)
+        tables.append(optimistic)
     outputs.write(predictions := place / "predictions.parquet", summarise(results))
     models, messages = publish_models(task)
     messages += retire_models(place, [*models.published])

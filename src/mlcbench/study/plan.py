@@ -11,7 +11,7 @@ from typing import TypeVar
 from mlcbench.cache.fingerprints import Fingerprints, digest
 from mlcbench.errors import InputError, at, unknown_name
 from mlcbench.report.claims.file import read_claims
-from mlcbench.report.facts import DatasetFacts, SearchFacts, Share, Slice, StudyFacts, SweepPoint
+from mlcbench.report.facts import DatasetFacts, ReplayFacts, SearchFacts, Share, Slice, StudyFacts, SweepPoint
 from mlcbench.study import tasks
 from mlcbench.study.datasets import PlannedData, fold_numbers, plan_dataset
 from mlcbench.study.descriptions import Question, describe_all, question_for
@@ -19,6 +19,7 @@ from mlcbench.study.jobs import Jobs
 from mlcbench.study.methods import MethodPlanner
 from mlcbench.study.outside import OutsidePlanner
 from mlcbench.study.publications import destination
+from mlcbench.study.replays import ReplayPlanner
 from mlcbench.study.settings import DatasetEntry, MethodEntry, Study
 
 Entry = TypeVar("Entry", DatasetEntry, MethodEntry)
@@ -59,7 +60,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
                 questions[f"{place}.by_dataset.{name}"] = question_for(entry.on(name), study, folder)
     descriptions = describe_all(questions, folder, jobs.work, jobs.fingerprints)
     cells: list[tasks.Cell] = []
-    methods, models = {}, []
+    methods, models, planners = {}, [], {}
     for place, entry in entries.items():
         with at(place):
             method = (
@@ -90,12 +91,10 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
                 if name in planned and variants:
                     planner = apart.get(name, method)
                     cells += [planner.plan_cell(planned[name], variant) for variant in variants]
-                    if (
-                        study.save_models
-                        and isinstance(planner, MethodPlanner)
-                        and not (entry is floor or point)
-                    ):
-                        models.append(planner.plan_model(planned[name]))
+                    if isinstance(planner, MethodPlanner):
+                        planners[name, entry.name] = planner
+                        if study.save_models and not (entry is floor or point):
+                            models.append(planner.plan_model(planned[name]))
 
     with at(f"{file.name}: claims"):
         claims = [read_claims(name, folder) for name in study.claims]
@@ -116,6 +115,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
             part,
             focus=study.focus if study.focus in methods else None,
             quote_rows=study.quote_rows,
+            replays=[ReplayFacts(**entry.model_dump(exclude={"setting"})) for entry in study.replays],
         ),
         datasets=facts,
         data={name: data.folder for name, data in planned.items()},
@@ -126,6 +126,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
         claims=claims,
         publication=publication,
         command=command,
+        replays=ReplayPlanner(cells, planners, planned, jobs).plan(study, file),
     )
     plan = Plan(jobs, jobs.add(figures, ["report"]), publication)
     behind += jobs.behind(plan.figures)

@@ -16,7 +16,7 @@ from mlcbench.evaluate.registry import METRICS
 from mlcbench.evaluate.rules import Decision
 from mlcbench.paths import CONFIG
 from mlcbench.protocol.recipe import Params
-from mlcbench.report.facts import Nature
+from mlcbench.report.facts import Nature, ReplayKind
 from mlcbench.study.tasks import Variant
 from mlcbench.validation import Count, Settings, read_yaml, validated
 
@@ -243,6 +243,26 @@ class MethodEntry(_Entry, _Setup, _ForEachMethod):
         return point.model_copy(update=changes | {"ranked": False, "ablates": None, "sweep": {}})
 
 
+class ReplayEntry(Settings):
+    """A protocol that lets test labels flatter some of the study's methods; see docs/replays.md."""
+
+    kind: ReplayKind
+    methods: Names
+    datasets: list[str] = Field(default=[])
+    variants: list[str] = Field(default=[])
+    setting: Params = Field(default={})
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        if self.setting and self.kind != "shared_setting":
+            raise InputError("'setting' applies only to shared_setting")
+        if len(set(self.methods)) < len(self.methods):
+            raise InputError("a method is listed twice")
+        if self.kind == "shared_setting" and len(self.methods) < 2:
+            raise InputError("it takes two methods to share a setting")
+        return self
+
+
 class Study(_ForEachMethod):
     """A whole study."""
 
@@ -262,6 +282,7 @@ class Study(_ForEachMethod):
     preset: Literal["authors"] | None = None
     save_models: bool = False
     quote_rows: bool = True
+    replays: list[ReplayEntry] = Field(default=[])
     only: Only = Field(default_factory=Only)
 
     @field_validator("study")

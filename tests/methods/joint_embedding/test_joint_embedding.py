@@ -142,8 +142,8 @@ def test_bad_parameters_and_sizes_are_named(data):
 
 
 @pytest.mark.parametrize(("name", "trial"), [("emotions", 0.69), ("medical", 0.72), ("enron", 0.60)])
-def test_micro_f1_agrees_with_an_independent_implementation(shared, name, trial):
-    folder = shared / "data" / "tabular" / name
+def test_micro_f1_agrees_with_an_independent_implementation(real_data, name, trial):
+    folder = real_data / "tabular" / name
     data = mlcbench.load(
         folder / f"{name}-train.arff", test=folder / f"{name}-test.arff", xml=folder / f"{name}.xml"
     )

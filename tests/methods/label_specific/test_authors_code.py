@@ -10,8 +10,8 @@ from mlcbench.evaluate.scoring import score
 
 
 @pytest.mark.parametrize(("name", "count"), [("CLML", 5), ("LLSF", 8), ("LLSF-DL", 8), ("JLCLS", 9)])
-def test_matches_the_authors_code(shared, name, count):
-    runs = [run for run in authors_runs(shared / "data" / TABLE) if run.row["method"] == name]
+def test_matches_the_authors_code(real_data, name, count):
+    runs = [run for run in authors_runs(real_data / TABLE) if run.row["method"] == name]
     assert len(runs) == count
     for run in runs:
         row, (X, Y, X_test, Y_test) = run.row, run.parts()

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure as Canvas
 
 from benchmarks.synthetic_results import change, results_of
 from mlcbench.evaluate.rules import Decision
-from mlcbench.report.blocks import Figure, Table
+from mlcbench.report.blocks import Figure, Note, Table
 from mlcbench.report.papers.label_specific import section
 from mlcbench.report.sections import learned, resampling
 
@@ -42,6 +42,7 @@ def blocks():
         for dataset in ("mild", "severe")
         for name, entry in ENTRIES.items()
     }
+    cells |= {("severe", name): cells["severe", "k3"] for name in ("k5", "k10")}
     results = results_of(cells, artefact=artefact)
     for name, (method, resample, decision, _) in ENTRIES.items():
         change(
@@ -73,6 +74,11 @@ def test_the_gain_is_over_the_same_method_without_resampling(blocks):
 def test_the_sweep_is_in_order_of_k_after_its_control(blocks):
     found = [(row[1], row[3]) for row in values(blocks, "mlsmote_sweep") if row[0] == "mild"]
     assert found == [("none", 0.5), ("3", 0.53), ("5", 0.55), ("10", 0.6)]
+
+
+def test_a_sweep_in_which_k_changes_nothing_says_so(blocks):
+    warnings = [block.text for block in blocks if isinstance(block, Note) and block.warning]
+    assert [text.partition(",")[0] for text in warnings] == ["On severe every k gives the same results"]
 
 
 def test_each_method_stands_beside_its_twin_under_the_common_rule(blocks):

@@ -6,7 +6,7 @@ A plain name is a module of this folder; a paper's section shows only in a study
 PAPERS = ("label_specific", "label_dependency", "joint_embedding", "label_attention", "bimodal")
 SECTIONS = (
     *("caveats", "focus", "ranking", "claims", "scores", "significance"),
-    *("precision", "errors", "ablations", "resampling", "missing_labels"),
+    *("precision", "errors", "ablations", "resampling", "replays", "missing_labels"),
     *(f"papers.{paper}" for paper in PAPERS),
     *("retrieval", "learned", "published", "data", "labels", "cost", "methods", "left_out", "provenance"),
 )

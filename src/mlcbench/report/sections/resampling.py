@@ -4,7 +4,7 @@ from math import ceil
 
 from matplotlib.axes import Axes
 
-from mlcbench.report.blocks import Block, Canvas, Cell, Figure, Row, Section, Table
+from mlcbench.report.blocks import Block, Canvas, Cell, Figure, Note, Row, Section, Table
 from mlcbench.report.generic import COLOURS, effect_cell, method_rows, metric_label, number_cell, panels
 from mlcbench.report.results import Results
 from mlcbench.report.summary import Summary, direction, summarise
@@ -142,4 +142,15 @@ def _sweep(summary: Summary, steps: dict[int, str], metrics: list[str]) -> list[
     figure = Figure("mlsmote_sweep", caption, draw, (2.2 * len(datasets) + 0.6, 1.4 * len(metrics) + 0.6))
     columns = ["Data set", "k", "Rows added", *map(metric_label, metrics)]
     caption = "Mean ± standard deviation over folds, the best in bold."
-    return [figure, Table("mlsmote_sweep", caption, columns, rows, True, "The MLSMOTE sweep in figures")]
+    inert = [summary.dataset_label(name) for name in datasets if _is_inert(summary, name, steps, metrics)]
+    warning = (
+        f"On {', '.join(inert)} every k gives the same results, so the sweep says nothing about k there."
+    )
+    caption += f" {warning}" * bool(inert)
+    table = Table("mlsmote_sweep", caption, columns, rows, True, "The MLSMOTE sweep in figures")
+    return [Note(warning, warning=True), figure, table] if inert else [figure, table]
+
+
+def _is_inert(summary: Summary, dataset: str, steps: dict[int, str], metrics: list[str]) -> bool:
+    first, *others = ([summary.folds(dataset, name, metric) for metric in metrics] for name in steps.values())
+    return all(other == first for other in others)

@@ -1,0 +1,57 @@
+"""Figures, for `replays`: pick each one's setting by its test results, and gather those."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pyarrow as pa
+
+from mlcbench.data.predictions import MANY_LABELS
+from mlcbench.data.store import read_table
+from mlcbench.evaluate.metric import Metric
+from mlcbench.evaluate.registry import LISTED_METRIC, metrics_named
+from mlcbench.report.results import Results
+from mlcbench.study.tasks import Figures
+
+FILE = "optimistic.parquet"
+SCHEMA = pa.schema(
+    [("replay", pa.int32())]
+    + [(name, pa.string()) for name in ("kind", "dataset", "variant", "method", "setting")]
+    + [("repeat", pa.int32()), ("fold", pa.int32())]
+    + [("metric", pa.string()), ("optimistic_value", pa.float64())]
+)
+
+
+def optimistic_table(task: Figures, results: Results) -> pa.Table:
+    """The content of FILE. It leaves out a method that did not finish every fold."""
+    rows = []
+    for replay in task.replays:
+        metrics, search = replay.metrics, task.study.search
+        if len(results.datasets[replay.dataset].label_names) > MANY_LABELS and not (
+            search and search.metrics
+        ):
+            metrics = metrics_named([LISTED_METRIC])
+        qualities = {
+            key: _quality(next(iter(tried.values())), metrics) for key, tried in replay.tries.items()
+        }
+        setting = max(qualities, key=qualities.__getitem__)  # the earlier wins a tie, as in a search
+        shared = {"replay": replay.number, "kind": task.study.replays[replay.number].kind, "setting": setting}
+        shared |= {"dataset": replay.dataset, "variant": replay.variant}
+        for method, folder in replay.tries[setting].items():
+            values = _finished(folder).to_pylist()
+            rows += [row | shared | {"method": method, "optimistic_value": row["value"]} for row in values]
+    return pa.Table.from_pylist(rows, SCHEMA)
+
+
+def _finished(evaluated: str) -> pa.Table:
+    """An evaluate job's metrics; none unless every fold has them."""
+    table, runs = (read_table(Path(evaluated, f"{name}.parquet")) for name in ("metrics", "runs"))
+    return table if set(runs["status"].to_pylist()) == {"ok"} else table.slice(0, 0)
+
+
+def _quality(evaluated: str, metrics: Mapping[str, Metric]) -> float:
+    """The sum of the metrics' means over the test folds; larger is better."""
+    rows = _finished(evaluated).group_by("metric", use_threads=False).aggregate([("value", "mean")])
+    means = dict(zip(rows["metric"].to_pylist(), rows["value_mean"].to_pylist(), strict=True))
+    if not means.keys() >= metrics.keys():
+        return float("-inf")
+    return sum(metric.sign * means[name] for name, metric in metrics.items())
