@@ -1,6 +1,8 @@
+import json
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -90,3 +92,24 @@ def test_an_empty_overlap_is_a_failure(moved):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(InputError, match=r"runs\.parquet cannot be read"):
         compare(tmp_path, tmp_path, {"default": 0})
+
+
+@pytest.mark.parametrize(
+    "now, before, is_named",
+    [
+        (("cpu", "float32"), ("cpu", "float32"), True),
+        (("cpu", "float32"), ("cuda", "float32"), False),
+        (("cpu", "bfloat16"), ("cpu", "bfloat16"), False),
+    ],
+)
+def test_a_network_gets_more_room_only_where_machines_round_differently(
+    moved, tmp_path, now, before, is_named
+):
+    moved(REFERENCE | {("d", "a"): {"map": A + 0.02}})
+    for side, (device, precision) in ("new", now), ("old", before):
+        runs = pq.read_table(file := tmp_path / side / "runs.parquet").to_pylist()
+        parameters = {"parameters": json.dumps({"device": device, "precision": precision})}
+        pq.write_table(pa.Table.from_pylist([run | parameters for run in runs]), file)
+    assert (
+        bool(compare(tmp_path / "new", tmp_path / "old", {"default": 0.01, "network_factor": 8})) == is_named
+    )

@@ -1,5 +1,6 @@
 """Compare a study's results with a reference copy, and name everything that moved."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -23,7 +24,8 @@ def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[st
     """One line for each mean figure or verdict that moved or is missing; none if the results reproduce.
 
     `tolerances` gives the largest absolute change of a mean, by metric; `default` serves for the others.
-    It is multiplied by `network_factor` for a method that has a `device` parameter.
+    It is multiplied by `network_factor` for a method that has a `device` parameter, unless both sides ran it
+    on a CPU with `precision: float32`.
     The results may be a slice of the reference. Means are then taken over the slice's folds on both sides,
     and a verdict is compared only if it rests on the same runs. A reference need not have every metric.
     """
@@ -34,7 +36,7 @@ def compare(results_folder: Path, reference_folder: Path, tolerances: Mapping[st
     figures, former_figures = (_figures(_read(folder, "metrics")) for folder in folders)
     known = {key[-1] for key in former_figures}
     figures = {key: folds for key, folds in figures.items() if key[-1] in known}
-    problems = list(_moved_figures(runs, figures, former_figures, tolerances))
+    problems = list(_moved_figures(runs, former_runs, figures, former_figures, tolerances))
     if not any(run in runs for folds in former_figures.values() for run in folds):
         return [f"{folders[0]} has no run in common with {folders[1]}", *problems]
     checks, former_checks = ({_key(row, CHECK): row for row in _read(folder, "claims")} for folder in folders)
@@ -62,7 +64,11 @@ def _figures(rows: list[Record]) -> dict[tuple, dict[tuple, float]]:
 
 
 def _moved_figures(
-    runs: dict[tuple, Record], figures: dict, former: dict, tolerances: Mapping[str, float]
+    runs: dict[tuple, Record],
+    former_runs: dict[tuple, Record],
+    figures: dict,
+    former: dict,
+    tolerances: Mapping[str, float],
 ) -> Iterator[str]:
     for key in sorted(figures.keys() | former.keys()):
         name, now = " / ".join(filter(None, key)), figures.get(key, {})
@@ -75,11 +81,20 @@ def _moved_figures(
         elif now:
             mean, former_mean = fmean(now.values()), fmean(before.values())
             allowed = tolerances.get(key[-1], tolerances["default"])
-            if '"device":' in (runs[next(iter(now))].get("parameters") or ""):
+            if any(_rounds_coarsely(side[next(iter(now))]) for side in (runs, former_runs)):
                 allowed *= tolerances.get("network_factor", 1)
             if not abs(mean - former_mean) <= allowed:
                 change = f"moved by {mean - former_mean:+.2g}, tolerance {allowed:g}"
                 yield f"{name}: {mean:.4f}, was {former_mean:.4f} ({change})"
+
+
+def _rounds_coarsely(run: Record) -> bool:
+    """Whether it is a network whose arithmetic differs much from one machine to another."""
+    parameters = json.loads(run.get("parameters") or "{}")
+    return "device" in parameters and (parameters["device"], parameters.get("precision")) != (
+        "cpu",
+        "float32",
+    )
 
 
 def _moved_verdicts(
