@@ -59,3 +59,10 @@ def test_features_are_decoded_to_labels(twins):
     model = C2AE(**C2AE.quick | {"epochs": 30, "alpha": 1.0})
     model.learn(Training(twins.X, twins.labels))
     assert ((model.scores(twins.X) > 0.5) == twins.Y).mean() > 0.75
+
+
+def test_an_epoch_is_judged_at_the_kind_of_cut_that_the_model_uses():
+    labels = np.eye(4, dtype=np.int8)
+    high = 0.6 + 0.3 * labels  # a perfect ranking, all of it above ½
+    assert C2AE().criterion(labels, high) == 2
+    assert C2AE(preset="authors").criterion(labels, high) == pytest.approx(0.8)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from mlcbench.methods.label_dependency.tabular import TabularNetwork, add_decay
 from mlcbench.methods.neural.batches import Bags, Batch
 from mlcbench.methods.neural.layers import FeatureLayer, log_odds
-from mlcbench.methods.own_threshold import ThresholdMethod
+from mlcbench.methods.own_threshold import ThresholdMethod, cardinality_threshold
 from mlcbench.methods.selection import best_factor
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix
@@ -134,7 +134,11 @@ class C2AE(TabularNetwork[Coders], ThresholdMethod[Matrix]):
         return self.weight_decay * float(squares) / self.step_rows_
 
     def criterion(self, labels: np.ndarray, scores: np.ndarray) -> float | None:
-        return sum(micro_and_macro_f1(labels, scores >= self.cut)) if (labels >= 0).any() else None
+        """Micro-F1 + macro-F1 at the model's own kind of cut. At ½, rare labels would favour low scores."""
+        if not (labels >= 0).any():
+            return None
+        cut = cardinality_threshold(scores, labels, self.cut) if self.threshold is None else self.threshold
+        return sum(micro_and_macro_f1(labels, scores >= cut))
 
     def finish(self, fitted: Training, held: Training) -> None:
         if self.calibrate:
