@@ -67,7 +67,8 @@ def _grid_edges(summary: Summary, dataset: str, method: str) -> Iterator[tuple[s
         if len(numbers) >= FEWEST_GRID_VALUES:
             for end, edge in ("least", numbers[0]), ("greatest", numbers[-1]):
                 times = sum(choice.get(name) == edge for choice in choices)
-                if edge and times and times >= AT_THE_EDGE * len(choices):  # nothing lies beyond zero
+                is_limit = not edge or (name, edge) == ("pca", 1)  # nothing lies beyond it
+                if not is_limit and times and times >= AT_THE_EDGE * len(choices):
                     edges.append(f"{name} = {edge:.4g}, the {end}, in {times} of {len(choices)} fits")
     if edges:
         yield "Search ends on the edge of its grid", "; ".join(edges)

@@ -92,3 +92,9 @@ def test_omega_pairs_the_labels_that_go_together(twins):
     assert (pairs["other"] - pairs["label"])[closest].tolist() == [4] * 4
     expected = np.corrcoef(twins.Y.T)[pairs["label"], pairs["other"]]
     np.testing.assert_allclose(pairs["cooccurrence"], expected, atol=1e-5)
+
+
+def test_the_penalty_s_share_of_the_objective_tells_a_weight_that_acts_from_one_that_does_not(twins):
+    models = [NNADOmega(rho=rho, **QUICK).fit(twins.X, twins.Y) for rho in (0, 1e-6, 1)]
+    none, inert, acting = (model.artefacts(twins.X)["penalty"]["share"][0] for model in models)
+    assert 0 == none < inert < 0.001 and 0.1 < acting < 1

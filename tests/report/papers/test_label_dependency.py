@@ -16,11 +16,12 @@ CORRELATIONS = [[0.5, 0.4, -0.9, 0.0, 0.2, 0.1], [-0.1, 0.4, -0.9, 0.0, 0.4, 0.1
 
 
 def artefact(name, dataset, variant, method):
-    if name not in ("omega", "omega_agreement", "history"):
+    if name not in ("omega", "omega_agreement", "history", "penalty"):
         return None
     by_fold = {
         "omega": [PAIRS | {"correlation": values} for values in CORRELATIONS],
         "omega_agreement": [{"rank_correlation": [value]} for value in (0.2, 0.4)],
+        "penalty": [{"share": [0.2]}, {"share": [0.001 if variant else 0.4]}],
         "history": [{"epoch": [1, 2], "objective": [9.0, 5.0], "kept": [k, not k]} for k in (True, False)],
     }[name]
     return pa.Table.from_pylist(
@@ -67,6 +68,15 @@ def test_closest_labels_are_averaged_over_the_splits_with_the_commonest_first(bl
 
 def test_it_warns_when_a_fit_stopped_before_omega_was_learned(blocks):
     assert isinstance(blocks["note"], Note) and "1 of 2 fits kept their first epoch" in blocks["note"].text
+
+
+def test_it_says_where_the_penalty_was_inert(blocks):
+    notes = [block.text for block in section(results_with(["nn_ad_omega"])).blocks if isinstance(block, Note)]
+    (inert,) = (text for text in notes if "inert" in text)
+    assert "missing=0.5" in inert and "1 of 2 fits" in inert
+    assert [cell.value for cell in blocks["label_dependency_penalty"].rows[0][1:]] == pytest.approx(
+        [0.2, 0.3, 0.4]
+    )
 
 
 def test_figures_show_the_artefacts(blocks):

@@ -81,7 +81,10 @@ class NNADOmega(NNAD):
         return omega_among(torch.tensor(self.weights_["second.weight"]), chosen)
 
     def artefacts(self, X: Matrix) -> Artefacts:
-        """`omega` pairs the commonest labels: their correlation under Ω, and in the training rows."""
+        """`omega` pairs the commonest labels: their correlation under Ω, and in the training rows.
+
+        `penalty` has the penalty's share of the objective in the epoch that was kept.
+        """
         from scipy.stats import spearmanr
 
         together = self.together_.toarray().astype(float)
@@ -90,6 +93,10 @@ class NNADOmega(NNAD):
         observed = _correlations(together - np.outer(together.diagonal(), together.diagonal()))[pairs]
         first, second = (self.shown_[side].astype(np.int32) for side in pairs)
         tables = super().artefacts(X)
+        with torch.no_grad():
+            penalty = self.penalty(self.fitted_network()[1])
+        loss = self.history_["loss"][self.history_["epoch"].index(self.best_epoch_)] or 0.0
+        tables["penalty"] = {"share": [penalty / (penalty + loss) if penalty else 0.0]}
         tables["omega"] = {"label": first, "other": second, "correlation": learned, "cooccurrence": observed}
         if len(first) and np.ptp(learned) and np.ptp(observed):
             tables["omega_agreement"] = {"rank_correlation": [float(spearmanr(learned, observed).statistic)]}

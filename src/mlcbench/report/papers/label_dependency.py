@@ -1,8 +1,9 @@
 """The label dependency paper: its comparison, and how NN_AD_Omega's training converges."""
 
 from math import ceil
+from statistics import median
 
-from mlcbench.report.blocks import Block, Canvas, Figure, Note, Row, Section, Table
+from mlcbench.report.blocks import Block, Canvas, Cell, Figure, Note, Row, Section, Table
 from mlcbench.report.generic import cells, difference_table, metric_label, panels, style
 from mlcbench.report.learned.label_closeness import learning_omega
 from mlcbench.report.results import Results
@@ -10,6 +11,7 @@ from mlcbench.report.sections.missing_labels import SHOWN_METRICS as PAPER_METRI
 from mlcbench.report.summary import Summary, summarise
 
 LEADING_METRICS = ("average_precision", "ranking_loss", "macro_auc", "example_f1")
+INERT_SHARE = 0.03  # of the objective; up to 2.4%, the penalty left average precision on CAL500 as it was
 
 
 def section(results: Results) -> Section | None:
@@ -36,8 +38,30 @@ def section(results: Results) -> Section | None:
         blocks.append(
             difference_table(summary, "label_dependency_leads", caption, pairs, LEADING_METRICS, datasets)
         )
+    blocks += _penalty(summary, datasets, main)
     blocks += [_convergence(summary, datasets, main), *_epochs(summary, datasets, main, family)]
     return Section("Label dependency", blocks)
+
+
+def _penalty(summary: Summary, datasets: list[str], method: str) -> list[Block]:
+    notes, rows = list[Note](), list[Row]()
+    for dataset in datasets:
+        for variant in summary.variants(dataset):
+            fits = summary.artefact("penalty", dataset, method, variant).values()
+            if not (shares := [float(fit["share"][0]) for fit in fits]):
+                continue
+            label, inert = summary.dataset_label(dataset, variant), sum(one < INERT_SHARE for one in shares)
+            rows.append([label, *(Cell(pick(shares)) for pick in (min, median, max))])
+            if inert:
+                text = (
+                    f"On {label}, Ω's penalty is under {INERT_SHARE:.0%} of the objective in {inert} of "
+                    f"{len(shares)} fits. It is nearly inert there, so those fits say little about Ω."
+                )
+                notes.append(Note(text, warning=True))
+    caption = (
+        "The share of NN_AD_Omega's objective that is Ω's penalty, at the setting and epoch of each split."
+    )
+    return [*notes, Table("label_dependency_penalty", caption, ["Data set", "Least", "Median", "Most"], rows)]
 
 
 def _convergence(summary: Summary, datasets: list[str], method: str) -> Figure:
