@@ -44,8 +44,9 @@ def palette():
         (saved(Image.new("I;16", (4, 4), 257 * 90)), (90, 90, 90)),
         (saved(Image.fromarray(np.full((4, 4), 257 * 90, ">u2")), "TIFF"), (90, 90, 90)),
         (saved(Image.new("F", (4, 4), 0.2), "TIFF"), (51, 51, 51)),
+        (saved(Image.new("I", (4, 4), 90), "TIFF"), (90, 90, 90)),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_every_mode_gives_the_colour_that_a_viewer_shows(content, colour):
     picture = Images.of([content]).open(0)
@@ -80,6 +81,13 @@ def test_all_unusable_images_are_named_at_once(tmp_path):
     for row, (line, cause) in enumerate(zip(lines, causes, strict=True), 2):
         assert f"row {row}:" in line
         assert cause in line
+
+
+def test_a_jpeg_that_was_filled_up_with_zeros_is_cut_short():
+    jpeg = saved(noise(0, 64), "JPEG")
+    assert len(Images.of([jpeg + bytes(4000)])) == 1
+    with pytest.raises(InputError, match="cut short"):
+        Images.of([jpeg[:-400] + bytes(4000)])
 
 
 def test_the_store_holds_the_same_bytes_wherever_the_files_lie(tmp_path):

@@ -19,6 +19,7 @@ from mlcbench.errors import InputError
 # Pillow knows many more, some of which it hands to other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM")
 _TOO_LARGE = f"it exceeds the limit of {MAX_PIXELS:,} pixels"
+_JPEG_END = b"\xff\xd9"
 _WHITE_IN_16_BITS = 2**16 - 1
 # The digests of the files that have been decoded without fault.
 SOUND: set[str] = set()
@@ -36,9 +37,12 @@ def decode(content: bytes, size: int | None = None) -> Image.Image:
 
 def _loaded(content: bytes, size: int | None) -> Image.Image:
     try:
-        picture = Image.open(io.BytesIO(content), formats=_FORMATS)
+        picture = Image.open(stream := io.BytesIO(content), formats=_FORMATS)
         if picture.width * picture.height > MAX_PIXELS:
             raise Image.DecompressionBombError
+        # An interrupted copy may be filled up with zeros, which would decode as a pattern.
+        if picture.format == "JPEG" and content[-1] == 0 and content.find(_JPEG_END, stream.tell()) < 0:
+            raise EOFError("it ends in zeros")
         if size:
             picture.draft(None, (size, size))
         picture.load()
@@ -59,6 +63,7 @@ def _eight_bits(picture: Image.Image) -> Image.Image:
     """Pillow would clip 16-bit greys at 255. Values outside their type's usual range are stretched."""
     values = np.nan_to_num(np.asarray(picture, np.float64), posinf=0, neginf=0)
     black, white = 0.0, 1.0 if picture.mode == "F" else _WHITE_IN_16_BITS
+    white = 255 if picture.mode == "I" and values.max() <= 255 else white  # 8 bits in NumPy's default type
     if values.min() < black or values.max() > white:
         black, white = min(values.min(), 0), max(values.max(), 0)
     greys = np.rint((values - black) * (255 / (white - black)))
