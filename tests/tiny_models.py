@@ -38,6 +38,33 @@ def tiny_dinov2(folder, seed=0, **config):
     return str(folder)
 
 
+def word_table(folder, words, vectors):
+    """A static sentence-transformers model: a text's vector is the mean of its words'."""
+    from safetensors.numpy import save_file
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    folder.mkdir(exist_ok=True)
+    tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, words[0]))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    save_file({"embedding.weight": vectors.astype("float32")}, folder / "model.safetensors")
+    return with_parts(folder, "StaticEmbedding")
+
+
+def with_parts(folder, first, **later):
+    """Make it a sentence-transformers model: the kind of its first part, and each later part's settings."""
+    paths = {first: ""} | {kind: f"{number}_{kind}" for number, kind in enumerate(later, 1)}
+    for kind, settings in later.items():
+        (folder / paths[kind]).mkdir()
+        (folder / paths[kind] / "config.json").write_text(json.dumps(settings))
+    parts = [
+        {"name": kind, "path": path, "type": f"sentence_transformers.models.{kind}"}
+        for kind, path in paths.items()
+    ]
+    (folder / "modules.json").write_text(json.dumps(parts))
+    return str(folder)
+
+
 def saved(folder, config, seed=0):
     """A network of this configuration in which every parameter, also each bias and gain, is random."""
     import torch

@@ -76,7 +76,7 @@ def test_unregistered_parts_of_mlcbench_are_refused(sample, name):
         ("base-relevance", "base", "this:LinearSVC"),
         ("plugin-ridge", "target", "builtins:open"),
         ("auto-text", "embeddings", "someone/their-model"),
-        ("auto-text", "embeddings", "sentence-transformers/../elsewhere"),
+        ("auto-text", "encoders", {"dict": {"text": "someone/their-model"}}),
     ],
 )
 def test_a_parameter_that_names_code_needs_trust(sample, name, attribute, value):
@@ -91,13 +91,6 @@ def test_trust_allows_just_what_it_names(sample):
     )
     assert mlcbench.load_model(path, trust=["fractions"]).method.extra_ == 0.5
     refused(path, "--trust fractions", trust=["os"])
-
-
-def test_a_local_folder_cannot_pose_as_a_pretrained_model_of_the_makers(sample):
-    path = edited(sample, "auto-text", "embeddings", "sentence-transformers/small")
-    mlcbench.load_model(path)
-    Path("sentence-transformers/small").mkdir(parents=True)
-    refused(path, "--trust")
 
 
 @pytest.mark.parametrize("name", ["scores", "transformed", "__array_interface__", "__class__"])

@@ -48,13 +48,16 @@ def group_of(stage):
     return lambda wildcards: stage if requested(stage, "group")(wildcards) else None
 
 
-def partition_of(wildcards, input, attempt, threads):
-    """A rule's own resource hides --default-resources, so a fit without a GPU looks that up here."""
-    request = schedule.requests[f"train/{wildcards.job}"]
-    if request.gpu and request.gpu_partition:
-        return request.gpu_partition
-    usual = (workflow.resource_settings.default_resources or {}).get("slurm_partition")
-    if hasattr(usual, "evaluate"):
-        facts = {"input": input, "attempt": attempt, "threads": threads, "rulename": "train"}
-        return usual.evaluate(wildcards, async_run=workflow.async_run, **facts).value
-    return usual
+def partition_of(stage):
+    def partition(wildcards, input, attempt, threads):
+        """A rule's own resource hides --default-resources, so a job without a GPU looks that up here."""
+        request = schedule.requests[f"{stage}/{wildcards.job}"]
+        if request.gpu and request.gpu_partition:
+            return request.gpu_partition
+        usual = (workflow.resource_settings.default_resources or {}).get("slurm_partition")
+        if hasattr(usual, "evaluate"):
+            facts = {"input": input, "attempt": attempt, "threads": threads, "rulename": stage}
+            return usual.evaluate(wildcards, async_run=workflow.async_run, **facts).value
+        return usual
+
+    return partition

@@ -1,5 +1,5 @@
 rule preprocess:
-    """Read a data set into Parquet, split it, or fit PCA or a vocabulary on each fold's training rows."""
+    """Read a data set into Parquet, split or encode it, or fit PCA or a vocabulary on each fold's training rows."""
     input:
         needs("preprocess"),
     output:
@@ -13,6 +13,8 @@ rule preprocess:
     resources:
         mem_mb=requested("preprocess", "mem_mb"),
         runtime=requested("preprocess", "runtime"),
+        gpu=requested("preprocess", "gpu"),
+        slurm_partition=partition_of("preprocess"),
     message:
         "preprocess {wildcards.job}"
     shell:

@@ -14,7 +14,7 @@ rule train:
         mem_mb=requested("train", "mem_mb"),
         runtime=requested("train", "runtime"),
         gpu=requested("train", "gpu"),
-        slurm_partition=partition_of,
+        slurm_partition=partition_of("train"),
     message:
         "train {wildcards.job}"
     shell:

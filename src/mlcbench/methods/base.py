@@ -1,6 +1,7 @@
 """The base of every method: a scikit-learn estimator that does not import scikit-learn."""
 
 import copy
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass, fields
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeAlias, cast
@@ -32,6 +33,7 @@ Basis: TypeAlias = Literal["authors' code", "paper", "reconstructed", "stand-in"
 # Labels, a rows x labels matrix or frame, or each row's labels by name.
 Targets: TypeAlias = Labels | ArrayLike | Iterable[Iterable[str]]
 
+ENCODERS = {"text": None, "image": "facebook/dinov2-small"}  # unless `encoders` says otherwise
 TOP_K_CELLS = 2**24  # scores that `top_k` and `shortlists` hold at once
 
 
@@ -71,6 +73,7 @@ class Method(Generic[F]):
     scale: Annotated[str, one_of(SCALES)] = "auto"  # how numeric columns are scaled
     pca: Share | None = None  # the share of variance to keep
     tokens: dict[str, Any] | None = None  # the tokeniser's settings, for methods that read word ids
+    encoders: dict[str, str | None] | None = None  # the pretrained models for `text` and `image`
     resample: ResamplerSetting | None = None  # adds or drops training rows
     random_state: int = 0  # seeds every random choice of the fit
 
@@ -135,7 +138,16 @@ class Method(Generic[F]):
 
     def preparation(self) -> Preparation:
         """The unfitted steps from raw features to what `learn` sees."""
-        return Preparation(self.scale, self.pca, self.text_as, self.tokens)
+        return Preparation(self.scale, self.pca, self.text_as, self.tokens, self.encoders_used())
+
+    @property
+    def encodes_text(self) -> bool:
+        """Whether it can learn from a text encoder's vectors."""
+        return self.text_as == "tfidf"
+
+    def encoders_used(self) -> dict[str, str]:
+        """The pretrained model for each form of column that has one."""
+        return {form: os.fspath(model) for form, model in (ENCODERS | (self.encoders or {})).items() if model}
 
     def default_search(self) -> dict[str, list[Any]]:
         """The values that a search tries, by parameter. Override it where they depend on other parameters."""
@@ -148,6 +160,11 @@ class Method(Generic[F]):
             make_resampler(self.resample)
         if self.tokens:
             make_step("tokens", self.tokens)
+        for form, model in (self.encoders or {}).items():
+            check_value("key of encoders", form, Annotated[str, one_of(ENCODERS)])
+            check_value(f"encoders.{form}", model, str | None)
+            if model and form == "text" and not self.encodes_text:
+                raise InputError(f"encoders.text does not apply to {type(self).__name__}, which reads words")
 
     def check_kind(self, kind: Kind) -> None:
         """Raise Declined unless the method takes this kind of data."""
@@ -210,8 +227,9 @@ class Method(Generic[F]):
     def prepare(self, raw: Training, chain: Chain = IN_MEMORY) -> Training[F]:
         """The part of `fit_raw` before learning, which the candidates of a search can share."""
         self.check_settings()
-        self.check_kind(kind_of(raw.X))
         self.preparation_ = self.preparation()
+        if self.preparation_.encoded_kind(raw.X) not in self.takes:
+            self.check_kind(kind_of(raw.X))
         self.lineage_ = None if type(self).retrieval == "cosine" else Lineage.of(raw.truth.space)
         data = chain.prepare(self, raw)
         return chain.resample(self, data, self.resample) if self.resample else data

@@ -14,6 +14,7 @@ PARTS = {
     "pca": "preprocess.pca:PCA",
     "tfidf": "preprocess.tfidf:Tfidf",
     "tokeniser": "preprocess.tokeniser:Tokeniser",
+    "encoder": "preprocess.encoders.step:Encoder",
     #
     # Standard methods
     "linear": "numerics.design:Linear",

@@ -19,6 +19,8 @@ from mlcbench.errors import InputError
 from mlcbench.models import scikit_learn
 from mlcbench.models.classes import PARTS
 from mlcbench.models.user_code import CodeFolder
+from mlcbench.preprocess.encoders.pretrained import name_and_revision, needs_download
+from mlcbench.preprocess.steps import Step
 from mlcbench.registry import METHODS, RESAMPLERS, import_target
 
 REGISTERED = {name: f"mlcbench.{target}" for name, target in (PARTS | RESAMPLERS | METHODS).items()}
@@ -35,8 +37,8 @@ NUMPY_GLOBALS = {
     },
     **{f"numpy:{name}": value for name, value in vars(np).items() if isinstance(value, np.ufunc)},
 }
-# Pretrained models by the makers of sentence-transformers. Any other may name code of its own.
-MAKERS_MODEL = re.compile(r"sentence-transformers/\w[\w.-]*")
+# The pretrained models that a file may download unasked. No model's own code is ever run.
+USUAL_MODELS = re.compile(r"sentence-transformers/[\w.-]+|facebook/dinov2-\w+")
 
 
 def package_of(thing: Any) -> str:
@@ -71,7 +73,7 @@ class Trust:
 
     Args:
         code: The folder of the user's own classes. None is the current folder, less its scripts.
-        packages: The packages, and pretrained models, whose code the file may run.
+        packages: The packages whose code the file may run, and pretrained models that it may download.
     """
 
     def __init__(self, code: str | os.PathLike[str] | None, packages: Iterable[str]) -> None:
@@ -120,8 +122,11 @@ class Trust:
         for name, value in getattr(part, "__dict__", {}).items():
             if name not in declared or value is None:
                 continue
-            if name == "embeddings":
-                self._check_pretrained(os.fspath(value))
+            if name == "embeddings" or (name == "model" and isinstance(part, Step)):
+                self._check_pretrained(value)
+            elif name == "encoders":
+                for model in filter(None, value.values()):
+                    self._check_pretrained(model)
             elif name == "target" or (name == "base" and isinstance(value, str)):
                 # Asking a plug-in what it can do builds its estimator, if it has none yet.
                 self._check_maker(value, own=name == "base" or "estimator_" in vars(part))
@@ -167,11 +172,9 @@ class Trust:
             self._trusted(f"{module}:{member}")
 
     def _check_pretrained(self, model: str) -> None:
-        by_makers = MAKERS_MODEL.fullmatch(model) and not os.path.lexists(model)
-        if model and not by_makers and model not in self.packages:
-            raise InputError(
-                f"it loads the pretrained model {model!r}; if you trust that, add --trust {model}"
-            )
+        name = name_and_revision(model)[0]
+        if not USUAL_MODELS.fullmatch(name) and name not in self.packages and needs_download(model):
+            raise InputError(f"it would download the model {name!r}; to allow that, add --trust {name}")
 
 
 def _package_in(name: str) -> str:

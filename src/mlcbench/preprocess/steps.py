@@ -14,6 +14,7 @@ STEPS = {
     "pca": "preprocess.pca:PCA",
     "tfidf": "preprocess.tfidf:Tfidf",
     "tokens": "preprocess.tokeniser:Tokeniser",
+    "encoder": "preprocess.encoders.step:Encoder",
 }
 
 Taken = TypeVar("Taken")

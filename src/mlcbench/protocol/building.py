@@ -17,6 +17,7 @@ from mlcbench.resample.factory import as_mapping
 from mlcbench.seeds import seed_global_generators
 
 MAX_CANDIDATES = 10_000
+MERGED = ("tokens", "encoders")  # an entry replaces only the keys that it gives
 WORD_VECTORS = "tokens__vectors"
 
 
@@ -27,10 +28,12 @@ def build(recipe: Recipe, seed: int = 0, chosen: Params | None = None) -> Method
     method = make_method(recipe.target, random_state=seed, **preset)
     for key, value in (*recipe.study_wide.items(), *recipe.chain.items()):
         if key != "preset":
-            setattr(method, key, {**(method.tokens or {}), **value} if key == "tokens" else value)
+            setattr(method, key, {**(getattr(method, key) or {}), **value} if key in MERGED else value)
     method.set_params(**params).set_params(**chosen)
     if recipe.paths:
         method.set_params(**with_paths(method.locations(), recipe.paths))
+        if (pinned := with_paths(used := method.encoders_used(), recipe.paths)) != used:
+            method.encoders = (method.encoders or {}) | pinned
     if recipe.own_packages:
         seed_global_generators(seed)
     return method
@@ -54,10 +57,12 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
     """
     plain = make_method(recipe.target)
     reads_tokens = plain.text_as == "tokens"
-    applies = {"pca": not reads_tokens, "tokens": reads_tokens} | {
+    applies = {"pca": not reads_tokens, "tokens": reads_tokens, "encoders": True} | {
         key: hasattr(plain, key) for key in ("device", "preset")
     }
     study_wide = {key: value for key, value in recipe.study_wide.items() if applies[key]}
+    if "encoders" in study_wide and not plain.encodes_text:
+        study_wide["encoders"] = study_wide["encoders"] | {"text": None}
     paths, recipe = recipe.paths, replace(recipe, study_wide=study_wide, paths={})
     method, suggested = build(recipe), []
     if space is True:
@@ -89,6 +94,7 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
         resamplers=[*dict.fromkeys(as_mapping(each.resample)["method"] for each in built if each.resample)],
         locations=[*dict.fromkeys(name for _, name in located)],
         hub_names=[name for key, name in located if key != WORD_VECTORS],
+        encoders=[*dict.fromkeys(pair for each in built for pair in each.encoders_used().items())],
         takes=tuple(method.takes),
         retrieval=method.retrieval,
         basis=method.basis,

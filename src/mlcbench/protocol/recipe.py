@@ -18,8 +18,8 @@ class Recipe:
     """All that it takes to build a method.
 
     target: the class, as `module:Class`.
-    study_wide: the study's `pca`, `tokens`, `device` and `preset`, where they apply to this method.
-    chain: the entry's `scale`, `pca`, `tokens` and `resample`.
+    study_wide: the study's `pca`, `tokens`, `encoders`, `device` and `preset`, where they apply to it.
+    chain: the entry's `scale`, `pca`, `tokens`, `encoders` and `resample`.
     own_packages: the top-level packages, other than mlcbench, whose classes the entry names.
     paths: where the files are that parameters name, by those names.
     """
@@ -52,6 +52,7 @@ class Description:
     resamplers: the names of all that the candidates use.
     locations: the values of its parameters that are declared to name a file or folder.
     hub_names: those of them that may instead name a published model.
+    encoders: the form of column and the pretrained model, for each pair that a candidate uses.
     """
 
     recipe: Recipe
@@ -63,6 +64,7 @@ class Description:
     resamplers: list[str]
     locations: list[str]
     hub_names: list[str]
+    encoders: list[tuple[str, str]]
     takes: tuple[str, ...]
     retrieval: str
     basis: str

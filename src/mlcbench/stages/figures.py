@@ -78,7 +78,7 @@ def gather(task: Figures) -> Results:
         return cell and _read_artefact(name, cell)
 
     versions = {"mlcbench": __version__, "python": platform.python_version()}
-    versions |= {library: metadata.version(library) for library in LIBRARIES}
+    versions |= {library: metadata.version(library) for library in LIBRARIES} | dict(task.revisions)
     return Results(
         study=task.study,
         datasets=datasets,

@@ -20,6 +20,7 @@ from mlcbench.preprocess.preparation import Preparation
 from mlcbench.seeds import derive_seed
 from mlcbench.study.tasks import FoldNumber, OnFolds
 
+VECTORS = "vectors.parquet"  # in an encode job's folder
 ROW_LISTS = ("train", "validation", "test", "columns")
 FOLD_SCHEMA = pa.schema(
     [("repeat", pa.int32()), ("fold", pa.int32()), ("declined", pa.string()), ("hidden_share", pa.float64())]
@@ -91,6 +92,10 @@ class Folds:
         self._groups = joined(
             self.data.column("group"), self.data.column("copy") if task.group_copies else None
         )
+        for file in filter(Path.exists, (Path(folder, VECTORS) for folder in task.encoded)):
+            from mlcbench.preprocess.encoders.step import use_stored
+
+            use_stored(file)
 
     def groups(self, rows: np.ndarray) -> np.ndarray | None:
         """A number for each of these rows, shared by those that belong together."""

@@ -43,9 +43,11 @@ def question_for(entry: MethodEntry, study: Study, study_folder: Path) -> Questi
     recipe = Recipe(
         target,
         study_wide=study.model_dump(
-            include={"device", *{"pca", "tokens", "preset"} & study.model_fields_set}
+            include={"device", *{"pca", "tokens", "encoders", "preset"} & study.model_fields_set}
         ),
-        chain=entry.model_dump(include={"scale", "pca", "tokens", "resample"}, exclude_unset=True),
+        chain=entry.model_dump(
+            include={"scale", "pca", "tokens", "encoders", "resample"}, exclude_unset=True
+        ),
         params=dict(sorted(entry.params.items())),
         own_packages=tuple(sorted({re.split("[.:]", each)[0] for each in named} - {"mlcbench"})),
         paths=rewritten(possible_paths(texts, study_folder)),

@@ -1,14 +1,17 @@
 """The jobs that train and evaluate one of a study's methods."""
 
+import copy
 import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mlcbench.data.catalogue import entries
 from mlcbench.evaluate.registry import LISTED_METRIC, metrics_named
+from mlcbench.preprocess.encoders.pretrained import Pretrained
 from mlcbench.protocol.recipe import Description, Search
 from mlcbench.registry import RESAMPLERS, target_of
 from mlcbench.report.facts import MethodFacts
@@ -17,6 +20,7 @@ from mlcbench.study.datasets import LARGE, PlannedData, plan_download
 from mlcbench.study.descriptions import possible_paths, rewritten, texts_in
 from mlcbench.study.evaluation import evaluation
 from mlcbench.study.jobs import Jobs, Request
+from mlcbench.study.pretrained import declared, find_beside, plan_encoding
 from mlcbench.study.settings import MethodEntry, Study, Tuning
 from mlcbench.study.tasks import ALL_ROWS, Cell, Declared, Folder, FoldNumber, SavedModel
 
@@ -35,6 +39,8 @@ class Locations:
     paths: dict[str, str] = field(default_factory=dict)
     files: list[Declared] = field(default_factory=list)
     downloads: list[Folder] = field(default_factory=list)
+    revisions: dict[str, str] = field(default_factory=dict)  # of those that are pretrained models
+    encoded: list[Folder] = field(default_factory=list)
 
 
 class MethodPlanner:
@@ -51,6 +57,7 @@ class MethodPlanner:
         self.retrieval = entry.retrieval or description.retrieval
         self.resamplers = [target_of(RESAMPLERS, "resampler", name) for name in description.resamplers]
         self.search = self._search(study.search or Tuning()) if len(description.candidates) > 1 else None
+        self.find_model = cache(partial(find_beside, study_folder=study_folder))
         self.locations = self._locate(description.locations)
         self.named = self._possible_paths()
 
@@ -129,19 +136,22 @@ class MethodPlanner:
         folds: Sequence[FoldNumber],
         **own_fields: Any,
     ) -> AnyFit:
+        used = self._with_encoders(self.locations, data)
         return kind(
             data=data.folder,
             split=split,
             folds=folds,
             group_copies=data.group_copies,
-            recipe=replace(self.description.recipe, paths=self.locations.paths),
+            recipe=replace(self.description.recipe, paths=used.paths),
             resamplers=self.resamplers,
             search=self.search,
             seed=data.seed,
             time_limit=self.time_limit,
             named=self.named,
-            files=self.locations.files,
-            needs=self.locations.downloads,
+            files=used.files,
+            needs=used.downloads,
+            revisions=used.revisions,
+            encoded=used.encoded,
             **own_fields,
         )
 
@@ -162,6 +172,7 @@ class MethodPlanner:
         """Costly transforms and resampling are jobs of their own, which methods with equal settings share."""
         preparation, transformed, resampled = self.description.preparation, None, None
         used = self._locate(name for name in self.description.locations if name in texts_in(preparation))
+        used = self._with_encoders(used, data)
         transform = tasks.Transform(
             data=data.folder,
             split=data.splits[variant],
@@ -171,8 +182,11 @@ class MethodPlanner:
             paths=used.paths,
             files=used.files,
             needs=used.downloads,
+            revisions=used.revisions,
+            encoded=used.encoded,
         )
-        if preparation["pca"] or (data.has_text and preparation["text_as"] != "raw"):
+        counts_words = preparation["text_as"] != "raw" and "text" not in (preparation["encoders"] or {})
+        if preparation["pca"] or (data.has_text and counts_words):
             form = "pca" if preparation["pca"] else preparation["text_as"]
             transformed = self.jobs.add(transform, [data.name, variant, form], LARGE)
         if self.description.resample:
@@ -188,7 +202,7 @@ class MethodPlanner:
         return transformed, resampled
 
     def _locate(self, names: Iterable[str]) -> Locations:
-        """Each name is a catalogue entry or a path; or, if neither exists, perhaps a model on a hub."""
+        """Each name is a catalogue entry, a pretrained model or a path."""
         found = Locations()
         for name in names:
             path = self.study_folder / os.path.expanduser(name)
@@ -196,10 +210,24 @@ class MethodPlanner:
                 downloads, paths = plan_download(entries()[name], self.jobs)
                 found.downloads += downloads
                 found.paths[name] = str(paths["path"])
-            elif os.path.exists(path) or name not in self.description.hub_names:
+            elif name in self.description.hub_names:
+                found.files += declared(self._pin(name, found), self.jobs)
+            else:
                 found.files.append(self.jobs.declare(path))
                 found.paths[name] = str(path)
         return found
+
+    def _with_encoders(self, located: Locations, data: PlannedData) -> Locations:
+        found = copy.deepcopy(located)
+        for form, name in self.description.encoders:
+            if form == "text" or data.has_images:  # that a column is text may show only when it is read
+                found.encoded.append(plan_encoding(data, form, self._pin(name, found), self.study, self.jobs))
+        return found
+
+    def _pin(self, name: str, found: Locations) -> Pretrained:
+        model = self.find_model(name)
+        found.paths[name], found.revisions[name] = model.pinned, model.revision
+        return model
 
     def _possible_paths(self) -> list[str]:
         """Where the strings lead that a user's class is given."""

@@ -18,6 +18,7 @@ from mlcbench.study.descriptions import Question, describe_all, question_for
 from mlcbench.study.jobs import Jobs
 from mlcbench.study.methods import MethodPlanner
 from mlcbench.study.outside import OutsidePlanner
+from mlcbench.study.pretrained import revisions_in
 from mlcbench.study.publications import destination
 from mlcbench.study.replays import ReplayPlanner
 from mlcbench.study.settings import DatasetEntry, MethodEntry, Study
@@ -126,6 +127,7 @@ def make_plan(study: Study, file: Path, command: str = "") -> Plan:
         claims=claims,
         publication=publication,
         command=command,
+        revisions=revisions_in(jobs),
         replays=ReplayPlanner(cells, planners, planned, jobs).plan(study, file),
     )
     plan = Plan(jobs, jobs.add(figures, ["report"]), publication)

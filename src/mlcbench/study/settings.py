@@ -183,6 +183,7 @@ class _ForEachMethod(Settings):
     decision: Rule = Decision("held_out")
     pca: Variance | None = None
     tokens: Params = Field(default={})
+    encoders: dict[Literal["text", "image"], Annotated[str, Field(min_length=1)] | None] = Field(default={})
     time_limit: Seconds | None = None
     resources: Resources = Field(default_factory=Resources)
 

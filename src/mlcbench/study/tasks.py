@@ -98,6 +98,19 @@ class Read(Task):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Encode(Task):
+    """Encode a data set's columns of one `form`. `store` is the shared folder for the model's revision."""
+
+    stage, step = "preprocess", "encode"
+
+    data: Folder
+    form: str
+    store: str
+    model: str = field(compare=False)
+    device: str = field(compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Split(Task):
     """Make the folds of one variant of a data set."""
 
@@ -115,12 +128,15 @@ class OnFolds(Task):
     """Work on some folds of a data set. Without a `split`, the one fold is all rows.
 
     `group_copies` is whether copies of a row stay together wherever training rows are held out.
+    `revisions` are those of its pretrained models, by name, and `encoded` are the jobs that ran them.
     """
 
     data: Folder
     split: Folder | None
     folds: Sequence[FoldNumber]
     group_copies: bool = True
+    revisions: Mapping[str, str] = field(default_factory=dict)
+    encoded: Sequence[Folder] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -290,6 +306,7 @@ class Figures(Task):
     claims: Sequence["Paper"]
     publication: Publication
     command: str = field(compare=False)
+    revisions: Mapping[str, str] = field(default_factory=dict)  # of the pretrained models, by name
     replays: Sequence[Replay] = ()
 
 

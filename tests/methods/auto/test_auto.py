@@ -1,5 +1,4 @@
 import itertools
-import sys
 import time
 
 import numpy as np
@@ -137,25 +136,3 @@ def test_an_ample_budget_changes_nothing():
 def test_a_bad_parameter_is_named(params):
     with pytest.raises(InputError, match=next(iter(params))):
         Auto(**params).fit(*logistic_data(20)[:2])
-
-
-def test_embeddings_without_the_package_say_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(InputError, match="pip install sentence-transformers"):
-        Auto(embeddings="any").fit(["a", "b"], [[0], [1]])
-
-
-def test_embeddings_from_a_folder_label_words_that_training_never_saw(tmp_path):
-    transformers = pytest.importorskip("sentence_transformers")
-    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
-    from tokenizers import Tokenizer, models
-
-    rng = np.random.default_rng(0)
-    words, Y = [f"w{number}" for number in range(200)], rng.random((200, 2)) < 0.5
-    vectors = (np.hstack([Y, ~Y]) + rng.normal(0, 0.1, (200, 4))).astype(np.float32)
-    tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "w0"))
-    transformers.SentenceTransformer(modules=[StaticEmbedding(tokenizer, vectors)]).save(str(tmp_path))
-    model = Auto(embeddings=str(tmp_path), time_budget=1e6, **QUICK).fit(words[:150], Y[:150])
-    assert roc_auc_score(Y[150:], model.predict_proba(words[150:])) > 0.99
-    with pytest.raises(InputError, match="cannot load"):
-        Auto(embeddings=str(tmp_path / "absent")).fit(words, Y)

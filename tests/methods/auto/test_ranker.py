@@ -11,6 +11,7 @@ from mlcbench.methods.auto import auto
 from mlcbench.methods.auto.candidates import Names
 from mlcbench.methods.auto.stack import Stack
 from mlcbench.numerics.sparse_search import listed_products, strongest
+from tests.tiny_models import word_table
 
 ROWS, TRAINED, LABELS = 700, 600, 120
 
@@ -71,12 +72,11 @@ def test_labels_that_only_test_rows_have_change_nothing():
     assert np.allclose(whole.predict_proba(new)[:, :-1], seen.predict_proba(new))
 
 
-def test_embeddings_are_a_source(monkeypatch):
+def test_embeddings_are_a_source(tmp_path):
     X, labels, new, truth = rows_of("dense")
-    vectors = np.vstack([X, new]) / np.linalg.norm(np.vstack([X, new]), axis=1, keepdims=True)
-    monkeypatch.setattr(auto, "embed", lambda texts, model: vectors[[int(text[1:]) for text in texts]])
     texts = [f"r{row}" for row in range(ROWS)]  # the words tell nothing
-    model = mlcbench.make_method("auto", embeddings="stand-in").fit(texts[:TRAINED], labels)
+    folder = word_table(tmp_path, texts, np.vstack([X, new]))
+    model = mlcbench.make_method("auto", embeddings=folder).fit(texts[:TRAINED], labels)
     assert mlcbench.score(truth, model.predict_proba(texts[TRAINED:]), metrics=["p@1"])["p@1"] > 0.8
 
 

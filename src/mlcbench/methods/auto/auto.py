@@ -1,5 +1,6 @@
 """`auto`: the method to try first."""
 
+import os
 import time
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar
@@ -9,7 +10,6 @@ import numpy as np
 from mlcbench.data.features import Features, Views, take_rows
 from mlcbench.data.predictions import TopK
 from mlcbench.methods.auto.candidates import best_of
-from mlcbench.methods.auto.embeddings import embed
 from mlcbench.methods.auto.inputs import text_and_table
 from mlcbench.methods.auto.ranker import Ranker
 from mlcbench.methods.auto.stack import Stack
@@ -19,6 +19,8 @@ from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix, to_dense
 from mlcbench.numerics.thresholds import TUNABLE, best_threshold
 from mlcbench.parameters import Count, Location, Positive, one_of
+from mlcbench.preprocess.scaling import unit_rows
+from mlcbench.preprocess.steps import Step, make_step
 
 FIRST_SAMPLE, SECOND_SAMPLE = 64, 256  # rows, under a time budget
 # The next sample is sized to take this share of the time left, if time grows as rows^(1 / exponent).
@@ -37,7 +39,7 @@ class Auto(PresetMethod):
     """
 
     time_budget: Positive | None = None  # seconds on the clock for one fit
-    embeddings: Location | None = None  # a sentence-transformers model, by name or folder
+    embeddings: Location | None = None  # the same as `encoders: {text: ...}`
     decide_for: Annotated[str, one_of(TUNABLE)] = "micro_f1"
     trees: Count = 250  # of the forest
     rounds: Count = 50  # of boosting
@@ -50,6 +52,17 @@ class Auto(PresetMethod):
     gives_probabilities = True
     quick: ClassVar[dict[str, Any]] = {"trees": 20, "rounds": 8, "landmarks": 64}
 
+    @property
+    def encodes_text(self) -> bool:
+        return True  # and reads the words too
+
+    def encoders_used(self) -> dict[str, str]:
+        return super().encoders_used() | ({"text": os.fspath(self.embeddings)} if self.embeddings else {})
+
+    def _text_encoder(self, X: Views) -> Step | None:
+        model = self.encoders_used().get("text") if "text" in X.named else None
+        return make_step("encoder", {"form": "text", "model": model}) if model else None
+
     def learn(self, data: Training) -> None:
         deadline = time.monotonic() + (self.time_budget or np.inf)
         (rows, labels), parts = data.truth.shape, text_and_table(data.X)
@@ -59,17 +72,18 @@ class Auto(PresetMethod):
         units = np.append(units, units[[origins[0] for origins in data.origins]])
         order = np.random.default_rng(self.random_state).permutation(rows)
 
+        self.encoder_ = encoder = self._text_encoder(parts)
         vectors: list[np.ndarray] = []  # of the leading rows of `order`
 
         def fit_on(size: int, deadline: float) -> None:
             places = np.argsort(order[:size])
             chosen = order[places]
             X = parts if size == rows else parts[chosen]
-            if self.embeddings and "text" in X.named:
+            if encoder:
                 for first in range(len(vectors), size, EMBEDDED_AT_ONCE):
                     check_deadline(deadline)
                     batch = order[first : min(size, first + EMBEDDED_AT_ONCE)]
-                    vectors.extend(embed(take_rows(parts["text"], batch), self.embeddings))
+                    vectors.extend(unit_rows(encoder.transform(take_rows(parts["text"], batch))))
                 X = Views({**X.named, "vectors": np.array(vectors)[places]})
             if labels > RANKED_LABELS and rows * labels > RANKED_CELLS:
                 sample = Training(X, data.truth[chosen], data.label_texts, units[chosen])
@@ -126,8 +140,9 @@ class Auto(PresetMethod):
 
     def _probabilities(self, X: Features) -> Matrix:
         X = text_and_table(X)
-        if self.embeddings and "text" in X.named and len(X):
-            X = Views({**X.named, "vectors": embed(X["text"], self.embeddings)})
+        # A model from before revisions were pinned has only the name.
+        if encoder := getattr(self, "encoder_", None) or self._text_encoder(X):
+            X = Views({**X.named, "vectors": unit_rows(encoder.transform(X["text"]))})
         return self.stack_.probabilities(X)
 
     def decide(self, X: Features, scores: np.ndarray) -> np.ndarray:

@@ -29,6 +29,12 @@ class Prior(PresetMethod):
     finds_best_labels: ClassVar[bool] = True
     scores_views_alone: ClassVar[bool] = True
 
+    def encoders_used(self) -> dict[str, str]:
+        return {}
+
+    def check_kind(self, kind: Kind) -> None:
+        """It looks at no features, so images need no encoder."""
+
     def learn(self, data: Training) -> None:
         unknown = 0 if data.truth.unknown is None else data.truth.unknown.getnnz(axis=0)
         self.shares_ = data.truth.positives.getnnz(axis=0) / np.maximum(len(data.truth) - unknown, 1)

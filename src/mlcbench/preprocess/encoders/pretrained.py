@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -143,6 +144,16 @@ def name_and_revision(model: str | os.PathLike[str]) -> tuple[str, str | None]:
     return (name, revision) if at and "/" not in revision and not os.path.isdir(model) else (model, None)
 
 
+def needs_download(model: str) -> bool:
+    """Whether `find` would have to fetch this model from the Hub."""
+    name, revision = name_and_revision(model)
+    if os.path.isdir(name) or not HUB_NAME.fullmatch(name) or not find_spec("transformers"):
+        return False
+    from huggingface_hub import try_to_load_from_cache
+
+    return not isinstance(try_to_load_from_cache(name, "config.json", revision=revision), str)
+
+
 def _in_folder(folder: Path, revision: str | None) -> Pretrained:
     found = digest(repr([(str(path.relative_to(folder)), sha256_of(path)) for path in _files_in(folder)]))
     if revision not in (None, found):
@@ -150,6 +161,7 @@ def _in_folder(folder: Path, revision: str | None) -> Pretrained:
     return Pretrained(str(folder), found, folder)
 
 
+@cache
 def _on_hub(name: str, revision: str | None) -> Pretrained:
     if not HUB_NAME.fullmatch(name):
         raise InputError(f"cannot load the model {name!r}: there is no such folder")
