@@ -95,6 +95,32 @@ def test_where_labels_and_features_look_alike_the_candidates_are_shown(tmp_path,
         propose(tmp_path, content)
 
 
+ONE_EACH = {"a": [1, 0, 0], "b": [0, 1, 0], "c": [0, 0, 1]}
+
+
+@pytest.mark.parametrize(
+    ("content", "doubt", "example"),
+    [
+        (columns(x=X, is_new=A, b=B, c=C), "'is_new' is named like a feature", "b c"),
+        (columns(x1=X, x2=A, b=B, c=C), "'x2' is named like a feature", "b c"),
+        (columns(x=X, fault_b=B, fault_c=C, night=A), "'night' is named like a feature", "fault_b fault_c"),
+        (columns(x=X, night=A, **ONE_EACH), "'night' is never a row's only label", "a b c"),
+        (columns(age=[31, 47, 52], night=A, b=B, c=C), "some may be features, like 'age'", "night b c"),
+    ],
+)
+def test_a_yes_no_feature_beside_the_labels_is_not_taken_for_one(tmp_path, content, doubt, example):
+    with pytest.raises(InputError, match=f"cannot tell the labels.*\n.*{doubt}\n.*--labels {example}$"):
+        propose(tmp_path, content)
+
+
+def test_flags_that_only_their_form_marks_as_labels_are_announced(tmp_path, caplog):
+    for settled in columns(age=X, **ONE_EACH), columns(age=X, fault_b=B, fault_c=C), columns(age=X, b=B, c=C):
+        assert propose(tmp_path, settled)[2].feature_names == ["age"]
+    assert not caplog.text
+    assert propose(tmp_path, columns(x1=X, a=A, b=B, c=C))[2].label_names == ["a", "b", "c"]
+    assert "Only their form marks these as the labels: a, b, c" in caplog.text
+
+
 @pytest.mark.parametrize("stray", [2, "ys", 0.5])
 @pytest.mark.parametrize("name", "abc")
 def test_a_stray_value_does_not_make_a_feature_of_a_label(tmp_path, name, stray):

@@ -28,6 +28,7 @@ DATA_OPTIONS = {
     "keep": "columns to use though they repeat a label or identify the rows",
     "separator": "between the labels in a cell",
     "unknown": "0 or -1, whichever marks an unknown label",
+    "null_means": "none, unknown or name: what NULL, N/A or 0 means in place of a list of labels",
     "long": "true or false: whether there is a row for each label of an example",
     "validation": "the file of validation rows",
     "test": "the file of test rows",

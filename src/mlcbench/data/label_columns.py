@@ -1,6 +1,9 @@
 """Which of a table's columns are its labels, for `init`. Where the table does not tell, it asks."""
 
+import logging
 import re
+from collections import Counter
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,10 +13,10 @@ import numpy as np
 
 from mlcbench.data.labels import Labels
 from mlcbench.data.leaks import LabelCopies
-from mlcbench.data.readers.layout import folded, named_like_identifier
+from mlcbench.data.readers.layout import ENOUGH_ROWS, folded, named_like_identifier
 from mlcbench.data.readers.table.cells import TEXT, Column, RawTable
 from mlcbench.data.readers.table.header import is_unnamed
-from mlcbench.data.readers.table.labels import BLANK, WRONG, flags_of, read_labels
+from mlcbench.data.readers.table.labels import BLANK, WRONG, flags_of, try_labels
 from mlcbench.data.readers.table.lists import UnclearSeparator
 from mlcbench.data.readers.table.numerals import MISSING, are_dates, matches
 from mlcbench.data.readers.table.options import TableOptions
@@ -23,6 +26,12 @@ _LABEL_NAME = re.compile(
     r"(?i)(^|[\W_])(labels?|tags?|targets?|class(es)?|topics?|categor(y|ies)|genres?|subjects|intents?|findings"
     r"|annotations?|choices|cats|y|标签)([\W_\d]|$)"
 )
+_PROPERTY_NAME = re.compile(
+    r"(?i)^(is|has|was)([\W_]|(?-i:[A-Z]))|(^|[\W_])(sex|gender|(fe)?male|smoker|married|vip|premium|member"
+    r"|verified|active|weekend|train|test|valid|split|flag)([\W_]|$)"
+)
+_EMPTY_BY_CHANCE = 3  # so many rows without a label, were the columns independent, make their absence telling
+_LOG = logging.getLogger(__name__)
 _LISTED = 12
 _LONGEST_LABEL = 60  # characters, on average
 _STRAY_SHARE = 0.1  # of the cells in a column of flags
@@ -54,13 +63,72 @@ def guess_labels(table: RawTable, free: list[str], options: TableOptions) -> lis
     )
     if leaves_nothing or not all(it is best or _is_copy(it, best) for it in rivals):
         listing = "".join(f"\n  {some(it.columns)} ({it.form})" for it in rivals[:_LISTED])
-        raise InputError(
-            f"{table.where}: cannot tell the labels from the features. "
-            f"These columns could be labels:{listing}\n"
-            f"Name the right ones under `labels`, as in: "
-            f"mlcbench init FILE --labels {' '.join(map(_quoted, best.columns[:4]))}"
-        )
+        raise _unclear(table, best.columns, listing)
+    others = [table.columns[name] for name in free if name not in best.columns]
+    if best.form == "flags" and len(rivals) == 1 and not best.is_named:
+        _refuse_features_among(table, best, others)
     return best.columns
+
+
+def _unclear(table: RawTable, likeliest: list[str], listing: str) -> InputError:
+    count, names = len(likeliest), list(table.columns)
+    example = " ".join(map(_quoted, likeliest[:_LISTED])) + " ..." * (count > _LISTED)
+    if count > _LISTED and likeliest in (names[:count], names[-count:]):
+        example = str(count if likeliest[0] == names[0] else -count)
+    return InputError(
+        f"{table.where}: cannot tell the labels from the features. These columns could be labels:{listing}\n"
+        f"Name the right ones under `labels`, as in: mlcbench init FILE --labels {example}"
+    )
+
+
+def _refuse_features_among(table: RawTable, flags: _Candidate, others: list[Column]) -> None:
+    """Neighbouring columns of flags pass as labels only where nothing speaks for a yes/no feature."""
+    if flags.labels is None:  # reading will report the cell that is no flag
+        return
+    names, stems = flags.columns, list(map(_stem, flags.columns))
+
+    def unclear(doubt: str, suspects: Container[str] = ()) -> InputError:
+        likeliest = [name for name in names if name not in suspects] or names
+        return _unclear(table, likeliest, f"\n  {some(names)} (flags), but {doubt}")
+
+    beside = {_stem(column.name) for column in others} - {""}
+    commonest, count = Counter(stems).most_common(1)[0]
+    series = commonest if count > max(len(names) / 2, 1) and commonest not in beside else ""
+    if series and count == len(names):
+        return
+    odd = [
+        name
+        for name, stem in zip(names, stems, strict=True)
+        if (stem != series if series else stem in beside or _PROPERTY_NAME.search(name))
+    ]
+    if odd:
+        raise unclear(f"{odd[0]!r} is named like a feature", odd)
+    if len(names) == 2:  # were one a feature, the table would not be multi-label
+        return
+    # Where every row has a label, each label is the only one of some row, and a feature of none.
+    sizes, support = flags.labels.positives.getnnz(axis=1), flags.labels.support
+    alone = flags.labels.positives[sizes == 1].getnnz(axis=0) > 0
+    if sizes.all() and alone[0] != alone[-1] and support[edge := -1 if alone[0] else 0] >= ENOUGH_ROWS:
+        raise unclear(f"{names[edge]!r} is never a row's only label", [names[edge]])
+    by_chance = len(sizes) * np.prod(1 - support / len(sizes))
+    if not (sizes.all() and alone.all() and by_chance >= _EMPTY_BY_CHANCE):
+        for column in filter(_is_property, others):
+            raise unclear(f"some may be features, like {column.name!r}")
+        _LOG.warning(
+            f"Only their form marks these as the labels: {some(names)}. If one is a feature, set --labels."
+        )
+
+
+def _stem(name: str) -> str:
+    """What the names of a series share: `x` of x1 and x2, `topic` of topic_sport and topic.art."""
+    return found[0].lower() if (found := re.match(r"[^\W\d_]+(?=[\d_.:\[])", name)) else ""
+
+
+def _is_property(column: Column) -> bool:
+    """Whether it is a number or a category with a name of its own, such as `age`, and not one of a series."""
+    if _is_identifier(column) or re.search(r"^.?$|\d\W*$", column.name) or column.is_list or column.fault:
+        return False
+    return column.plain is not None or 1 < len(column.head.words) <= len(column.head) / 2
 
 
 def _candidates(free: dict[str, Column], options: TableOptions) -> list[_Candidate]:
@@ -162,12 +230,12 @@ def _shares_names(columns: list[Column]) -> bool:
 
 
 def _labels_in(columns: list[Column], options: TableOptions) -> Labels | None:
-    heads, separator = [column.head for column in columns], options.separator
+    heads = [column.head for column in columns]
     with suppress(InputError):
         try:
-            return read_labels(heads, separator, -1)[0]
+            return try_labels(heads, options.separator)[0]
         except UnclearSeparator as unclear:
-            return read_labels(heads, unclear.likeliest, -1)[0]
+            return try_labels(heads, unclear.likeliest)[0]
     return None
 
 

@@ -11,14 +11,23 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mlcbench.data.dataset import PARTS, Dataset
-from mlcbench.data.features import SOLE, Features, Inputs, Views, count_columns, count_rows, kind_of
+from mlcbench.data.features import (
+    SOLE,
+    Features,
+    Inputs,
+    Views,
+    count_columns,
+    count_rows,
+    kind_of,
+    take_rows,
+)
 from mlcbench.data.files import plain_name, read_utf8
 from mlcbench.data.image_folders import SUFFIXES, images_in
 from mlcbench.data.images import Images
 from mlcbench.data.label_texts import with_label_texts
 from mlcbench.data.leaks import find_leaks, without_features, without_leaks
 from mlcbench.data.limits import check_size
-from mlcbench.data.readers.labelled_lines import new_documents
+from mlcbench.data.readers.labelled_lines import new_documents, with_one_spelling
 from mlcbench.data.readers.layout import Layout, Names, folded, listed
 from mlcbench.data.readers.registry import READERS
 from mlcbench.data.readers.shared_options import with_shared_options
@@ -26,6 +35,7 @@ from mlcbench.data.readers.table import reader as tables
 from mlcbench.data.readers.table.cells import Frame
 from mlcbench.data.readers.table.options import FileOptions, TableOptions
 from mlcbench.data.readers.table.schema import Schema
+from mlcbench.data.readers.two_views import matching_rows
 from mlcbench.data.sources import Source, find_source, format_of, table_in
 from mlcbench.errors import InputError, unknown_name
 from mlcbench.paths import sha256_of
@@ -92,9 +102,21 @@ def read(source: Source) -> Dataset:
         data = (
             without_leaks(data, leaks, where) if leaks and not _is_published(source.files["path"]) else data
         )
+    if source.format == "labelled_lines" and not source.published:
+        data = with_one_spelling(data)
     if "label_texts" in source.files:
         data = with_label_texts(data, source.files["label_texts"], getattr(source.options, "encoding", None))
-    return data if data.layout else replace(data, layout=_plain_layout(data.X))
+    return replace(data, layout=(data.layout or _plain_layout(data.X)) | _given_format(source))
+
+
+def _given_format(source: Source) -> dict[str, Any]:
+    """A `format` that the file does not show holds for new files with the same suffix."""
+    if source.format not in (*_UNCHECKED, "table", "labelled_lines") or source.published:
+        return {}
+    with suppress(InputError):
+        if format_of(source.files["path"]) == source.format:
+            return {}
+    return {"read_as": {plain_name(source.files["path"]).suffix: source.format}}
 
 
 def _is_published(path: Path) -> bool:
@@ -123,7 +145,8 @@ def load_like(
     if isinstance(path, Frame):
         data = tables.read_like(path, schema, validated(FileOptions, options))
     else:
-        source = find_source({"path": path, "format": options.pop("format", None)}, Path())
+        trained = layout.get("read_as", {}).get(plain_name(Path(str(path))).suffix)
+        source = find_source({"path": path, "format": options.pop("format", None) or trained}, Path())
         with _within_memory(file := source.files["path"]):
             data = _file_like(file, source.format, schema, options)
     return without_features(data, schema.dropped) if schema.dropped else data
@@ -160,6 +183,7 @@ def for_every_row(layout: dict[str, Any]) -> dict[str, Any]:
 
 def _file_like(path: Path, format_: str, schema: Schema, options: dict[str, Any]) -> Dataset:
     is_lines = len(schema.text) == 1 and not schema.features and plain_name(path).suffix.lower() == ".txt"
+    is_lines |= format_ == "labelled_lines"
     if format_ == "table" or is_lines:
         given = validated(FileOptions, _with_encoding(path, schema, options))
         if is_lines and (documents := new_documents(path, schema, given)):
@@ -200,11 +224,15 @@ def _views_like(
         raise InputError(f"the model's views are {', '.join(layouts)}, not {', '.join(path)}")
     files = path if isinstance(path, Mapping) else dict.fromkeys(_views_in(path, layouts, options), path)
     views = {name: load_like(files[name], layouts[name], **options) for name in layouts if name in files}
-    first, *others = views.values()
-    for other in others:
-        if len(other.labels) != len(first.labels) or (first.ids and other.ids and other.ids != first.ids):
-            raise InputError(f"{path}: the views must hold the same rows in the same order")
+    first = next(iter(views.values()))
     named = {name: view.X for name, view in views.items()}
+    for name, other in list(views.items())[1:]:
+        if len(other.labels) != len(first.labels):
+            raise InputError(f"{path}: the views must hold the same rows in the same order")
+        if first.ids and other.ids and other.ids != first.ids:
+            named[name] = take_rows(
+                other.X, matching_rows(files[name], other.ids, first.ids, "the other view")
+            )
     return Dataset(Views(named, paired=True), first.labels, ids=first.ids)
 
 

@@ -13,8 +13,9 @@ import pyarrow as pa
 
 from mlcbench.data.dataset import PARTS, Dataset
 from mlcbench.data.files import plain_name, read_text
+from mlcbench.data.labels import Labels, LabelSpace
 from mlcbench.data.readers.documents import Documents, collect, lines_of
-from mlcbench.data.readers.table.cells import SAMPLE_ROWS, TEXT, Dialect, RawTable, Wanted
+from mlcbench.data.readers.table.cells import SAMPLE_ROWS, TEXT, Dialect, RawTable, Wanted, spellings
 from mlcbench.data.readers.table.header import count_expected, looks_like_data, named_table
 from mlcbench.data.readers.table.options import FileOptions
 from mlcbench.data.readers.table.schema import Schema
@@ -37,6 +38,17 @@ def read_labelled_lines(files: dict[str, Path]) -> Dataset:
         text=["text"], labels=["labels"], id="id" if data.ids else None, dialect=Dialect(lines=TABBED)
     )
     return replace(data, layout=schema.saved())
+
+
+def with_one_spelling(data: Dataset) -> Dataset:
+    """The `data` with variant spellings of a label as one label, as a table has them."""
+    space, cells = data.labels.space, data.labels.positives.tocoo()
+    names, places = spellings(pa.array(space.names, TEXT), data.labels.support)
+    if len(names) == len(space) or places.min() < 0 or space.texts or space.parents:
+        return data
+    return replace(
+        data, labels=Labels.from_cells(cells.row, places[cells.col], cells.shape[0], LabelSpace(names))
+    )
 
 
 def open_lines(path: Path, given: Dialect, wanted: Wanted) -> RawTable | None:
@@ -103,6 +115,8 @@ def _are_tabbed(rows: list[list[str]]) -> bool:
     """Whether the rows end in text, and the first does not name the columns."""
     if len(rows[0]) not in (2, 3) or _is_odd(rows) or _HEADER.match("\t".join(rows[0])):
         return False
+    last = len(rows[0]) - 1
+    rows = [[*row[:last], " ".join(row[last:])] for row in rows]  # a later tab is part of the text
     *others, words = (len(" ".join(cells).split()) for cells in zip_longest(*rows, fillvalue=""))
     tokens = [[*(cell.replace(" ", ",") for cell in row[:-1]), row[-1]] for row in rows]
     is_data = len(rows[0][-1].split()) > _NAME_WORDS or looks_like_data(tokens)

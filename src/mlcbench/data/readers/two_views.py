@@ -43,7 +43,7 @@ def read_two_views(files: dict[str, Path], options: TwoViewsOptions) -> Dataset:
     labelled = next((table for table in holders if _columns(table, options.labels)), holders[0])
     roles = find_roles(labelled, common.model_copy(update=dict.fromkeys([*_SHARED, "text", "image"])))
     columns = labelled.columns
-    labels, _ = read_labels([columns[name] for name in roles["labels"]], options.separator, options.unknown)
+    labels, _ = read_labels([columns[name] for name in roles["labels"]], options)
     groups = read_groups(columns[roles["group"][0]]) if options.group else None
     ids = _ids(labelled, options.id)
 
@@ -54,13 +54,13 @@ def read_two_views(files: dict[str, Path], options: TwoViewsOptions) -> Dataset:
             raise InputError(
                 f"{table.where}: {len(table):,} rows, but {Path(labelled.where).name} has {len(labels):,}"
             )
-        order = _matching_rows(table, _ids(table, options.id), ids, Path(labelled.where).name)
+        if ids and (own_ids := _ids(table, options.id)):
+            table = table.take(matching_rows(table.where, own_ids, ids, Path(labelled.where).name))
         # Either table may repeat the labels and the groups, which must not become its features.
         own = {role: _columns(table, getattr(options, role)) for role in _SHARED}
         own["ignore"] += [
             it for it in _columns(table, [*roles["labels"], *roles["group"]]) if it != options.id
         ]
-        table = table if order is None else table.take(order)
         given: dict[str, object] = {"features": [], "categorical": None, "keep": None}
         if name in (text_view, image_view):
             given |= {"text": options.text} if name == text_view else {"image": options.image}
@@ -114,16 +114,12 @@ def _ids(table: RawTable, name: str | None) -> list[str] | None:
     return take_rows(words.to_pylist(), places)
 
 
-def _matching_rows(
-    table: RawTable, own: list[str] | None, ids: list[str] | None, other: str
-) -> np.ndarray | None:
-    """A view's rows in the order of the labels, whose `ids` come from the file `other`."""
-    if own is None or ids is None:
-        return None
+def matching_rows(where: object, own: list[str], ids: list[str], other: str) -> np.ndarray:
+    """The rows of the view at `where`, whose ids are its `own`, in the order of the `ids` of `other`."""
     place = {name: row for row, name in enumerate(own)}
     if len(place) < len(own):
         repeated = next(name for row, name in enumerate(own) if place[name] != row)
-        raise InputError(f"{table.where}: the id {repeated!r} is on several rows")
+        raise InputError(f"{where}: the id {repeated!r} is on several rows")
     if odd := place.keys() ^ ids:
-        raise InputError(f"{table.where}: the id {min(odd)!r} is not in both this table and {other}")
+        raise InputError(f"{where}: the id {min(odd)!r} is not in both this table and {other}")
     return np.array([place[name] for name in ids])

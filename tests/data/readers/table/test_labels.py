@@ -33,6 +33,8 @@ FLAGS = {
     "commas": lambda row: ",".join(map(str, row)),
     "words": lambda row: ";".join(("no", "yes")[flag] for flag in row),
     "matlab": lambda row: "[" + ";".join(map(str, row)) + "]",
+    "bits as a number": lambda row: int("".join(map(str, row))),
+    "letters": lambda row: "".join("NY"[flag] for flag in row),
     "bits": lambda row: "".join(map(str, row)),
 }
 LISTS = {
@@ -68,6 +70,15 @@ LISTS = {
     "one item": lambda names: str([";".join(names)]),
     "enclosed": lambda names: "|" + "|".join(names) + "|",
     "angles": lambda names: "".join(f"<{name}>" for name in names),
+    "typed": lambda names: f"WrappedArray({', '.join(names)})",
+    "typed in brackets": lambda names: f"ARRAY{names}",
+    "index": lambda names: f"Index({names}, dtype='object')",
+    "spaced": lambda names: f"[{' '.join(names)}]",
+    "curly": lambda names: "[" + ", ".join(f"‘{name}’" for name in names) + "]",
+    "entities": lambda names: json.dumps(names).replace('"', "&quot;"),
+    "bullets": lambda names: "\n".join(f"• {name}" for name in names),
+    "html": lambda names: "<ul>" + "".join(f"<li>{name}</li>" for name in names) + "</ul>",
+    **{mark: mark.join for mark in ("<br>", "\\n", "%2C", "\x0b", "_x000D_\n")},
     "brackets": lambda names: "".join(f"[{name}]" for name in names),
     **{
         mark: mark.join
@@ -233,10 +244,57 @@ def test_an_na_that_never_joins_other_labels_is_unknown(songs):
     songs.check(songs.cells([*map(";".join, songs.lists[:-5]), *["NA"] * 5]), labels="tags")
 
 
-@pytest.mark.parametrize("mark", ["#N/A", "#REF!", "nan", "N/A", "?"])
+@pytest.mark.parametrize("mark", ["#N/A", "#REF!", "nan", "?"])
 def test_a_missing_mark_is_unknown(songs, mark):
     songs.Y[-1] = -1
     songs.check(songs.cells([*map(";".join, songs.lists[:-1]), mark]), labels="tags")
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        (lambda names: "[object Object]", "its only one"),
+        (lambda names: "Array" * (len(names) > 1), "its only one"),
+        (lambda names: f"<map object at 0x7f{len(names)}>", "is no name"),
+        (lambda names: "\n".join([*names, "dtype: object"]), "is no name"),
+        (lambda names: str([*names, *["<pad>"] * (5 - len(names))]), "repeats an item"),
+        (lambda names: str([len(names), 3, 3, 2]), "repeats an item"),
+        (lambda names: ";".join("".join(names) * 2), "repeats an item"),
+        (lambda names: ";".join(f"{name};{ord(name[0])}" for name in names), "a count beside each label"),
+    ],
+)
+def test_what_a_program_wrote_in_place_of_names_is_refused(songs, cell, message):
+    path = songs.cells(map(cell, songs.lists))
+    with pytest.raises(InputError, match=f"line .*{message}.*`separator`"):
+        songs.init(path)
+    assert mlcbench.load(path, labels="tags", separator=";").label_names
+
+
+@pytest.mark.parametrize("form", [";".join, str])
+@pytest.mark.parametrize("mark", ["0", "0.0", "False"])
+def test_a_zero_among_lists_of_words_means_no_labels(songs, form, mark):
+    songs.Y[-1] = 0
+    songs.check(songs.cells([*map(form, songs.lists[:-1]), mark]), labels="tags")
+
+
+def test_a_zero_among_numbers_is_a_label(songs):
+    assert mlcbench.load(songs.cells(["0", "1;2", "2"] * 10), labels="tags").label_names == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize("mark", ["NULL", "N/A", "NA", "none", "\\N"])
+def test_a_rare_null_among_lists_needs_its_meaning(songs, mark):
+    path = songs.cells([*map(";".join, songs.lists[:-1]), mark])
+    with pytest.raises(InputError, match=r"line 31: .*set `null_means`"):
+        songs.init(path)
+    for meaning, row in ("none", [0] * 4), ("unknown", [-1] * 4):
+        assert songs.init(path, null_means=meaning).Y[-1].tolist() == row
+    assert mark in songs.init(path, null_means="name").label_names
+
+
+@pytest.mark.parametrize("mark", ["NULL", "N/A"])
+def test_a_null_is_unknown_where_empty_cells_say_none(songs, mark):
+    songs.Y[-2:] = [[0], [-1]]
+    songs.check(songs.cells([*map(";".join, songs.lists[:-2]), "", mark]), labels="tags")
 
 
 def test_a_bare_na_among_quoted_texts_is_unknown(songs, tmp_path):

@@ -148,6 +148,7 @@ def test_new_rows_are_read_as_training_was(file, old, options, new, expected):
             "x\n6 kg\n5000 g\n",
             "line 3: '5000 g' in column 'x' is in g, but the column's unit is kg",
         ),
+        ("x,a\n5,1\n", "x\n6\n5000 g\n", "line 3: '5000 g' .* training had no unit"),
         ("x,a\n$5,1\n", "x\n5 €\n", "is in €"),
         ("n,x,a\nr1,1.5,1\n", "n,x\nr1,2\nr2,3\nTotal,5\n", "row of totals"),
         ("n,x,a\nr1,1.5,1\n", "n,x\nr1,2\nr2,3\nr3,2\n,7\n", "row of totals"),
@@ -175,6 +176,60 @@ def test_a_layout_without_a_dialect_reads_as_before(file):
     options = {"decimal": ",", "dates": "%d %m %Y %H:%M"}
     layout = {"features": ["x", "day"], "dates": ["day"], "text": [], "id": None, "options": options}
     assert load_like(file("x;day\n1.234;02/01/1970 12:00\n"), layout).X.tolist() == [[1234, 1.5]]
+
+
+def test_a_layout_that_recorded_no_units_takes_any(file):
+    assert load_like(file("x\n5 kg\n"), {"features": ["x"], "options": {}}).X.tolist() == [[5]]
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_quotes_may_be_escaped_by_a_backslash(songs, delimiter):
+    songs.texts = [f'{text}, "live" in C:\\' for text in songs.texts]
+    rows = zip(songs.texts, map(json.dumps, songs.lists), strict=True)
+    dialect = {"doublequote": False, "escapechar": "\\", "quoting": csv.QUOTE_ALL, "delimiter": delimiter}
+    songs.check(songs.csv(["text", "tags"], rows, **dialect), labels="tags")
+
+
+@pytest.mark.parametrize(
+    ("top", "end", "message"),
+    [
+        ('a,b,"{""ImportId"":""Q2""}"\n', "", "line 2: .* part of the header"),
+        ("", "Exported on 1 March,,\n", "line 32: .* a note below the table"),
+    ],
+)
+def test_a_further_header_or_a_closing_note_is_no_example(songs, file, top, end, message):
+    rows = "".join(f"r{row},{row % 4},{';'.join(names)}\n" for row, names in enumerate(songs.lists))
+    with pytest.raises(InputError, match=message):
+        mlcbench.load(file(f"id,x,tags\n{top}{rows}{end}"), labels="tags")
+
+
+def test_a_markdown_table_loses_its_rule(file):
+    data = mlcbench.load(
+        file("| x | tags |\n|---:|:---|\n| 1.5 | a;b |\n| 2 | a |\n", "t.txt"), labels="tags"
+    )
+    assert (data.X.tolist(), data.label_names) == ([[1.5], [2]], ["a", "b"])
+
+
+def test_a_column_of_tensors_is_numbers(songs):
+    X = np.random.default_rng(0).random((30, 3))
+    frame = pa.table({"v": pa.FixedShapeTensorArray.from_numpy_ndarray(X), "tags": songs.lists})
+    np.testing.assert_array_equal(mlcbench.load(frame, labels="tags").X, X)
+
+
+def test_labelled_lines_have_one_label_for_all_its_spellings(file):
+    path = file("bug ui\tone text\nBug\tanother\nbug. ui\ta third\nbug\tthe last\n", "t.txt")
+    data = mlcbench.load(path, format="labelled_lines")
+    assert (data.label_names, data.Y.tolist()) == (["bug", "ui"], [[1, 1], [1, 0], [1, 1], [1, 0]])
+
+
+def test_label_texts_follow_the_labels_numbering_and_any_order_of_columns(file):
+    def texts(rows, content, name="n.txt"):
+        return mlcbench.load(file(rows, "t.svm"), label_texts=file(content, name)).label_texts
+
+    assert texts("0 1:1\n1 1:2\n", "art\nlaw\n") == texts("1 1:1\n2 1:2\n", "art\nlaw\n") == ["art", "law"]
+    assert texts("1 1:1\n2 1:2\n", "name,code\nart,1\nlaw,2\n", "n.csv") == ["art", "law"]
+    with pytest.raises(InputError, match="may be for label 0 or 1"):
+        texts("1 1:1\n2 1:2\n", "art\nlaw\nsport\n")
 
 
 def test_a_txt_file_that_names_its_columns_is_a_table(file):

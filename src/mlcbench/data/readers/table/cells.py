@@ -20,7 +20,7 @@ from mlcbench.errors import InputError
 
 TEXT = pa.large_string()
 SAMPLE_ROWS = 200
-_FILLERS = " \t\n\xa0\u3000-–—"  # what people put for nothing
+_FILLERS = " \t\n\xa0\u3000-–—:"  # what people put for nothing
 _STARTS_NUMBERS = r"^[\w.]*[\[({]+\s*[\w.(]*[-+.\d]+[,)\s]"
 _AROUND_NUMBERS = r"[A-Za-z_.]+\d*\(|\w+=[^,()]*|[\[\](){},]"  # as in array([1.5, 2. ], dtype=float32)
 
@@ -178,6 +178,8 @@ class RawTable:
         rows = np.arange(len(self))
         # A column of numbers rules out nearly every row, at no cost.
         for column in sorted(self.columns.values(), key=lambda column: column.is_text):
+            if not (column.is_text or column.cells.null_count):
+                return self
             word, cells = word_of(column), column.cells if len(rows) == len(self) else column.cells.take(rows)
             if column.is_text:
                 same = pc.equal(pc.utf8_trim(cells, _FILLERS), word.strip(_FILLERS)).fill_null(not word)
@@ -261,6 +263,8 @@ def from_python(values: Sequence[object]) -> pa.Array:
 def normalised(cells: pa.Array) -> pa.Array:
     """As one of the few types that a Column holds. Raises ArrowException for any other."""
     kind = cells.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return normalised(cells.cast(kind.storage_type))
     if pa.types.is_dictionary(kind):
         return normalised(cells.cast(pa.dictionary(kind.index_type, TEXT)).cast(TEXT))
     if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind) or pa.types.is_large_list(kind):

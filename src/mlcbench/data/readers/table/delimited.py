@@ -48,10 +48,10 @@ class _Record(NamedTuple):
     cells: list[str]
 
 
-def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
-    """Whatever `given` leaves open is found from the file."""
+def read_delimited(path: Path, given: Dialect, wanted: Wanted, escaped: bool = False) -> RawTable:
+    """Whatever `given` leaves open is found from the file. Quotes may be `escaped` by a backslash."""
     csv.field_size_limit(2**31 - 1)
-    content, header = map_utf8(path, given.encoding), given.header
+    content, header = _content(path, given, escaped), given.header
     hint = re.match(rb'(?i)"?sep=([ -~\t])"?\n', content)  # Excel's way to name the delimiter
     delimiter = given.delimiter or (hint[1].decode() if hint else _choose_delimiter(content, wanted, path))
     sample = _sample(content, delimiter, hint.end() if hint else 0, header or 0)
@@ -72,6 +72,9 @@ def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
     check_size(path, 0, width)
 
     blocks, quoted, arrays = _blocks(content, start, delimiter, width), True, None
+    may_escape = not (blocks or escaped) and content.find(b'\\"') >= 0  # as Spark, R and MySQL do
+    if may_escape and _blocks(_content(path, given, escaped=True), start, delimiter, width):
+        return read_delimited(path, given, wanted, escaped=True)
     # In many tab-separated files a quotation mark is just a character.
     if not blocks and delimiter == "\t":
         quoted = {line.count(b"\t") for line in content[start:].split(b"\n") if line} != {width - 1}
@@ -87,7 +90,7 @@ def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
         arrays = _parse_irregular(content, start, delimiter, width, extent(names or ()) or width, path)
 
     def line_of(row: int) -> str:
-        records = _records(map_utf8(path, given.encoding), delimiter, start, quoted)
+        records = _records(_content(path, given, escaped), delimiter, start, quoted)
         return f"line {next(islice((it.line for it in records if _is_row(it, width)), row, None), '?')}"
 
     table = named_table(path, names, arrays, line_of, replace(given, delimiter=delimiter, header=header))
@@ -96,6 +99,11 @@ def read_delimited(path: Path, given: Dialect, wanted: Wanted) -> RawTable:
         if column.is_text and pc.any(pc.equal(column.cells, "NA")).as_py() and content.find(b'"NA"') < 0:
             column.missing_word = "NA"
     return table
+
+
+def _content(path: Path, given: Dialect, escaped: bool) -> Content:
+    content = map_utf8(path, given.encoding)
+    return re.sub(rb'\\([\\"])', lambda it: it[1].replace(b'"', b'""'), content) if escaped else content
 
 
 def _records(content: Content, delimiter: str, start: int, quoted: bool = True) -> Iterator[_Record]:

@@ -12,10 +12,11 @@ from mlcbench.data.labels import UNKNOWN, Labels, LabelSpace
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.label_values import label_matrix
-from mlcbench.data.readers.layout import FLAGS, folded
+from mlcbench.data.readers.layout import ENOUGH_ROWS, FLAGS, folded
 from mlcbench.data.readers.table.cells import TEXT, Column, distinct, spellings
 from mlcbench.data.readers.table.lists import SCALAR, Items, list_items
 from mlcbench.data.readers.table.numerals import MISSING, matches
+from mlcbench.data.readers.table.options import ColumnOptions
 from mlcbench.errors import InputError
 
 # As spreadsheets in other languages write them.
@@ -29,8 +30,8 @@ COLUMNS, LISTS, PLACES = "a column for each", "lists of names", "a flag in each 
 # What a cell says of a label, beside 1, 0 and -1.
 UNSURE, BLANK, DASH, WRONG = 2, 3, 4, 5
 _MARKS = {
-    **dict.fromkeys(("x", "+", "✓", "✔", "√", "checked", "accept"), 1),
-    **dict.fromkeys(("✗", "✘", "unchecked", "reject"), 0),
+    **dict.fromkeys(("x", "+", *"✓✔√✅☑", "checked", "selected", "on", "accept"), 1),
+    **dict.fromkeys((*"✗✘❌☐", "unchecked", "not selected", "off", "reject"), 0),
     **dict.fromkeys("-–—", DASH),
     **{"": BLANK, "ignore": UNSURE},
 }
@@ -39,7 +40,10 @@ _PAIR = r"^(?P<name>.*\S)\s*[-:=]\s*?(?P<value>-?[^-:=\s]+)$"
 # What stands beside a name in `bug (40%)`, `bug 0.4` or `2. bug`.
 _FIGURE = r"^\d+[.)]\s|[\s:=]*[(\[]\s*\d[\d.,]*\s*%?[)\]]$|[\s:=]+(\d[\d.,]*\s*%|0[.,]\d+)$"
 _CUT = r"""^'[^']*$|^"[^"]*$|^[^"]*\pL"$|^[\[{]['"]"""  # a name that keeps a quote of the list around it
+# What programs print in place of a list's items.
+_UNPRINTED = r"""object (Object|at 0x)|dtype[:= ]|\[\]"?$|^(--+|[,;'"\[\]{}]+)$"""
 MOST_FLAG_WORDS = 50
+_MANY_REPEATS = 0.2  # of the rows
 _SAMPLE_WORDS, _SAMPLE_ITEMS = 1000, 10_000
 
 
@@ -58,19 +62,24 @@ def flags_of(words: pa.Array) -> np.ndarray:
 
 def row_flags(column: Column) -> np.ndarray:
     """The flag that each row's cell stands for."""
-    """Each row's cell, as `flags_of` gives it."""
     if column.cells.type == pa.int8() and (flags := np.asarray(column.cells)).min() >= 0 and flags.max() <= 1:
         return flags
     return flags_of(column.words)[column.codes]
 
 
-def read_labels(columns: list[Column], separator: str | None, unknown: int | None) -> tuple[Labels, str]:
+def try_labels(columns: list[Column], separator: str | None = None) -> tuple[Labels, str]:
+    """As `read_labels`, for columns that only may hold labels. What the user could settle passes."""
+    options = ColumnOptions.model_construct(separator=separator, unknown=-1, null_means="unknown")
+    return read_labels(columns, options, is_trial=True)
+
+
+def read_labels(columns: list[Column], options: ColumnOptions, is_trial: bool = False) -> tuple[Labels, str]:
     """The labels in these columns, and their form in words. An outcome that cannot be meant is refused."""
-    first = columns[0]
+    first, separator, unknown = columns[0], options.separator, options.unknown
     check_size(first.name, len(first), labels=len(columns))
     if separator or not _are_flags(columns):
         if len(columns) == 1:
-            return _from_items(list_items(first, separator), separator, unknown)
+            return _from_items(list_items(first, separator, options.null_means), options, is_trial)
         if (labels := _from_tag_columns(columns, separator)) is not None:
             return labels, "names over several columns"
     flags = np.stack([row_flags(column) for column in columns], axis=1)
@@ -118,7 +127,9 @@ def _from_flags(flags: np.ndarray, names: list[str], unknown: int | None, column
 def _from_tag_columns(columns: list[Column], separator: str | None) -> Labels | None:
     """None if these are rather targets with several values: they are numbers, or rows hold a value twice."""
     has_lists = any(it.is_list or matches(it.words, r"[;|]|^\[.*\]$").any() for it in columns)
-    parts = [list_items(column, separator or (None if has_lists else "\n")) for column in columns]
+    parts = [list_items(column, separator or (None if has_lists else "\n"), "none") for column in columns]
+    if len({matches(part.words, f"^{SCALAR}$").all() for part in parts if len(part.rows)}) > 1:
+        return None
     words, codes = distinct(pa.chunked_array([part.words.take(part.codes) for part in parts], TEXT))
     rows = np.concatenate([part.rows for part in parts])
     if matches(words, f"^{SCALAR}$").mean() > 0.5 and len(rows) == len(columns) * len(columns[0]):
@@ -129,16 +140,18 @@ def _from_tag_columns(columns: list[Column], separator: str | None) -> Labels | 
     return labels if labels.positives.nnz >= 0.9 * len(items.rows) else None
 
 
-def _from_items(items: Items, separator: str | None, unknown: int | None) -> tuple[Labels, str]:
+def _from_items(items: Items, options: ColumnOptions, is_trial: bool) -> tuple[Labels, str]:
     column, listed = items.column, items.without(r"^\?$")
     if not len(listed.rows):
         raise InputError(f"{column.place(0)}: the column {shown(column.name)} holds no labels")
-    if (labels := _from_places(items, unknown)) is not None:
+    if (labels := _from_places(items, options.unknown)) is not None:
         return labels, PLACES
-    if (labels := _from_pairs(listed, unknown)) is not None:
+    if (labels := _from_pairs(listed, options.unknown)) is not None:
         return labels, "names, each with a yes or a no"
     labels = _named(items)
-    _refuse_junk(labels, items, separator)
+    _refuse_junk(labels, items, options.separator)
+    if not (options.separator or is_trial):
+        _refuse_doubtful(labels, items)
     return labels, f"{LISTS}, split at {' '.join(map(repr, items.separators))}" if items.separators else LISTS
 
 
@@ -151,8 +164,11 @@ def _refuse_junk(labels: Labels, items: Items, separator: str | None) -> None:
 
     figured = matches(names, _FIGURE)
     stems = pc.replace_substring_regex(names.filter(figured), _FIGURE, "").unique()
-    if not separator and figured.mean() > 0.5 and 1 < len(stems) <= 0.75 * figured.sum():
-        raise error(figured, "has a score or a count beside each label; delete those, or set `separator`")
+    if not separator and (
+        (figured.mean() > 0.5 and 1 < len(stems) <= 0.75 * figured.sum()) or _alternate(items)
+    ):
+        cause = "has a score or a count beside each label; delete those, or set `separator`"
+        raise error(labels.support > 0, cause)
     opened, closed = (np.asarray(pc.count_substring_regex(names, it)) for it in (r"[\[({]", r"[\])}]"))
     cut = (opened != closed) & matches(names, r"\w") & ~matches(names, r"^\w\w?\)[^()]*$") | matches(
         names, _CUT
@@ -163,6 +179,29 @@ def _refuse_junk(labels: Labels, items: Items, separator: str | None) -> None:
     known_rows = len(labels) if labels.unknown is None else (labels.unknown.getnnz(axis=1) == 0).sum()
     if known_rows > 3 and len(names) > 1 and labels.support.min() >= known_rows:
         raise error(labels.support > 0, "gives the labels that every row has, so they cannot be meant")
+
+
+def _alternate(items: Items) -> bool:
+    """Whether every other item is a number, as in `bug;12;billing;7`."""
+    is_number = matches(items.words, f"^{SCALAR}$")[items.codes[:_SAMPLE_ITEMS]]
+    return len(is_number) > ENOUGH_ROWS and bool(np.diff(is_number).all()) and not np.diff(items.rows).all()
+
+
+def _refuse_doubtful(labels: Labels, items: Items) -> None:
+    """Stop at what a program wrote in place of the names, or added to them."""
+    unprinted, is_single = matches(items.words, _UNPRINTED), labels.shape[1] == 1 < len(labels) / 3
+    if unprinted.any() or is_single:
+        word = (unprinted if unprinted.any() else ~matches(items.words, r"^\?$")).argmax()
+        fault = "its only one" if is_single else "no name"
+        cause = f"gives the label {shown(items.words[word])}, which is {fault}"
+        raise items.error(word, f"{cause}; save the labels' names, or set `separator` if it is meant")
+    if len(items.rows) - labels.positives.nnz > max(len(labels) * _MANY_REPEATS, 3):
+        lengths, sizes = np.bincount(items.rows, minlength=len(labels)), labels.positives.getnnz(axis=1)
+        repeating = (lengths > sizes) & (sizes > 0)
+        is_odd = np.ptp(lengths[sizes > 0]) == 0 or matches(items.words, f"^(.|{SCALAR})$").all()
+        if is_odd and repeating.mean() > _MANY_REPEATS:
+            cause = "repeats an item, as a padded list, a row of values or a spelt-out word does"
+            raise items.column.error(repeating.argmax(), f"{cause}; list each label once, or set `separator`")
 
 
 def _named(items: Items) -> Labels:

@@ -1,6 +1,7 @@
 """The items that a column's cells list: parted by a separator, or printed as a list or an object."""
 
 import ast
+import html
 import json
 import re
 import warnings
@@ -20,11 +21,14 @@ from mlcbench.errors import InputError
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
 SCALAR = r"(?i:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|true|false|nan|none|null)"
-_SAMPLE_WORDS = 1000
+_SAMPLE_WORDS, _SAMPLE_ALONE = 1000, 100
+_LONGEST_ALONE = 40  # characters
 _MANY_JOINS = 0.2  # of all names
 _COMMAS = ",，、"  # the last to be taken for a separator, as names hold them too
 _SEPARATORS = "\n|;；" + _COMMAS
-_UNKNOWN = rf"^(\?|{ERROR_VALUE}|(?i:nan|n/a|<na>)|\\N)$"
+_UNKNOWN = rf"^(\?|{ERROR_VALUE}|(?i:nan|<na>))$"
+_NULL = r"(?i)^\(?(0|0\.0|false|none|nil|null|n/?a|\\N)\)?$"  # may mean no labels, unknown ones, or a name
+_MARKUP = r"(?m)</?[uo]l>|</?li>|_x000D_|^\s*[-*•]\s"  # around the items of a list with a line for each
 _NOTHING = ("nan", "NaN", "None", "null", "NULL", "<NA>")  # as a printed list has it, without quotes
 _CALL = r"(?:\w+\.)+\w+|array|(?:frozen)?set|list|tuple|tensor|c"
 _OPENING = rf"(?:{_CALL})\(|[\[({{]"
@@ -87,28 +91,23 @@ class Items:
         return self.column.error(self.rows[(self.codes == word).argmax()], cause)
 
 
-def list_items(column: Column, separator: str | None) -> Items:
+def list_items(column: Column, separator: str | None, null_means: str | None) -> Items:
     """Each distinct cell is parsed once. Without a `separator`, the cells show theirs."""
-    items, is_listed = _listed(column, separator)
+    items, is_listed = _listed(column, separator, null_means)
     if separator:
         items = items.split(separator)
     else:
         items = items if is_listed else _separated(items)
         # However they were found, many names that are joins of other names show one more separator.
         marks = [mark for mark in _likely_marks(items) if mark not in "-_."]
+        marks += [" "] if is_listed and np.diff(items.rows).all() else []  # as in [bug billing]
         items = _split_if_known(items, marks, (*items.separators, "\n")[0], _MANY_JOINS)
-    if matches(items.words, r"""^(\?|".*"|'.*')$""").all():
-        items = replace(items, words=pc.utf8_trim(items.words, "\"'"))
-    # NA may be a label's name, but not if it never joins others where labels often do.
-    if (is_null := matches(items.words, "^(NA|NULL|null)$")).any():
-        sizes = np.bincount(items.rows)
-        beside = sizes[items.rows[is_null[items.codes]]]
-        if beside.max() == 1 and (sizes > 1).mean() * len(beside) >= 1:
-            items = replace(items, words=pc.if_else(is_null, "?", items.words))
+    if matches(items.words, r"""^(\?|".*"|'.*'|[‘“].*[’”])$""").all():
+        items = replace(items, words=pc.utf8_trim(items.words, "\"'‘’“”"))
     return items
 
 
-def _listed(column: Column, separator: str | None) -> tuple[Items, bool]:
+def _listed(column: Column, separator: str | None, null_means: str | None) -> tuple[Items, bool]:
     """The items of typed or printed lists, or else each cell as one item; and which of the two it is."""
     rows = np.arange(len(column), dtype=np.int32)
     if column.is_list:
@@ -123,14 +122,58 @@ def _listed(column: Column, separator: str | None) -> tuple[Items, bool]:
             joined = pc.replace_substring_regex(joined, r"^\[\]$", "?")
         column = replace(column, cells=pa.chunked_array([joined]))
     words, codes = column.distinct
+    if matches(words[:_SAMPLE_WORDS], r"&(amp|quot|[lg]t|#x?\d+);").any():
+        words = pa.array(map(html.unescape, words.to_pylist()), TEXT)
+    words = _unwrapped(words)
     head = words[:_SAMPLE_WORDS]
     printed = matches(head, r"^\(" if matches(head, r"^(\(.*\)|\??)$").all() else _PRINTED)
     is_printed = matches(words, r"^[\[({]+['\"]").any() or (not separator and printed.mean() > 0.5)
+    if not is_printed and matches(head, _MARKUP).any():
+        words = pc.utf8_trim_whitespace(pc.replace_substring_regex(words, _MARKUP, "\n"))
     unknown = MISSING.replace("(|", "(") if is_printed else f"{_UNKNOWN}|^{column.missing_word or '[?]'}$"
-    items = Items(column, rows, codes, pc.if_else(matches(words, unknown), "?", words)).without(r"^[-–—]*$")
+    meant = "" if null_means == "none" else "?"
+    items = Items(column, rows, codes, pc.if_else(matches(words, unknown), meant, words))
+    items = _with_nulls_read(items, null_means).without(r"^[-–—]*$")
     if is_printed:
         items = items.expanded(pa.array(_parsed(items), pa.large_list(TEXT)))
     return items, bool(is_printed)
+
+
+def _unwrapped(words: pa.Array) -> pa.Array:
+    """Without the name of a type that all lists start with, as in `List(a, b)` or `ARRAY['a']`."""
+    wrapper = re.match(r"\w+(?=[\[(])", max(words[:3].to_pylist(), key=len))
+    if not wrapper or re.fullmatch(_CALL, wrapper[0]):
+        return words
+    wrapped = rf"(?s)^{wrapper[0]}[\[(](.*)[\])]$"
+    is_once = np.asarray(pc.count_substring_regex(words, rf"{wrapper[0]}[\[(]")) == 1
+    if not (matches(words, wrapped) & is_once | matches(words, MISSING)).all():
+        return words
+    return pc.replace_substring_regex(words, wrapped, r"list(\1)")
+
+
+def _with_nulls_read(items: Items, meaning: str | None) -> Items:
+    """Cells such as NULL, N/A or 0 as empty or unknown. One that also stands in a list is a name."""
+    nulls = np.flatnonzero(matches(items.words, _NULL)).tolist()
+    if not nulls or meaning == "name":
+        return items
+    words = items.words.to_pylist()
+    list_share = matches(items.words, rf"[{_SEPARATORS}\[]")[items.codes].mean()
+    has_numbers = (matches(items.words, r"(?i)^\W*(\d+|true)\b") & ~matches(items.words, _NULL)).any()
+    has_blanks = "" in words or "[]" in words
+    for code in nulls:
+        word = words[code]
+        is_zero = word[0] in "0fF"
+        is_listed = matches(items.words, rf"(^|\W){re.escape(word)}(\W|$)").sum() > 1
+        if not meaning and (is_listed or (has_numbers if is_zero else word == "NA" and not list_share)):
+            continue
+        # An empty cell says "none" already; and NA is R's word for unknown, if a name would have company.
+        is_unknown = has_blanks or (word == "NA" and list_share * (items.codes == code).sum() >= 1)
+        is_none = is_zero and list_share > 0
+        if not (meaning or is_none or (is_unknown and not is_zero and "none" not in word.lower())):
+            cause = "may mean no labels, unknown labels or a label; set `null_means` to none, unknown or name"
+            raise items.error(code, cause)
+        words[code] = "" if meaning == "none" or (is_none and not meaning) else "?"
+    return replace(items, words=pa.array(words, TEXT))
 
 
 def _parsed(items: Items) -> list[list[str]]:
@@ -138,12 +181,16 @@ def _parsed(items: Items) -> list[list[str]]:
     texts, lists = items.words.to_pylist(), dict[str, list[str]]()
     for code, text in enumerate(texts):
         try:
-            if re.fullmatch(r"\w+\(0\)", text):  # R's empty list
+            if re.fullmatch(r"\w+(\(0\)|\[\])", text):  # an empty list, with its type
                 lists[text] = []
             elif re.match(_OPENING, text):
                 lists[text] = _labels_in(_parse(text))
         except (ValueError, RecursionError) as error:
             raise items.error(code, str(error)) from None
+    if len(lists) == 1 < len(texts) / 5 and (text := min(lists)).startswith("{"):
+        raise items.error(
+            texts.index(text), "is unlike the other cells; if it is part of the header, delete it"
+        )
     known = {name for names in lists.values() for name in names}
     for text in set(texts) - lists.keys():
         parts = re.split(rf"\s*[{_SEPARATORS}]\s*", text)
@@ -249,8 +296,11 @@ def _separated(items: Items) -> Items:
         return replace(items, words=pc.utf8_trim(items.words, "<>")).split("><")
     if all_match(rf"((\S+[=:])?{SCALAR}(\s+|$))+") and matches(items.words, r"\s").any():
         return items.expanded(pc.utf8_split_whitespace(items.words))
-    if all_match("[01]{3,}") and matches(items.words, "^0").any():  # a row of flags
-        return items.expanded(pa.array(list(map(list, items.words.to_pylist())), pa.large_list(TEXT)))
+    if all_match("[01]+|[NY]+|[FT]+") and matches(items.words, "...").any():  # a row of flags
+        words = items.words.to_pylist()
+        width = max(map(len, words))  # a spreadsheet drops the leading zeros
+        flags = [list(word.zfill(width) if word.isdigit() else word) for word in words]
+        return items.expanded(pa.array(flags, pa.large_list(TEXT)))
     characters = "".join(items.words.to_pylist())
     present = [mark for mark in _SEPARATORS if mark in characters]
     present.sort(key=lambda mark: 0 if mark in _COMMAS else -characters.count(mark))
@@ -267,9 +317,19 @@ def _separated(items: Items) -> Items:
 
 
 def _likely_marks(items: Items) -> list[str]:
-    sample = "\n".join(items.words[:_SAMPLE_WORDS].to_pylist())
-    marks = Counter(re.findall(r"(?<=[\w>)+#]) ?(?:[^\w\s()<>\[\]'\"?]+| and ) ?(?=[\w<])|\t", sample))
-    return [mark for mark, _ in marks.most_common(5)]
+    """What stands between two words that also occur alone, such as `<br>`; then the commonest signs."""
+    words = items.words[:_SAMPLE_WORDS].to_pylist()
+    alone = sorted((word for word in words if 0 < len(word) <= _LONGEST_ALONE), key=len)[:_SAMPLE_ALONE]
+    between = Counter(
+        middle
+        for word in words[:_SAMPLE_ALONE]
+        for first in filter(word.startswith, alone)
+        for last in filter(word.endswith, alone)
+        if re.fullmatch(r"(?=.*[^\w ]).{1,6}", middle := word[len(first) : -len(last)])
+    )
+    signs = r"(?<=[\w>)+#]) ?(?:[^\w\s()<>\[\]'\"?]+| and ) ?(?=[\w<])|\t"
+    marks = Counter(re.findall(signs, "\n".join(words)))
+    return [mark for mark, _ in (*between.most_common(1), *marks.most_common(5))]
 
 
 def _split_if_known(items: Items, marks: list[str], primary: str | None, least_share: float = 0) -> Items:

@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 from mlcbench.data.files import plain_name
 from mlcbench.data.limits import check_size
 from mlcbench.data.readers.labelled_lines import open_lines
-from mlcbench.data.readers.table.cells import Dialect, Frame, RawTable, Wanted, text_of
+from mlcbench.data.readers.table.cells import Dialect, Frame, RawTable, Wanted, strings, text_of
 from mlcbench.data.readers.table.delimited import read_delimited
+from mlcbench.data.readers.table.numerals import matches
 from mlcbench.data.readers.table.records import read_frame, read_json, read_parquet
 
 _TOTAL = r"(?i)(grand |sub|overall )?(tota+le?s?|summ?[ea]?|gesamt|итого|合计|总计|合計)\W*"
@@ -35,12 +36,15 @@ def open_table(source: Path | Frame, given: Dialect, wanted: Wanted) -> RawTable
 
 
 def refuse_totals(table: RawTable) -> None:
-    """A closing row of sums would pass for an example. It is called a total, or is nameless and adds up."""
+    """A closing note or row of sums would pass for an example. Sums are called a total, or add up."""
     columns = list(table.columns.values())
     if len(columns) < 2 or len(table) < 2:
         return
     first = next((column for column in columns if text_of(column.cells[-1].as_py()).strip()), columns[0])
     word = text_of(first.cells[-1].as_py()).strip()
+    is_alone = first is columns[0] and not any(text_of(it.cells[-1].as_py()) for it in columns[1:])
+    if is_alone and len(word.split()) > 2 and not matches(strings(first.cells[:-1]), " |^$").any():
+        raise first.error(len(table) - 1, "looks like a note below the table; delete that row")
     is_total = (
         re.fullmatch(_TOTAL, word) and pc.equal(first.cells[:-1], word).combine_chunks().true_count == 0
     )

@@ -38,7 +38,9 @@ class FileOptions(Options):
     image: Annotated[OneColumn, BeforeValidator(_path_as_text)] | None = None  # a column, or a folder
 
 
-class _ColumnOptions(FileOptions):
+class ColumnOptions(FileOptions):
+    """What one table and two views share."""
+
     text: Columns = None
     id: OneColumn | None = None
     group: OneColumn | None = None
@@ -46,9 +48,10 @@ class _ColumnOptions(FileOptions):
     ignore: Columns = None
     separator: StrictStr | None = None
     unknown: Literal[0, -1] | None = None
+    null_means: Literal["none", "unknown", "name"] | None = None
 
 
-class TableOptions(_ColumnOptions):
+class TableOptions(ColumnOptions):
     """What a table's columns are."""
 
     labels: StrictInt | Columns = None
@@ -58,7 +61,7 @@ class TableOptions(_ColumnOptions):
     views: Annotated[list[Literal["image", "text", "table"]], AfterValidator(_two_forms)] | None = None
 
 
-class TwoViewsOptions(_ColumnOptions):
+class TwoViewsOptions(ColumnOptions):
     """docs/methods/bimodal.md explains `views`."""
 
     views: TwoViews

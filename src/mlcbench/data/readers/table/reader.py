@@ -203,7 +203,7 @@ def _features(
         elif name in flags:
             yield values.flags(columns[name])
         else:
-            yield values.numbers(columns[name], schema.decimal, schema.units.get(name), hint)
+            yield values.numbers(columns[name], schema.decimal, schema.units.get(name, ""), hint)
 
 
 def _matrix(batches: list[pa.RecordBatch], rows: int, width: int) -> np.ndarray:

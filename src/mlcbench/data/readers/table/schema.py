@@ -25,7 +25,7 @@ from mlcbench.data.readers.table import values
 from mlcbench.data.readers.table.cells import SAMPLE_ROWS, Column, Dialect, RawTable, spellings
 from mlcbench.data.readers.table.header import is_unnamed
 from mlcbench.data.readers.table.image_cells import BinaryColumn, image_fields, path_column
-from mlcbench.data.readers.table.labels import LISTS, PLACES, read_labels
+from mlcbench.data.readers.table.labels import LISTS, PLACES, read_labels, try_labels
 from mlcbench.data.readers.table.long_form import examples, find_answers, find_key, gathered, where_accepted
 from mlcbench.data.readers.table.numerals import DATE_NAME, are_dates, matches
 from mlcbench.data.readers.table.options import TableOptions
@@ -66,7 +66,7 @@ class Schema(Layout):
     decimal: str | None = None  # the mark for numbers that could have either
     marks: list[str] = field(default_factory=list)  # those that the file's numbers proved
     date_formats: dict[str, str] = field(default_factory=dict)
-    units: dict[str, str] = field(default_factory=dict)
+    units: dict[str, str | None] = field(default_factory=dict)  # of the numbers that have one, or may
 
     @classmethod
     def of(cls, saved: dict[str, Any]) -> Self:
@@ -76,6 +76,8 @@ class Schema(Layout):
         schema.decimal = schema.decimal or schema.options.get("decimal")
         if form := schema.options.get("date_format") or schema.options.get("dates", "")[:8].replace("B", "b"):
             schema.date_formats = dict.fromkeys(schema.dates, form)
+        if "left_out" not in saved:  # format 1, which recorded no units
+            schema.units = dict.fromkeys(schema.features)
         return schema
 
     def saved(self) -> dict[str, Any]:
@@ -130,7 +132,7 @@ def infer_schema(
     schema.id, schema.group, schema.time = (next(iter(roles[role]), None) for role in ("id", "group", "time"))
     holders, is_own = [columns[name] for name in schema.labels], labels is None
     if labels is None:
-        labels, schema.label_form = read_labels(holders, options.separator, options.unknown)
+        labels, schema.label_form = read_labels(holders, options)
     kinds, schema.left_out = _judge_columns(table, roles, labels)
     if is_own and (long := _find_long_form(table, schema, kinds, labels, options.long)):
         schema.key, verdict = long
@@ -317,7 +319,7 @@ def _match_values(copies: LabelCopies, column: Column, kind: str) -> Match | Non
 def _match_list(copies: LabelCopies, column: Column, kind: str) -> Match | None:
     """Free text may well decide a label without repeating it, so there only the labels' own names count."""
     with suppress(InputError):
-        own, form = read_labels([column], None, -1)
+        own, form = try_labels([column])
         match = copies.match_labels(column.name, own)
         is_prose = (
             kind == "text" and form.startswith(LISTS) and _mean_words(own.space.names[:SAMPLE_ROWS]) >= 2

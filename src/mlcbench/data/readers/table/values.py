@@ -39,7 +39,7 @@ def codes(column: Column, categories: list[str]) -> np.ndarray:
 def numbers(
     column: Column, decimal: str | None, unit: str | None = None, hint: str = ""
 ) -> pa.ChunkedArray | np.ndarray:
-    """`decimal` decides where the cells could have either mark. They may have no other unit than `unit`."""
+    """`decimal` decides where the cells could have either mark. Only `unit` may occur, or any one if None."""
     if column.plain is not None and not (decimal == "," and column.is_text):
         if pc.any(infinite := pc.is_inf(column.plain)).as_py():
             raise column.error(pc.index(infinite, True).as_py(), "is infinite; leave a missing value empty")
@@ -48,8 +48,11 @@ def numbers(
         return flags(column)
     numerals = column.numerals
     for other in numerals.units:
-        if other != (unit := unit or other):
+        if other != (unit := other if unit is None else unit):
             cause = f"is in {other}, but the column's unit is {unit}"
+            cause = (
+                cause if unit else f"is in {other}, but training had no unit; convert it, and write it bare"
+            )
             column.refuse(matches(numerals.texts, rf"(^|\PL){re.escape(other)}(\PL|$)"), cause)
     values = numerals.values(mark if (mark := decimal or ".") in numerals.marks else numerals.marks[0])
     column.refuse(~np.isfinite(values) & ~numerals.missing, f"is not a number{hint}")
