@@ -81,7 +81,7 @@ def propose_study(path: str | Path, **options: object) -> str:
         *(
             f"  - {method}"
             for method in (
-                ("bimodal_logistic", "cca")
+                ("auto", "bimodal_logistic", "cca")
                 if "views" in data.layout
                 else ("auto", "binary_relevance", "prior")
             )

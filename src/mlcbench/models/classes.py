@@ -37,6 +37,7 @@ PARTS = {
     "auto.svm": "methods.auto.linear:WeightedSVM",
     "auto.terms": "methods.auto.terms:Terms",
     "auto.trees": "methods.auto.candidates:Trees",
+    "auto.views": "methods.auto.two_views:ViewModels",
     #
     # The papers' methods
     "centred": "methods.joint_embedding.feature_map:Standardiser",

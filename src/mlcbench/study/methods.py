@@ -56,7 +56,7 @@ class MethodPlanner:
         self.time_limit = study.setting(entry, "time_limit").time_limit
         self.retrieval = entry.retrieval or description.retrieval
         self.resamplers = [target_of(RESAMPLERS, "resampler", name) for name in description.resamplers]
-        self.search = self._search(study.search or Tuning()) if len(description.candidates) > 1 else None
+        self.is_searched = len(description.candidates) > 1
         self.find_model = cache(partial(find_beside, study_folder=study_folder))
         self.locations = self._locate(description.locations)
         self.named = self._possible_paths()
@@ -73,7 +73,7 @@ class MethodPlanner:
             decision=self.decision,
             retrieval=self.retrieval,
             candidates=len(self.description.candidates),
-            grid=self.description.grid if self.search else {},
+            grid=self.description.grid if self.is_searched else {},
             ranked=self.entry.ranked,
         )
 
@@ -102,8 +102,12 @@ class MethodPlanner:
         validated = self._plan_validation(data, fit, fitted, label)
         return SavedModel(data.name, self.entry.name, fitted, validated, self.decision)
 
-    def _search(self, tuning: Tuning) -> Search:
-        names = tuning.metric or ["map" if self.description.takes == ("views",) else "average_precision"]
+    def _retrieves(self, data: PlannedData) -> bool:
+        return data.has_views or self.description.takes == ("views",)
+
+    def _search(self, data: PlannedData) -> Search:
+        tuning = self.study.search or Tuning()
+        names = tuning.metric or ["map" if self._retrieves(data) else "average_precision"]
         share, folds = tuning.test_share, tuning.folds or SEARCH_FOLDS
         return Search(
             self.description.candidates,
@@ -115,7 +119,7 @@ class MethodPlanner:
     def _plan_validation(
         self, data: PlannedData, fit: tasks.Fit, trained: Folder, label: list[str]
     ) -> Folder | None:
-        if not self.decision.needs_validation or self.description.takes == ("views",) or data.has_views:
+        if not self.decision.needs_validation or self._retrieves(data):
             return None
         task = self._fit(
             tasks.Validate,
@@ -144,7 +148,7 @@ class MethodPlanner:
             group_copies=data.group_copies,
             recipe=replace(self.description.recipe, paths=used.paths),
             resamplers=self.resamplers,
-            search=self.search,
+            search=self._search(data) if self.is_searched else None,
             seed=data.seed,
             time_limit=self.time_limit,
             named=self.named,

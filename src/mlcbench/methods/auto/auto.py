@@ -7,13 +7,15 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import Features, Views, take_rows
+from mlcbench.data.features import Features, Inputs, Kind, Views, kind_of, take_rows
 from mlcbench.data.predictions import TopK
 from mlcbench.methods.auto.candidates import best_of
 from mlcbench.methods.auto.inputs import text_and_table
 from mlcbench.methods.auto.ranker import Ranker
 from mlcbench.methods.auto.stack import Stack
 from mlcbench.methods.auto.task import OutOfTime, Task, check_deadline
+from mlcbench.methods.auto.two_views import ViewModels
+from mlcbench.methods.base import Scores
 from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix, to_dense
@@ -36,6 +38,7 @@ class Auto(PresetMethod):
     The last layer minimises the log loss on scores that each member gave to rows it was not fitted on
     (stacking: Wolpert, 1992). The same rows set the threshold that is best for the metric `decide_for`.
     With many labels, it instead ranks a few candidates for each row: see Ranker.
+    Two views get a model each: see ViewModels.
     """
 
     time_budget: Positive | None = None  # seconds on the clock for one fit
@@ -47,6 +50,8 @@ class Auto(PresetMethod):
     scale: str = "none"  # each member scales the features in its own way
 
     basis = "ours"
+    takes: ClassVar[tuple[Kind, ...]] = (*PresetMethod.takes, "views")
+    retrieval = "shared_class"
     text_as = "raw"
     masks_unknown = True
     gives_probabilities = True
@@ -64,6 +69,11 @@ class Auto(PresetMethod):
         return make_step("encoder", {"form": "text", "model": model}) if model else None
 
     def learn(self, data: Training) -> None:
+        self.views_ = ViewModels.fit(self, data) if kind_of(data.X) == "views" else None
+        if not self.views_:
+            self._learn_one_view(data)
+
+    def _learn_one_view(self, data: Training) -> None:
         deadline = time.monotonic() + (self.time_budget or np.inf)
         (rows, labels), parts = data.truth.shape, text_and_table(data.X)
         # A row that a resampler made goes with the row that it came from.
@@ -130,10 +140,23 @@ class Auto(PresetMethod):
 
     @property
     def finds_best_labels(self) -> bool:  # type: ignore[override]
-        return isinstance(getattr(self, "stack_", None), Ranker)
+        return not self._views and isinstance(getattr(self, "stack_", None), Ranker)
 
-    def scores(self, X: Features) -> np.ndarray:
-        return to_dense(self._probabilities(X))
+    @property
+    def _views(self) -> ViewModels | None:
+        return getattr(self, "views_", None)  # older models lack it
+
+    @property
+    def scores_views_alone(self) -> bool:  # type: ignore[override]
+        return self._views is not None
+
+    def transformed(self, X: object) -> Features:
+        prepared = super().transformed(X)
+        # Raw text without its partner would not show that it is a view.
+        return replace(prepared, paired=True) if self._views else prepared
+
+    def scores(self, X: Features) -> Scores:
+        return self._views.scores(Inputs.of(X)) if self._views else to_dense(self._probabilities(X))
 
     def best_labels(self, X: Features, k: int) -> TopK:
         return (best_of if self.finds_best_labels else TopK.of)(self._probabilities(X), k)
@@ -145,8 +168,8 @@ class Auto(PresetMethod):
             X = Views({**X.named, "vectors": unit_rows(encoder.transform(X["text"]))})
         return self.stack_.probabilities(X)
 
-    def decide(self, X: Features, scores: np.ndarray) -> np.ndarray:
-        return scores >= self.threshold_
+    def decide(self, X: Features, scores: Scores) -> Scores:
+        return self._views.decide(Inputs.of(X), scores) if self._views else scores >= self.threshold_
 
     def decide_best(self, best: TopK) -> np.ndarray:
         return best.scores >= self.threshold_

@@ -40,7 +40,7 @@ class TwoViewMethod(PresetMethod[Views], Generic[ViewModel]):
         names = sorted(data.X.named, key=lambda name: name == "image")
         if len(names) != 2:
             raise Declined(f"it takes two views, and this data has {len(names)}")
-        self.exclusive_ = data.known is None and data.Y.shape[1] > 1 and bool((data.Y.sum(axis=1) == 1).all())
+        self.exclusive_ = is_exclusive(data)
         models = self.learn_views(data.X[names[0]], data.X[names[1]], data)
         self.models_ = dict(zip(names, models, strict=True))
 
@@ -53,6 +53,12 @@ class TwoViewMethod(PresetMethod[Views], Generic[ViewModel]):
         if not self.exclusive_:
             return {name: values >= self.cut for name, values in scores.items()}
         return {name: best_class(values) for name, values in scores.items()}
+
+
+def is_exclusive(data: Training) -> bool:
+    """Whether each row is known to have exactly one of several classes."""
+    truth = data.truth
+    return truth.unknown is None and truth.shape[1] > 1 and bool((truth.positives.getnnz(axis=1) == 1).all())
 
 
 def best_class(scores: np.ndarray) -> np.ndarray:
