@@ -1,9 +1,9 @@
-"""The base of every method: a scikit-learn estimator that does not import scikit-learn."""
+"""The base of every method: the hooks that it writes, and the fit and prediction around them."""
 
 import copy
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeAlias, cast
 
 import numpy as np
@@ -16,14 +16,15 @@ from mlcbench.data.labels import Labels
 from mlcbench.data.lineage import Lineage
 from mlcbench.data.matching import Matching, require_rows
 from mlcbench.data.predictions import LISTED_LABELS, MANY_LABELS, Predictions, TopK
-from mlcbench.errors import Declined, InputError, unknown_name
+from mlcbench.errors import Declined, InputError
+from mlcbench.methods.estimator import Estimator
 from mlcbench.methods.training import Training
 from mlcbench.numerics.blocks import row_blocks
 from mlcbench.parameters import Count, Share, check_parameters, check_value, locations, one_of
 from mlcbench.preprocess.preparation import Preparation, TextForm
 from mlcbench.preprocess.scaling import SCALES
 from mlcbench.preprocess.steps import make_step
-from mlcbench.resample.factory import ResamplerSetting, as_mapping, make_resampler
+from mlcbench.resample.factory import ResamplerSetting, make_resampler
 
 # A rows x labels array; for two modalities, a dict of one such array for each view.
 Scores: TypeAlias = Any
@@ -62,7 +63,7 @@ IN_MEMORY = Chain()
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Method(Generic[F]):
+class Method(Estimator, Generic[F]):
     """A subclass is a dataclass of its parameters that writes `learn` and `scores`.
 
     It sees prepared features only: `fit` and `decision_function` impute, encode, scale and resample
@@ -91,19 +92,6 @@ class Method(Generic[F]):
     search_space: ClassVar[dict[str, list[Any]]] = {}  # the values that a search tries, by parameter
     suggested: ClassVar[list[dict[str, Any]]] = []  # whole settings that a search tries after the defaults
     quick: ClassVar[dict[str, Any]] = {}  # parameters that shrink it for the contract suite
-
-    def __init_subclass__(cls, **options: object) -> None:
-        super().__init_subclass__(**options)
-        # Otherwise @dataclass would write one that lists every parameter.
-        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
-
-    def __repr__(self) -> str:
-        changed = []
-        for field in fields(self):
-            default = field.default if field.default_factory is MISSING else field.default_factory()
-            if repr(value := getattr(self, field.name)) != repr(default):
-                changed.append(f"{field.name}={value!r:.80}")
-        return f"{type(self).__name__}({', '.join(changed)})"
 
     def learn(self, data: Training[F]) -> None:
         """Fit the model to prepared rows, and keep it in attributes that end in `_`."""
@@ -359,30 +347,6 @@ class Method(Generic[F]):
         labels = named_labels(y, names, len(self.classes_))
         return float(score(labels, scores, metrics=[metric], retrieval=self.retrieval)[metric])
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters by name. `deep` is scikit-learn's, and changes nothing."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters. `resample__k` sets one key of a parameter that is a mapping."""
-        valid = self.get_params()
-        for key, value in params.items():
-            name, _, inner = key.partition("__")
-            if name not in valid:
-                raise unknown_name("parameter", name, valid)
-            if inner:
-                outer = getattr(self, name) or {}
-                if hasattr(outer, "set_params"):
-                    value = outer.set_params(**{inner: value})
-                elif name == "resample" and isinstance(outer, str):
-                    value = as_mapping(outer) | {inner: value}
-                elif isinstance(outer, dict):
-                    value = outer | {inner: value}
-                else:
-                    raise InputError(f"{key}: {name} is not a mapping, so it has no key {inner!r}")
-            setattr(self, name, value)
-        return self
-
     def _matching(self) -> Matching:
         return getattr(self, "matching_", None) or Matching()  # a model of format 1 has none
 
@@ -401,13 +365,3 @@ class Method(Generic[F]):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "columns_")
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
-
-        return Tags(
-            estimator_type="classifier",
-            target_tags=TargetTags(required=True, multi_output=True, single_output=False),
-            classifier_tags=ClassifierTags(multi_class=False, multi_label=True),
-            input_tags=InputTags(sparse=True, allow_nan=True),
-        )
