@@ -1,5 +1,7 @@
 """Squared Euclidean distances by ‖x − z‖² = ‖x‖² − 2⟨x, z⟩ + ‖z‖², and the Gaussian kernel on them."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from scipy import sparse
 
@@ -71,10 +73,18 @@ class Distances:
     def cross_terms(self, X: Matrix) -> tuple[np.ndarray, np.ndarray]:
         """−2⟨x, z⟩ for each pair, and ‖x‖² for each row of X."""
         dense, rare, lengths = self._split(X)
+        return self._cross(dense, rare), lengths
+
+    def own_cross_terms(self, blocks: Iterable[slice]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """`cross_terms` for blocks of the reference rows themselves, which need no second split."""
+        rare = self.index.T.tocsr()
+        return ((self._cross(self.dense[rows], rare[rows]), self.lengths[rows]) for rows in blocks)
+
+    def _cross(self, dense: np.ndarray, rare: Matrix) -> np.ndarray:
         cross = (-2 * dense) @ self.dense.T
         if rare.nnz:
             cross += ((-2 * rare) @ self.index).toarray()
-        return cross, lengths
+        return cross
 
     def _split(self, X: Matrix) -> tuple[np.ndarray, Matrix, np.ndarray]:
         """The frequent columns, the rare ones, and squared lengths that count the remaining ones too."""

@@ -42,7 +42,7 @@ def nearest_neighbours(
         return approximate
     reference = Distances(X)
     handicap = np.arange(rows) * (TIE_BREAK * _typical_length(reference))
-    for part, block, lengths in _ranking_blocks(reference, X if queries is None else queries, handicap):
+    for part, block, lengths in _ranking_blocks(reference, queries, handicap):
         own = np.arange(len(block))
         if queries is None:
             block[own, part.start + own] = np.inf
@@ -64,7 +64,7 @@ def neighbourhoods_with_ties(X: Matrix, k: int) -> Iterator[Matrix]:
         return
     reference, place = Distances(X), min(k, rows) - 1
     tie = TIE * _typical_length(reference)
-    for _, block, _ in _ranking_blocks(reference, X, 0.0):
+    for _, block, _ in _ranking_blocks(reference, None, 0.0):
         radius = np.partition(block, place, axis=1)[:, [place]] + tie
         cells = np.flatnonzero(block <= radius)
         starts = np.searchsorted(cells, np.arange(len(block) + 1) * rows)
@@ -101,13 +101,18 @@ def _approximate_neighbours(X: Matrix, k: int) -> tuple[np.ndarray, np.ndarray] 
 
 
 def _ranking_blocks(
-    distances: Distances, queries: Matrix, handicap: np.ndarray | float
+    distances: Distances, queries: Matrix | None, handicap: np.ndarray | float
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
     """For blocks of queries q: their rows; ‖x‖² − 2⟨q, x⟩ + handicap, which ranks as distance does; ‖q‖²."""
     offsets = distances.lengths + handicap
-    width = max(distances.dense.shape)
-    for rows in row_blocks(queries.shape[0], width, cells=MEMORY_CELLS // 2, at_least=LEAST_BLOCK_ROWS):
-        block, lengths = distances.cross_terms(queries[rows])
+    count, width = len(offsets) if queries is None else queries.shape[0], max(distances.dense.shape)
+    blocks = list(row_blocks(count, width, cells=MEMORY_CELLS // 2, at_least=LEAST_BLOCK_ROWS))
+    terms = (
+        distances.own_cross_terms(blocks)
+        if queries is None
+        else (distances.cross_terms(queries[rows]) for rows in blocks)
+    )
+    for rows, (block, lengths) in zip(blocks, terms, strict=True):
         block += offsets
         yield rows, block, lengths
 

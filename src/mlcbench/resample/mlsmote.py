@@ -1,6 +1,7 @@
 """MLSMOTE (Charte, Rivera, del Jesus and Herrera, Knowledge-Based Systems 89, 2015)."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Annotated
 
 import numpy as np
@@ -93,7 +94,7 @@ class _GrowingRows:
         )
 
     def add(self, X: Matrix, Y: np.ndarray, sources: np.ndarray) -> None:
-        self.origins += [self._originals_behind(rows) for rows in sources]
+        self.origins += [self._originals_behind(rows) for rows in sources.tolist()]
         self.features.append(X)
         self.labels.append(Y)
         while len(self.labels) > 2 and 2 * len(self.labels[-1]) >= len(self.labels[-2]):
@@ -105,9 +106,9 @@ class _GrowingRows:
         Y = np.concatenate([self.labels[0][:0], *self.labels[1:]])
         return Resampling(np.empty(0, dtype=np.intp), X, Y, self.origins)
 
-    def _originals_behind(self, rows: np.ndarray) -> np.ndarray:
+    def _originals_behind(self, rows: list[int]) -> np.ndarray:
         first = len(self.labels[0])
-        if rows.max() < first:
-            return rows
-        behind = np.concatenate([[row] if row < first else self.origins[row - first] for row in rows])
-        return behind[np.sort(np.unique(behind, return_index=True)[1])]
+        if max(rows) < first:
+            return np.array(rows)
+        behind = ([row] if row < first else self.origins[row - first].tolist() for row in rows)
+        return np.array(list(dict.fromkeys(chain.from_iterable(behind))))
