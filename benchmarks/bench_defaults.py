@@ -74,7 +74,10 @@ def split_of(name: str, most_rows: int | None = None) -> Split:
     if name in SYNTHETIC:
         return _held_out(*synthetic(name), 5, most_rows)
     data = mlcbench.load(name)
-    return _held_out(data.X, data.Y, 5, most_rows)
+    labels = data.labels
+    if most_rows and labels.shape[1] > most_rows:  # few rows cannot teach more labels than that
+        labels = labels[:, np.sort(np.argsort(-labels.support, kind="stable")[:most_rows])]
+    return _held_out(data.X, np.asarray(labels), 5, most_rows)
 
 
 def _held_out(X: Features, Y: np.ndarray, parts: int, most_rows: int | None = None) -> Split:
@@ -166,7 +169,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--methods", nargs="+", default=[name for name in METHODS if name != "prior"])
     parser.add_argument("--sets", nargs="+", help="by default, all at hand")
-    parser.add_argument("--rows", type=int, help="use at most this many rows of a set")
+    parser.add_argument("--rows", type=int, help="use at most this many rows of a set, and as many labels")
     parser.add_argument("--text", action="store_true", help="judge binary_relevance's micro-F1 instead")
     given = parser.parse_args()
     if given.text:
