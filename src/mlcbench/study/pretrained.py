@@ -16,8 +16,11 @@ from mlcbench.study.tasks import Declared, Folder
 STORE = "results/_encoded"
 ENCODING = Request(mem_mb=8000, runtime=1440, priority=60, group=False)
 # The code that decides what a row's vector is. After a change to it, rows are encoded again.
-CODE = [f"preprocess/encoders/{name}.py" for name in ("image", "networks", "packed", "pretrained", "text")]
-CODE += ["data/pictures.py"]
+NETWORKS = ("preprocess/encoders/networks.py", "preprocess/encoders/packed.py")
+CODE = {
+    "text": (*NETWORKS, "preprocess/encoders/text.py", "preprocess/encoders/pretrained.py"),
+    "image": (*NETWORKS, "preprocess/encoders/image.py", "data/pictures.py"),
+}
 
 
 def find_beside(name: str, study_folder: Path) -> Pretrained:
@@ -34,7 +37,7 @@ def declared(model: Pretrained, jobs: Jobs) -> list[Declared]:
 
 def plan_encoding(data: PlannedData, form: str, model: Pretrained, study: Study, jobs: Jobs) -> Folder:
     """The job that encodes a data set's texts or images."""
-    code = [jobs.fingerprints.code(str(PACKAGE / file)) for file in CODE]
+    code = [jobs.fingerprints.code(str(PACKAGE / file)) for file in CODE[form]]
     task = tasks.Encode(
         data=data.folder,
         form=form,

@@ -9,6 +9,7 @@ import torch
 import transformers
 from PIL import Image
 from safetensors.torch import save_file
+from scipy.stats import zscore
 
 from mlcbench.data.images import Images
 from mlcbench.errors import InputError
@@ -115,11 +116,15 @@ def test_a_part_with_code_of_its_own_is_refused(tmp_path):
 
 @pytest.mark.parametrize("swiglu", [False, True])  # with it, the network is that of Transformers
 def test_dinov2_sees_the_whole_picture_in_its_own_shape(tmp_path, tolerance, swiglu):
-    folder, expected = tiny_dinov2(tmp_path, use_swiglu_ffn=swiglu), []
+    folder, expected = tiny_dinov2(tmp_path, use_swiglu_ffn=swiglu, num_hidden_layers=6), []
+    network = transformers.AutoModel.from_pretrained(folder).requires_grad_(False)
     for picture, patches in zip(pictures(), [(4, 4), (5, 3), (2, 8), (4, 4), (4, 4), (16, 1)], strict=True):
         pixels = np.array(picture.resize([14 * count for count in patches], reducing_gap=3)) / 255
-        x = hidden(folder, pixel_values=torch.tensor((pixels - MEAN) / SPREAD).permute(2, 0, 1)[None].float())
-        expected.append(np.concatenate([x[0], x[1:].mean(0), x[1:].max(0)]))
+        pixels = torch.tensor((pixels - MEAN) / SPREAD).permute(2, 0, 1)[None].float()
+        output = network(pixels, output_hidden_states=True)
+        classes = [zscore(layer[0, 0].numpy()) for layer in output.hidden_states[3:]]
+        x = output.last_hidden_state[0, 1:].numpy()
+        expected.append(np.concatenate([*classes, x.mean(0), x.max(0)]))
     assert np.allclose(encoded(folder, Images.of(pictures())), expected, atol=tolerance)
 
 
@@ -128,7 +133,7 @@ def test_a_convolutional_network_is_pooled_over_its_positions(tmp_path):
     images = Images.of(pictures())
     pixels = ImageModel(find(tmp_path), torch.device("cpu")).pixels(images, 1)
     positions = hidden(tmp_path, pixel_values=pixels.permute(2, 0, 1)[None]).reshape(6, -1)
-    assert np.allclose(encoded(tmp_path, images)[1, -6:], positions[:, 1:].max(1), atol=1e-4)
+    assert np.allclose(encoded(tmp_path, images)[1], [*positions.mean(1), *positions.max(1)], atol=1e-4)
 
 
 def test_a_row_does_not_depend_on_its_batch(tmp_path):

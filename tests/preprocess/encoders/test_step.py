@@ -64,8 +64,8 @@ def test_text_stays_tfidf_unless_asked_and_images_do_not_drown_it(images, encode
     X = Views({"image": images, "text": ["red fox", "blue fox"] * (ROWS // 2)})
     method = mlcbench.make_method("binary_relevance", encoders={"image": encoders["image"]}).fit(X, Y)
     assert sparse.issparse(prepared := method.transformed(X))
-    assert np.allclose(prepared[:, : 3 * WIDTH].power(2).sum(axis=1), 1, atol=1e-4)
-    assert np.allclose(prepared[:, 3 * WIDTH :].power(2).sum(axis=1), 1, atol=1e-4)
+    assert np.allclose(prepared[:, : 4 * WIDTH].power(2).sum(axis=1), 1, atol=1e-4)
+    assert np.allclose(prepared[:, 4 * WIDTH :].power(2).sum(axis=1), 1, atol=1e-4)
 
 
 def test_images_and_text_can_be_two_views(images, encoders):

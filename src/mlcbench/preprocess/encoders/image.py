@@ -1,25 +1,30 @@
 """Images to vectors. The whole picture is used, as a label may belong to something at its edge."""
 
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from functools import partial
-from math import sqrt
+from math import ceil, sqrt
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from mlcbench.data.images import Images
 from mlcbench.preprocess.encoders.networks import TOKENS_AT_ONCE, image_network
+from mlcbench.preprocess.encoders.packed import ImageTokens
 from mlcbench.preprocess.encoders.pretrained import Pretrained
 
 USUAL_SIDE, USUAL_TOKENS = 224, 257
 IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 ANY_SHAPE = ("dinov2", "dinov2_with_registers")  # the models that take pictures which are not square
+# The last layers describe the main object; earlier ones keep more of the textures and the rest of the scene.
+DEPTHS = [Fraction(sixths, 6) for sixths in (3, 4, 5, 6)]
 BICUBIC = 3  # Pillow's number
 
 
 class ImageModel:
-    """An image's vector is its first token's, then the mean and the maximum of its other tokens'."""
+    """A network, with the size and the scale of the pixels that it was trained on."""
 
     def __init__(self, model: Pretrained, device: torch.device) -> None:
         config, settings = model.settings(), model.settings("preprocessor_config.json")
@@ -69,7 +74,9 @@ class ImageModel:
         return torch.addcmul(self.offset, torch.from_numpy(resized).float(), self.gain)
 
 
-def pooled(tokens: Tensor) -> Tensor:
-    """One vector from an image's tokens x width matrix."""
-    patches = tokens[1:] if len(tokens) > 1 else tokens
-    return torch.cat([tokens[0], patches.mean(0), patches.amax(0)])
+def pooled(tokens: ImageTokens) -> Tensor:
+    """The class token at several depths, then the mean and the maximum of the patches."""
+    classes, patches = tokens
+    layers = sorted({ceil(len(classes) * depth) - 1 for depth in DEPTHS}) if len(classes) else []
+    chosen = functional.layer_norm(classes[layers], classes.shape[1:], eps=1e-6)
+    return torch.cat([*chosen, patches.mean(0), patches.amax(0)])

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from mlcbench.preprocess.encoders.packed import Bert, Dinov2
+from mlcbench.preprocess.encoders.packed import Bert, Dinov2, ImageTokens
 from mlcbench.preprocess.encoders.pretrained import Pretrained
 
-# From each row's token ids or pixels, to a tokens x width matrix for each row.
+# From each row's token ids to a tokens x width matrix for each row.
 Network: TypeAlias = Callable[[Sequence[Tensor]], Sequence[Tensor]]
+Packed = TypeVar("Packed")
 
 TOKENS_AT_ONCE = {"cpu": 1056, "cuda": 16_384}  # four images, which stay in a processor's cache
 PACKED_TEXT = {"bert": Bert, "roberta": Bert, "xlm-roberta": Bert}
@@ -35,28 +36,36 @@ def text_network(model: Pretrained, device: torch.device) -> Network:
     return run
 
 
-def image_network(model: Pretrained, device: torch.device) -> Network:
-    """It takes each image's height x width x 3 pixels. A convolutional network's tokens are its positions."""
+def image_network(
+    model: Pretrained, device: torch.device
+) -> Callable[[Sequence[Tensor]], Sequence[ImageTokens]]:
+    """It takes each image's height x width x 3 pixels."""
     if packed := _packed(model, PACKED_IMAGE, device):
         return packed
     network = model.network().to(device)
     network = getattr(network, "vision_model", network)
 
-    def run(images: Sequence[Tensor]) -> Sequence[Tensor]:
-        found: dict[int, Tensor] = {}
+    def run(images: Sequence[Tensor]) -> Sequence[ImageTokens]:
+        found: dict[int, ImageTokens] = {}
         for shape in {image.shape for image in images}:
             alike = [row for row, image in enumerate(images) if image.shape == shape]
             pixels = torch.stack([images[row] for row in alike]).permute(0, 3, 1, 2).to(device)
-            hidden = network(pixel_values=pixels).last_hidden_state.cpu()
-            found.update(zip(alike, hidden.flatten(2).mT if hidden.ndim == 4 else hidden, strict=True))
+            output = network(pixel_values=pixels, output_hidden_states=True)
+            last, layers = output.last_hidden_state.cpu(), output.hidden_states[1:]
+            if last.ndim == 3 and all(layer.shape == last.shape for layer in layers):
+                classes, patches = torch.stack([layer[:, 0] for layer in layers], 1).cpu(), last[:, 1:]
+            else:
+                patches = last.flatten(2).mT if last.ndim == 4 else last
+                classes = patches[:, :0]
+            found.update(zip(alike, map(ImageTokens, classes, patches), strict=True))
         return [found[row] for row in range(len(images))]
 
     return run
 
 
 def _packed(
-    model: Pretrained, kinds: dict[str, Callable[[Pretrained], Network]], device: torch.device
-) -> Network | None:
+    model: Pretrained, kinds: dict[str, Callable[[Pretrained], Packed]], device: torch.device
+) -> Packed | None:
     """Our own pass, if it computes just what Transformers would for this model."""
     config = model.settings()
     is_plain = (

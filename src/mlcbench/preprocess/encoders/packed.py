@@ -4,9 +4,10 @@ The tokens of several rows lie end to end in one matrix, so no padding is comput
 Products run in bfloat16 where the processor has it; the sums between layers stay in float32.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from math import isqrt
 from typing import Any, NamedTuple
 
@@ -21,6 +22,13 @@ from mlcbench.preprocess.encoders.pretrained import Pretrained
 TOKEN_STEP = 32
 SCORES_AT_ONCE = 2**19  # of attention, which then stay in the processor's cache
 HAS_ONEDNN = torch.backends.mkldnn.is_available() and "AVX" in torch.backends.cpu.get_cpu_capability()
+
+
+class ImageTokens(NamedTuple):
+    """What a network makes of one image."""
+
+    classes: Tensor  # the class token after each layer; no rows if it has none
+    patches: Tensor  # the other tokens, or a convolutional network's positions, at the end
 
 
 class Naming(NamedTuple):
@@ -138,12 +146,12 @@ class Layers:
             Layer(weights, number, naming) for number in range(weights.config["num_hidden_layers"])
         ]
 
-    def __call__(self, tokens: Tensor, lengths: Sequence[int]) -> Tensor:
-        """The last layer's output for tokens x width inputs, which are rows of these lengths."""
+    def __call__(self, tokens: Tensor, lengths: Sequence[int]) -> Iterator[Tensor]:
+        """Each layer's output for the tokens of rows of these lengths. The next layer overwrites it."""
         x = functional.pad(tokens, (0, 0, 0, -len(tokens) % TOKEN_STEP))
         for layer in self.layers:
             x = layer(x, lengths)
-        return x[: len(tokens)]
+            yield x[: len(tokens)]
 
 
 class Bert:
@@ -159,11 +167,11 @@ class Bert:
     def __call__(self, rows: Sequence[Tensor]) -> Sequence[Tensor]:
         lengths = [*map(len, rows)]
         tokens = self.words[torch.cat([*rows])] + torch.cat([self.places[:length] for length in lengths])
-        return self.layers(self.norm(tokens), lengths).split(lengths)
+        return deque(self.layers(self.norm(tokens), lengths), maxlen=1).pop().split(lengths)
 
 
 class Dinov2:
-    """DINOv2: for each image, as height x width x 3 pixels, its class token and then its patches."""
+    """DINOv2: the tokens of each image, which is height x width x 3 pixels."""
 
     def __init__(self, model: Pretrained) -> None:
         weights, name = Weights(model), "embeddings.patch_embeddings.projection"
@@ -175,10 +183,14 @@ class Dinov2:
         self.places = cache(lambda grid: functional.interpolate(square, grid, mode="bicubic")[0].flatten(1).T)
         self.layers, self.norm = Layers(weights, DINOV2), Norm(weights, "layernorm")
 
-    def __call__(self, images: Sequence[Tensor]) -> Sequence[Tensor]:
+    def __call__(self, images: Sequence[Tensor]) -> Sequence[ImageTokens]:
         rows = [*map(self._tokens, images)]
         lengths = [*map(len, rows)]
-        return self.norm(self.layers(torch.cat(rows), lengths)).split(lengths)
+        firsts, classes = [0, *accumulate(lengths[:-1])], []
+        for x in self.layers(torch.cat(rows), lengths):
+            classes.append(x[firsts])
+        patches = (tokens[1:] for tokens in self.norm(x).split(lengths))
+        return [*map(ImageTokens, torch.stack(classes, 1), patches)]
 
     def _tokens(self, pixels: Tensor) -> Tensor:
         patches = pixels.unfold(0, self.side, self.side).unfold(1, self.side, self.side)
