@@ -32,14 +32,18 @@ Blocks: TypeAlias = dict[str, Block]
 FORMAT_VERSION = 1
 # A batch ends at whichever of these it reaches first. A cell is a stored number or a character.
 BATCH_ROWS, BATCH_CELLS = 16_384, 2**24
+SMALL_BYTES = 2**16  # starting a compressor for each column takes longer than writing such a table
 _KEY = b"mlcbench"
+_PLAIN = {"use_dictionary": False, "write_statistics": False}
 
 
 def write_table(path: Path, table: pa.Table | Mapping[str, Any], **notes: object) -> None:
     """Write a table, or named columns, with these notes. The file appears whole or not at all."""
     table = table if isinstance(table, pa.Table) else pa.table(dict(table))
-    with atomic(path) as scratch:
-        pq.write_table(table.replace_schema_metadata(_metadata(notes)), scratch, compression="zstd")
+    table = table.replace_schema_metadata(_metadata(notes))
+    options = {"compression": "zstd"} if table.nbytes > SMALL_BYTES else {"compression": "none", **_PLAIN}
+    with atomic(path) as scratch, pa.OSFile(str(scratch), "w") as file:
+        pq.write_table(table, file, **options)
 
 
 def write_tables(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
@@ -52,14 +56,14 @@ def write_tables(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> N
 
 def read_table(path: Path) -> pa.Table:
     """The table of a file from `write_table`, without its notes."""
-    file = pq.ParquetFile(path)
+    file = _opened(path)
     _notes(file, path)
     return file.read(use_threads=False).replace_schema_metadata()
 
 
 def read_notes(path: Path) -> dict[str, Any]:
     """The notes of any of these files, without reading its rows."""
-    return _notes(pq.ParquetFile(path), path)
+    return _notes(_opened(path), path)
 
 
 def write_rows(path: Path, batches: Iterable[Blocks], **notes: object) -> None:
@@ -79,8 +83,11 @@ def write_rows(path: Path, batches: Iterable[Blocks], **notes: object) -> None:
     tables = (_table(piece, forms, files) for piece in pieces)
     head = next(tables)
     schema = head.schema.with_metadata(_metadata(notes | {"forms": forms}))
-    options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
-    with atomic(path) as scratch, pq.ParquetWriter(scratch, schema, **options) as writer:
+    with (
+        atomic(path) as scratch,
+        pa.OSFile(str(scratch), "w") as file,
+        pq.ParquetWriter(file, schema, compression="lz4", **_PLAIN) as writer,
+    ):
         for table in chain([head], tables):
             writer.write_table(table)
         if files:
@@ -92,7 +99,7 @@ class RowFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.file = pq.ParquetFile(path)
+        self.file = _opened(path)
         self.notes = _notes(self.file, path)
         sizes = [self.file.metadata.row_group(group).num_rows for group in range(self.file.num_row_groups)]
         self.starts = np.cumsum([0, *sizes])
@@ -107,6 +114,9 @@ class RowFile:
 
         `width` is the number of cells that the caller will make of each row, such as a score for each label.
         """
+        if rows is None and not width:  # as they were written
+            yield from map(self._group, range(len(self.starts) - 1))
+            return
         rows = np.arange(len(self)) if rows is None else rows
         bounds = np.searchsorted(rows, self.starts)
         for group in np.flatnonzero(np.diff(bounds)) if len(rows) else [0]:
@@ -128,8 +138,9 @@ class RowFile:
 
     @cached_property
     def _space(self) -> LabelSpace:
-        path = self.path.with_suffix(".labels.parquet")
-        return LabelSpace(**read_table(path).to_pydict(), follow_hierarchy=read_notes(path)["follow"])
+        file = _opened(path := self.path.with_suffix(".labels.parquet"))
+        columns = file.read(use_threads=False).to_pydict()
+        return LabelSpace(**columns, follow_hierarchy=_notes(file, path)["follow"])
 
     def _group(self, group: int) -> Blocks:
         if self._latest[0] != group:
@@ -162,6 +173,10 @@ def batch_slices(rows: int, width: int) -> list[slice]:
     return list(row_blocks(rows, max(width, BATCH_CELLS // BATCH_ROWS), cells=BATCH_CELLS)) or [slice(0)]
 
 
+def _opened(path: Path) -> pq.ParquetFile:
+    return pq.ParquetFile(path, pre_buffer=False)  # or it would read through a pool of threads
+
+
 def _metadata(notes: dict[str, Any]) -> dict[bytes, str]:
     return {_KEY: json.dumps(notes | {"format_version": FORMAT_VERSION})}
 
@@ -190,8 +205,9 @@ def _form(block: Block) -> dict[str, Any]:
 
 def _pieces(batch: Blocks) -> Iterator[Blocks]:
     rows = count_rows(next(iter(batch.values())))
-    for piece in batch_slices(rows, sum(map(_count_cells, batch.values())) // max(rows, 1)):
-        yield {name: take_rows(block, piece) for name, block in batch.items()}
+    pieces = batch_slices(rows, sum(map(_count_cells, batch.values())) // max(rows, 1))
+    for piece in pieces:
+        yield batch if len(pieces) == 1 else {name: take_rows(block, piece) for name, block in batch.items()}
 
 
 def _count_cells(block: Block) -> int:

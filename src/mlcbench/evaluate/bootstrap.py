@@ -42,11 +42,13 @@ class Bootstrap:
         bundles = self.weights.shape[1]
         return np.bincount(self.bundle[rows], values, bundles) if bundles > 1 else values.sum(keepdims=True)
 
-    def label_sums(self, rows: slice, cells: sparse.csr_matrix) -> sparse.csr_matrix:
-        """Bundles x labels: the column sums of `cells`, which has a row for each of `rows`."""
+    def label_sums(self, rows: slice, cells: sparse.csr_matrix) -> sparse.csr_matrix | np.ndarray:
+        """Labels x bundles: the column sums of the 0/1 `cells`, which has a row for each of `rows`."""
+        if self.weights.shape[1] == 1:
+            return np.bincount(cells.indices, cells.data, cells.shape[1])[:, None]
         bundle = self.bundle[rows]
         members = np.ones(len(bundle), np.int32), bundle, np.arange(len(bundle) + 1)
-        return sparse.csc_matrix(members, (self.weights.shape[1], len(bundle))).tocsr() @ cells
+        return (sparse.csc_matrix(members, (self.weights.shape[1], len(bundle))).tocsr() @ cells).T
 
     def ratio(self, above: np.ndarray, below: np.ndarray) -> np.ndarray:
         """For each sample, one total of bundles' sums divided by another; NaN where that is 0."""

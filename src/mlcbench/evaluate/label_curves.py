@@ -35,7 +35,8 @@ class LabelCurves(Accumulator):
     def class_sizes(self) -> tuple[np.ndarray, np.ndarray]:
         """Each curve's numbers of positive and of negative cells."""
         labels = self.setting.labels
-        return labels.support, len(labels) - labels.signed().getnnz(axis=0)
+        unknown = 0 if labels.unknown is None else labels.unknown.getnnz(axis=0)
+        return labels.support, len(labels) - labels.support - unknown
 
     def negative_scores(
         self, scores: np.ndarray, marked: sparse.csr_matrix
@@ -48,19 +49,11 @@ class LabelCurves(Accumulator):
                 yield label, column
 
     def preview(self, batch: Batch) -> None:
-        self.previewed.append(batch.scores[batch.labels.positives.nonzero()])
+        self.previewed.append(batch.scores[_cells_of(batch.labels.positives)])
         if batch.rows.stop == len(self.setting.labels):
             scores, self.previewed = np.concatenate(self.previewed), []
-            cells = self.setting.labels.positives
-            scores = scores.astype(np.result_type(scores, np.float32), copy=False)  # SciPy has no float16
-            self.positives = (
-                sparse.csr_matrix(
-                    (scores, cells.indices, cells.indptr),
-                    cells.shape,
-                )
-                .tocsc()
-                .data
-            )
+            scores = scores.astype(np.result_type(scores, np.float32), copy=False)
+            self.positives = scores[np.argsort(self.setting.labels.positives.indices)]
             for curve in np.flatnonzero(self.support > 1):
                 self.positives[self.starts[curve] : self.starts[curve + 1]].sort()
 
@@ -71,7 +64,9 @@ class LabelCurves(Accumulator):
             return
         scores = np.concatenate([each.scores for each in self.waiting]) if self.waiting[1:] else batch.scores
         self.waiting = []
-        for curve, negatives in self.negative_scores(scores, labels[rows].signed()):
+        part = batch.labels if len(scores) == len(batch.labels) else labels[rows]
+        marked = part.positives if part.unknown is None else part.signed()
+        for curve, negatives in self.negative_scores(scores, marked):
             negatives.sort()  # NaN goes last, where the searches do not count it
             cells = slice(self.starts[curve], self.starts[curve + 1])
             positives = self.positives[cells]
@@ -109,9 +104,13 @@ class PooledCurve(LabelCurves):
     ) -> Iterator[tuple[int, np.ndarray]]:
         for block in row_blocks(*scores.shape, cells=self.cells_at_once):
             part = scores[block].copy()
-            part[marked[block].nonzero()] = np.nan
+            part[_cells_of(marked if len(part) == len(scores) else marked[block])] = np.nan
             yield 0, part.ravel()
 
     def compute(self) -> Values:
         area = self.areas()[1]
         return {"micro_auprc": area} if len(area) else {}
+
+
+def _cells_of(marked: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+    return np.repeat(np.arange(marked.shape[0]), np.diff(marked.indptr)), marked.indices

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from mlcbench.evaluate.base import Batch, Ratios, Setting, Terms, Values
 from mlcbench.numerics.blocks import row_blocks
+from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.overlap import ROW_MEASURES, f1
 
 
@@ -13,8 +14,7 @@ class LabelSets(Ratios):
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        shape = setting.bootstrap.weights.shape[1], setting.labels.shape[1]
-        self.by_label = [sparse.csr_matrix(shape, dtype=np.int32)] * 3  # true, predicted, correct
+        self.by_label: list[Matrix] = [0] * 3  # true, predicted, correct
 
     def terms(self, batch: Batch) -> Terms:
         true, predicted, correct = batch.true, batch.predicted.getnnz(axis=1), batch.correct.getnnz(axis=1)
@@ -39,8 +39,8 @@ class LabelSets(Ratios):
         if np.isnan(values["hamming_loss"][0]):
             return {}
         summed_f1, lost = np.zeros((2, len(weights)))
-        present = np.unique(self.by_label[0].indices)  # any other label has an F1 of 0
-        by_label = [counts.T.tocsr()[present] for counts in self.by_label]
+        present = np.flatnonzero(self.setting.labels.support)  # any other label has an F1 of 0
+        by_label = [(each.tocsr() if sparse.issparse(each) else each)[present] for each in self.by_label]
         for block in row_blocks(len(present), len(weights)):
             true, predicted, correct = (counts[block] @ weights.T for counts in by_label)
             summed_f1 += f1(true, predicted, correct).sum(axis=0)

@@ -33,7 +33,9 @@ class RareLabels(Ratios):
         super().__init__(setting)
         assert setting.training is not None
         self.worth = inverse_propensities(setting.training)
-        self.rarest_first = np.argsort(-self.worth)
+        rarest_first = np.argsort(-self.worth)
+        self.falling_worth, self.rarity = self.worth[rarest_first], np.empty_like(rarest_first)
+        self.rarity[rarest_first] = np.arange(len(rarest_first))  # each label's place, from the rarest
         bands = frequency_bands(setting.training.support)
         self.members = {band: (bands == place).astype(np.int32) for place, band in enumerate(BANDS)}
 
@@ -44,8 +46,8 @@ class RareLabelRanks(RareLabels):
     def terms(self, batch: Batch) -> Terms:
         ranks, positives, terms = batch.ranks, batch.labels.positives, {}
         # The best possible ranking puts a row's rarest true labels first.
-        worth = self.worth[self.rarest_first][positives[:, self.rarest_first].sorted_indices().indices]
-        row = np.repeat(np.arange(len(batch.true)), batch.true)
+        row, width = np.repeat(np.arange(len(batch.true)), batch.true), len(self.worth)
+        worth = self.falling_worth[np.sort(row * width + self.rarity[positives.indices]) % width]
         place = np.arange(len(row)) - positives.indptr[row] + 1
         for name, metric in self.setting.metrics.items():
             kind, k = name.partition("@")[0], metric.depth

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from mlcbench.data.labels import Labels
 from mlcbench.data.lineage import Lineage
 from mlcbench.data.predictions import Predictions
 from mlcbench.data.store import RowFile, read_table, write_table
@@ -19,8 +20,8 @@ from mlcbench.evaluate.left_out import left_out
 from mlcbench.evaluate.retrieval import precision_recall_curves
 from mlcbench.evaluate.rules import Decision
 from mlcbench.stages.runs import RUN_SCHEMA, Run, read_run
-from mlcbench.stages.stored import Folds
-from mlcbench.study.tasks import Evaluate, FoldNumber
+from mlcbench.stages.stored import REMEMBERED_FOLDS, Folds
+from mlcbench.study.tasks import Evaluate, Folder, FoldNumber, OnFolds
 
 FOLD = [("repeat", pa.int32()), ("fold", pa.int32())]
 SCHEMAS = {
@@ -42,7 +43,7 @@ class NotTuned(Exception):
 
 def run(task: Evaluate, folder: Path) -> None:
     """Write one table of each of the SCHEMAS into `folder`, for all folds."""
-    folds = Folds(task)
+    folds = _folds(task.data, task.split, task.group_copies)
     rows: dict[str, list[dict[str, object]]] = {name: [] for name in SCHEMAS}
     counts, seen = np.zeros((3, len(folds.data.labels.space.names)), np.int64), set[int]()
     for fold in task.folds:
@@ -87,11 +88,10 @@ def _evaluate(
     task: Evaluate, folds: Folds, fold: FoldNumber, folder: Path
 ) -> tuple[Evaluation, dict[str, int]]:
     """The fold's metrics, and counts of what they leave out."""
-    rows, file = folds.rows(fold), RowFile(fold.file(folder_with(fold, task.trained), "scores"))
-    labels, scores = (
-        folds.data.labels[rows.test, rows.columns],
-        Predictions.from_blocks(next(file.batches())).scores,
-    )
+    rows, trained = folds.rows(fold), folder_with(fold, task.trained)
+    (labels, training, undefined), file = _truth(folds, fold), RowFile(fold.file(trained, "scores"))
+    first = Predictions.from_blocks(next(file.batches()))
+    scores = first.scores
     decision, notes = Decision("own"), {}
     if isinstance(scores, dict):
         whole = Predictions.from_blocks(file.read()).scores
@@ -99,10 +99,10 @@ def _evaluate(
         curves = precision_recall_curves(labels.dense(), whole, task.retrieval)
         write_table(fold.file(folder, "artefact-precision_recall"), curves)
     elif scores is None:
-        notes = left_out(labels) | {NO_SCORES: len(labels)}
+        notes = undefined | {NO_SCORES: len(labels)}
     else:
         validated = folder_with(fold, task.validated) if task.validated else None
-        decision, notes = settled(task.decision, folds, fold, validated), left_out(labels)
+        decision, notes = settled(task.decision, folds, fold, validated), dict(undefined)
         if validated and decision.rule == "own":
             notes[f"{NOT_TUNED}: {read_run(validated, fold).reason}"] = len(labels)
 
@@ -111,11 +111,13 @@ def _evaluate(
     def batches(rule: Decision = decision) -> Iterator[Predictions]:
         return (decide(rule, Predictions.from_blocks(blocks), lineage) for blocks in file.batches())
 
-    seed, training = task.bootstrap_seed, folds.labels(fold)[: len(rows.train)]
+    seed, only = task.bootstrap_seed, [*batches()] if len(first) == len(labels) else []
     bootstrap = (
         None if seed is None else Bootstrap.draw(len(labels), RESAMPLES, seed, folds.groups(rows.test))
     )
-    evaluation = evaluate(labels, batches, task.metrics, task.retrieval, training, bootstrap)
+    evaluation = evaluate(
+        labels, lambda: only or batches(), task.metrics, task.retrieval, training, bootstrap
+    )
     if bootstrap and evaluation.resampled:
         write_table(fold.file(folder, "artefact-bootstrap"), evaluation.resampled)
     if evaluation.label_counts is not None:
@@ -130,9 +132,23 @@ def _evaluate(
         notes |= {
             f"{name} is unavailable: {why}": len(labels) for name, why in evaluation.unavailable.items()
         }
-    if (of_fit := fold.file(folder_with(fold, task.trained), "artefact-notes")).exists():
+    if (of_fit := fold.file(trained, "artefact-notes")).exists():
         notes |= dict.fromkeys(read_table(of_fit)["note"].to_pylist(), len(rows.train))
     return evaluation, notes
+
+
+@lru_cache(1)
+def _folds(data: Folder, split: Folder | None, group_copies: bool) -> Folds:
+    """A batch evaluates one method after another on the same folds."""
+    return Folds(OnFolds(data=data, split=split, folds=(), group_copies=group_copies))
+
+
+@lru_cache(REMEMBERED_FOLDS)
+def _truth(folds: Folds, fold: FoldNumber) -> tuple[Labels, Labels, dict[str, int]]:
+    """The labels of the test rows and of the training rows, and what metrics leave out of the former."""
+    rows = folds.rows(fold)
+    labels = folds.data.labels[rows.test, rows.columns]
+    return labels, folds.labels(fold)[: len(rows.train)], left_out(labels)
 
 
 def folder_with(fold: FoldNumber, folders: Sequence[str]) -> str:

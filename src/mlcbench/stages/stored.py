@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from mlcbench.seeds import derive_seed
 from mlcbench.study.tasks import FoldNumber, OnFolds
 
 VECTORS = "vectors.parquet"  # in an encode job's folder
+REMEMBERED_FOLDS = 10  # those whose rows and labels stay in memory
 ROW_LISTS = ("train", "validation", "test", "columns")
 FOLD_SCHEMA = pa.schema(
     [("repeat", pa.int32()), ("fold", pa.int32()), ("declined", pa.string()), ("hidden_share", pa.float64())]
@@ -54,9 +55,12 @@ class StoredData:
 
     def ids(self, rows: np.ndarray) -> list[str]:
         """These rows' ids if every row has one of its own, and otherwise their numbers from 0."""
+        return [*map(str, rows if self._keys is None else self._keys[rows])]
+
+    @cached_property
+    def _keys(self) -> np.ndarray | None:
         own = self.column("id")
-        is_key = own is not None and len(set(own) - {"", None}) == len(own)
-        return [*map(str, own[rows] if own is not None and is_key else rows)]
+        return own if own is not None and len(set(own) - {"", None}) == len(own) else None
 
     @cached_property
     def _rows(self) -> pa.Table:
@@ -105,6 +109,7 @@ class Folds:
         """From the data set's `seed`. All methods get the same on a fold, so comparisons are paired."""
         return derive_seed(seed, "fit", *fold) if self.split else derive_seed(seed, "model")
 
+    @lru_cache(REMEMBERED_FOLDS)  # noqa: B019
     def rows(self, fold: FoldNumber) -> FoldRows:
         """Raises Declined if the variant cannot be had in this fold."""
         if self._table is None:
@@ -117,6 +122,7 @@ class Folds:
         lists = {name: table[name][index].values.to_numpy() for name in ROW_LISTS}
         return FoldRows(**lists, hidden_share=table["hidden_share"][index].as_py())
 
+    @lru_cache(REMEMBERED_FOLDS)  # noqa: B019
     def labels(self, fold: FoldNumber) -> Labels:
         """Those of the training rows, then those of the validation rows."""
         if not self.split:
