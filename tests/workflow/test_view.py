@@ -46,10 +46,10 @@ def test_a_piped_run_prints_a_few_lines_and_each_error_once(tmp_path):
 def test_the_tally_follows_fits_and_their_loops(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Workspace(tmp_path).study(methods=[{"name": "mine", "method": "prior"}], decision={"rule": "own"})
-    tally = Tally(make_plan(read_study([Path("study.yaml")]), Path("study.yaml")))
+    tally = Tally(make_plan(read_study([Path("study.yaml")]), Path("study.yaml")), {})
     assert tally.status(0) == "preprocess: 0 of 2 fits done"
 
-    job = tally.start(next(name for name in tally.jobs if name.startswith("train")), 0)
+    [job] = tally.start(next(name for name in tally.jobs if name.startswith("train")), 0)
     job.folder.mkdir(parents=True)
     (job.folder / "run-r0f0.parquet").touch()
     progress.start_fit(job.folder)

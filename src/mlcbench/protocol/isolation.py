@@ -25,6 +25,7 @@ RAISED_AGAIN = (Declined, InputError, FloatingPointError, MemoryError)
 
 _wanted: list[str] = []
 _checks: list[Callable[[], None]] = []
+_is_child = False
 
 
 class FitStopped(Exception):
@@ -44,6 +45,24 @@ def isolated(work: Callable[[], T], time_limit: float | None = None) -> T:
     """The result of `work`, which must be picklable, from a process of its own."""
     with closing(isolated_each([work], time_limit)) as results:
         return next(results)
+
+
+def is_isolated() -> bool:
+    """Whether this process was forked here, so that its parent will outlive a crash."""
+    return _is_child
+
+
+def in_this_process(steps: Iterable[Callable[[], T]]) -> Generator[T, None, None]:
+    """As `isolated_each`, for a process that `is_isolated` already."""
+    for step in steps:
+        try:
+            result = step()
+        except Exception as error:
+            raise _portable(error) from None
+        finally:
+            for callback in _checks:
+                callback()
+        yield result
 
 
 def isolated_each(
@@ -89,7 +108,8 @@ def isolated_each(
 
 
 def _serve(steps: list[Callable[[], T]], sender: Connection) -> NoReturn:
-    status, inherited = 1, set(sys.modules)
+    global _is_child
+    status, inherited, _is_child = 1, set(sys.modules), True
     # A pool's workers would otherwise hold the pipe open, and hide this process's death.
     os.register_at_fork(after_in_child=sender.close)
     try:

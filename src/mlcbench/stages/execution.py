@@ -5,10 +5,11 @@ import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from mlcbench.cache.fingerprints import Fingerprints
+from mlcbench.cache.fingerprints import Fingerprints, Used, files_in
 from mlcbench.cache.journal import CHANGED, JOURNAL, Account, Journal
 from mlcbench.cache.receipts import (
     RECEIPT,
@@ -34,43 +35,95 @@ TABLES = ("registry.py", "evaluate/registry.py", "data/readers/registry.py")
 CERTAIN = ("module", "code", "file", "declared")
 
 
-def execute(order: Order, orders: Orders) -> None:
-    """Do what is left of the order's task."""
-    task, folder = order.task, order.folder
-    lock(folder, wait=True)  # a job of a killed run may still be finishing
-    fingerprints = Fingerprints(orders.search_path, orders.environment)
-    lists = DependencyLists(orders.work / "used", fingerprints)
-    inputs = input_digests(_receipt_of(need) for need in order.needs)
-    receipt, journal = read_receipt(folder), Journal(folder / JOURNAL)
-    if receipt and not order.afresh and lists.still_holds(folder, receipt, inputs):
-        return  # the jobs before it were redone, to the same effect
-    if isinstance(task, tasks.Figures):
-        _refuse_mixed_results(task.publication.jobs, lists)
-    _check_declared(task, fingerprints)
+class Worker:
+    """Does the orders of one process. Each also depends on the code that those before it have loaded."""
 
-    if isinstance(task, tasks.Download):  # raw files are the same whichever code fetched them
-        for name in damaged(folder, receipt.outputs) if receipt else ():
-            (folder / name).unlink(missing_ok=True)
-        outcome = _run(task, folder)
-        _check_declared(task, fingerprints)
-    else:
-        earlier = lists.account(receipt) if receipt else journal.account()
-        can_resume = (
-            isinstance(task, tasks.Fit) and not order.afresh and earlier and not lists.changes(earlier.used)
+    def __init__(self, orders: Orders) -> None:
+        self.orders, self.fingerprints = orders, Fingerprints(orders.search_path, orders.environment)
+        self._recorder: Recorder | None = None
+        self._loaded: Used = {}
+        self._modules = 0  # how many were loaded when the recorder last looked
+
+    def execute(self, order: Order) -> None:
+        """Do what is left of the order's task."""
+        task, began = order.task, _cpu_seconds()
+        lock(order.folder, wait=True)  # a job of a killed run may still be finishing
+        folder, lists = order.folder, DependencyLists(self.orders.work / "used", self.fingerprints)
+        inputs = input_digests(_receipt_of(need) for need in order.needs)
+        receipt, journal = read_receipt(folder), Journal(folder / JOURNAL)
+        if receipt and not order.afresh and lists.still_holds(folder, receipt, inputs):
+            return  # the jobs before it were redone, to the same effect
+        if isinstance(task, tasks.Figures):
+            _refuse_mixed_results(task.publication.jobs, lists)
+
+        if isinstance(task, tasks.Download):  # raw files are the same whichever code fetched them
+            for name in damaged(folder, receipt.outputs) if receipt else ():
+                (folder / name).unlink(missing_ok=True)
+            outcome, account = _run(task, folder), journal.account()
+            _check_declared(task, self.fingerprints)
+        else:
+            earlier = lists.account(receipt) if receipt else journal.account()
+            may_resume = isinstance(task, tasks.Fit) and not order.afresh
+            can_resume = may_resume and earlier and not lists.changes(earlier.used)
+            kept = _clear(folder, earlier if can_resume else None, inputs)
+            unsteady = [key for key, found in earlier.used.items() if found == CHANGED] if earlier else []
+            journal.append(**kept._asdict())
+            outcome, account = self._recorded(task, folder, journal, unsteady)
+
+        files = (
+            name for path in files_in(str(folder)) if "/." not in (name := path.removeprefix(str(folder)))
         )
-        kept = _clear(folder, earlier if can_resume else None, inputs)
-        journal.append(**kept._asdict())
-        unsteady = [key for key, found in earlier.used.items() if found == CHANGED] if earlier else []
-        recorder = _start_recording(task, orders, journal, fingerprints, unsteady)
-        outcome = _run(task, folder)
-        recorder.settle()
+        names = sorted({name[1:] for name in files} - {RECEIPT})
+        names += [os.path.relpath(path, folder) for path in outcome.published]
+        used, outputs = lists.store(account.used), described(folder, names)
+        Receipt(outcome.failed, used, inputs, outputs, _cpu_seconds() - began).write(folder)
+        journal.path.unlink(missing_ok=True)
 
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    names = [name for path in files if "/." not in f"/{(name := str(path.relative_to(folder)))}"]
-    names = [*sorted(set(names) - {RECEIPT}), *(os.path.relpath(path, folder) for path in outcome.published)]
-    used = lists.store(journal.account().used)
-    Receipt(outcome.failed, used, inputs, described(folder, names), sum(os.times()[:4])).write(folder)
-    journal.path.unlink(missing_ok=True)
+    def _recorded(
+        self, task: tasks.Task, folder: Path, journal: Journal, unsteady: list[str]
+    ) -> tuple[Outcome, Account]:
+        journal.append(used=self._loaded)
+        recorder = self._recorder = self._recorder or self._start_recording(task, journal, unsteady)
+        recorder.journal, recorder.state.quiet = journal, False
+        try:
+            for file in task.files:
+                recorder.watch("declared", file.path)
+            _check_declared(task, self.fingerprints)  # after `watch`, which answers for any later change
+            for path in task.named if isinstance(task, tasks.Fit) else ():
+                recorder.watch("named", path)
+            outcome = _run(task, folder)
+        finally:
+            recorder.settle()
+            recorder.state.quiet, account = True, journal.account()
+            for dependency in (
+                [key for key in recorder.seen if key.startswith("declared:")] if task.files else ()
+            ):
+                recorder.seen.remove(dependency)
+                recorder.watched.pop(dependency, None)
+            self._loaded = {
+                key: found for key, found in account.used.items() if key in recorder.seen or key == "python:"
+            }
+        return outcome, account
+
+    def _start_recording(self, task: tasks.Task, journal: Journal, unsteady: list[str]) -> Recorder:
+        own_packages, work = task.recipe.own_packages if isinstance(task, tasks.Fit) else (), self.orders.work
+        ignored = [work, work.with_name("logs"), work.parents[1] / "_data"]
+        untracked = () if isinstance(task, tasks.Figures) else TABLES
+        recorder = Recorder(journal, self.fingerprints, own_packages, ignored, untracked, unsteady)
+        recorder.start()
+        between_steps(partial(self._settle, recorder))
+        if own_packages:
+            add_user_code(self.orders.study_folder)
+        else:
+            start_arrow_without_pandas()
+        return recorder
+
+    def _settle(self, recorder: Recorder) -> None:
+        """Going through every module takes as long as a small fit, so it waits for a reason."""
+        has_news = recorder.own_packages or recorder.watched or len(sys.modules) != self._modules
+        if has_news and not recorder.state.quiet:
+            self._modules = len(sys.modules)
+            recorder.settle()
 
 
 def _run(task: tasks.Task, folder: Path) -> Outcome:
@@ -80,6 +133,10 @@ def _run(task: tasks.Task, folder: Path) -> Outcome:
         anchored: dict[str, Any] = {name: Folder(os.path.abspath(path)) for name, path in earlier.items()}
         task, folder = replace(task, **anchored), folder.absolute()
     return import_target(f"mlcbench.stages.{task.step}:run")(task, folder) or Outcome()
+
+
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])
 
 
 def _receipt_of(folder: str) -> Receipt:
@@ -122,28 +179,8 @@ def _clear(folder: Path, earlier: Account | None, inputs: dict[str, str]) -> Acc
     return kept
 
 
-def _start_recording(
-    task: tasks.Task, orders: Orders, journal: Journal, fingerprints: Fingerprints, unsteady: list[str]
-) -> Recorder:
-    own_packages = task.recipe.own_packages if isinstance(task, tasks.Fit) else ()
-    ignored = [orders.work, orders.work.with_name("logs"), orders.work.parents[1] / "_data"]
-    untracked = () if isinstance(task, tasks.Figures) else TABLES
-    recorder = Recorder(journal, fingerprints, own_packages, ignored, untracked, unsteady)
-    recorder.start()
-    between_steps(recorder.settle)
-    for file in task.files:
-        recorder.watch("declared", file.path)
-    _check_declared(task, fingerprints)
-    for path in task.named if isinstance(task, tasks.Fit) else ():
-        recorder.watch("named", path)
-    if own_packages:
-        add_user_code(orders.study_folder)
-    else:
-        _start_arrow_without_pandas()
-    return recorder
-
-
-def _start_arrow_without_pandas() -> None:
+@cache
+def start_arrow_without_pandas() -> None:
     """Wherever pandas is installed, pyarrow imports it on first use: 0.2 s, or half of a small job."""
 
     class NoPandas:

@@ -1,5 +1,6 @@
 """Runs a job's fits in child processes, so that an error, a hang or a kill costs only that fit."""
 
+import os
 import resource
 import sys
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from mlcbench import progress
 from mlcbench.cache.journal import JOURNAL, Journal
 from mlcbench.cache.receipts import described, fold_of
 from mlcbench.errors import Declined, InputError
-from mlcbench.protocol.isolation import FitStopped, isolated_each
+from mlcbench.protocol.isolation import FitStopped, in_this_process, is_isolated, isolated_each
 from mlcbench.stages.runs import Run, read_run
 from mlcbench.study.tasks import Fit, FoldNumber, Outcome
 
@@ -22,6 +23,7 @@ def supervise(fit: Callable[[FoldNumber], Run], task: Fit, folder: Path) -> Outc
     """Fit and record each fold that has no settled record yet.
 
     Our own methods keep nothing between fits, and share a process. A user's code gets a new one each time.
+    The fits of a batch share the one that they are in: see `stages/__main__.py`.
     """
     done = [
         fold for fold in task.folds if fold.file(folder, "run").exists() and read_run(folder, fold).is_settled
@@ -30,7 +32,9 @@ def supervise(fit: Callable[[FoldNumber], Run], task: Fit, folder: Path) -> Outc
     while waiting:
         together = waiting[:1] if task.recipe.own_packages else [*waiting]
         steps = [partial(_measured, fit, fold, folder) for fold in together]
-        with closing(isolated_each(steps, task.time_limit)) as runs:
+        with closing(
+            in_this_process(steps) if is_isolated() else isolated_each(steps, task.time_limit)
+        ) as runs:
             for fold in together:
                 try:
                     run = next(runs)
@@ -67,5 +71,5 @@ def _without_result(fold: FoldNumber, error: Exception) -> Run:
 def _record(run: Run, fold: FoldNumber, folder: Path) -> None:
     print(f"repeat {run.repeat}, fold {run.fold}: {run.status} {run.reason}", flush=True)
     run.write(folder)
-    names = [path.name for path in folder.glob("[!.]*") if fold_of(path.name) == str(fold)]
+    names = [name for name in os.listdir(folder) if name[0] != "." and fold_of(name) == str(fold)]
     Journal(folder / JOURNAL).append(outputs=described(folder, names))

@@ -27,11 +27,12 @@ def run(task: Validate, folder: Path) -> Outcome:
 
 def validate(task: Validate, folds: Folds, folder: Path, fold: FoldNumber) -> Run:
     """Write the scores, whose ids are positions among the fold's training rows."""
-    trained = read_run(task.trained, fold)
-    if trained.status != "ok":
-        raise Declined("there is no fit to tune a threshold for")
-    candidates = task.search.candidates if task.search else [{}]
-    chosen = next(candidate for candidate in candidates if json.dumps(candidate) == trained.chosen)
+    chosen = {}
+    if task.trained:
+        if (trained := read_run(task.trained, fold)).status != "ok":
+            raise Declined("there is no fit to tune a threshold for")
+        candidates = task.search.candidates if task.search else [{}]
+        chosen = next(candidate for candidate in candidates if json.dumps(candidate) == trained.chosen)
     raw, seed, record = folds.raw(fold), folds.seed(task.seed, fold), new_run(fold)
     make = partial(build, task.recipe, seed, chosen)
     with timed(record, "fit"):

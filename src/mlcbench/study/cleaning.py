@@ -33,7 +33,11 @@ def clean(file: Path, dry_run: bool = False) -> list[Path]:
         shutil.rmtree(folder)
     gone = {folder.name for folder in unused}
     lists = {receipt.used for receipt in map(read_receipt, folders) if receipt}
-    for path in (*results.glob("logs/*/*.log"), *results.glob("work/done/*/*")):
+    tokens = [*results.glob("work/done/*/*")]
+    batches = {path: Path(path.read_text()).name for path in tokens}  # that did each job
+    kept = {batch for path, batch in batches.items() if path.name.partition("~")[0] not in gone}
+    gone |= set(batches.values()) - kept
+    for path in (*results.glob("logs/*/*.log"), *tokens):
         if path.name.removesuffix(".log").partition("~")[0] in gone:
             path.unlink()
     for path in results.glob("work/used/*"):

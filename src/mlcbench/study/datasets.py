@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from mlcbench.preprocess.splits import Split as SplitKeys
 
 LARGE = Request(mem_mb=8000)
+BYTES_PER_CELL = 20  # about what a file holds for each row and label
+SMALL_MAGNITUDE = 5
 CATALOGUE_OPTIONS = ("follow_hierarchy",)  # they change no row or label, so a catalogue's set takes them too
 
 
@@ -37,7 +39,7 @@ class PlannedData:
     folds: list[FoldNumber]
     seed: int
     group_copies: bool
-    magnitude: int  # the digits, at most 9, of its rows x labels, or of its bytes where those are not known
+    magnitude: int  # the digits, at most 9, of its rows x labels, which may be a guess from its bytes
 
 
 def plan_dataset(
@@ -97,10 +99,11 @@ def plan_dataset(
     has_text = kind in ("text", "mixed") or bool(getattr(source.options, "text", None))
     has_views = kind == "views" or "views" in options
     folds = fold_numbers(facts.split)[: study.only.folds]
-    size = (about.shape.rows or 0) * (about.shape.labels or 0) or sum(
-        os.path.getsize(file.path) for file in files
-    )
+    cells = (about.shape.rows or 0) * (about.shape.labels or 0)
+    size = cells or sum(os.path.getsize(file.path) for file in files) // BYTES_PER_CELL
     magnitude = min(len(str(size)), 9)
+    if size > 0 and magnitude <= SMALL_MAGNITUDE and not has_images:
+        jobs.small_data.add(data)
     return facts, PlannedData(
         entry.name, has_text, has_views, has_images, data, splits, folds, seed, group_copies, magnitude
     )

@@ -40,18 +40,29 @@ class Job:
     """
 
     task: Task
+    folder: Folder
     name: str
     needs: list[Folder]
     request: Request
     receipt: Receipt | None
 
+    @property
+    def key(self) -> str:
+        """`<stage>/<name>`."""
+        return f"{self.task.stage}/{self.name}"
+
 
 class Jobs(dict[Folder, Job]):
-    """The jobs of one study by their folders, each after those that it needs."""
+    """The jobs of one study by their folders, each after those that it needs.
+
+    small_data: the read jobs of the data sets whose tasks are quick enough to be done in batches.
+    """
 
     def __init__(self, work: Path, fingerprints: Fingerprints) -> None:
         self.work, self.fingerprints = work, fingerprints
         self.lists = DependencyLists(work / "used", fingerprints)
+        self.small_data: set[Folder] = set()
+        self._identities: dict[int, tuple[object, str, list[Folder]]] = {}
         self._times_made: dict[str, int] = {}
         for token in work.glob("done/*/*"):
             name, _, number = token.name.partition("~")
@@ -60,16 +71,24 @@ class Jobs(dict[Folder, Job]):
 
     def add(self, task: Task, label: Iterable[str], request: Request = Request()) -> Folder:
         """Plan a task, unless an equal one is planned, and give its folder. `label` begins that name."""
-        found: dict[Folder, None] = {}
-        key = digest(repr(_identity(task, found)))[:16]
+        parts = [self._identified(getattr(task, field.name)) for field in fields(task) if field.compare]
+        found = dict.fromkeys(folder for _, folders in parts for folder in folders)
+        key = digest(" ".join([task.step, *(identity for identity, _ in parts)]))[:16]
         words = (re.sub(r"[^\w=+.-]+", "_", part, flags=re.ASCII)[:40] for part in label if part)
         name = f"{'.'.join(words).lstrip('.-')}.{key}"
         folder = Folder(f"{DOWNLOADS if task.stage == 'download' else self.work / task.stage}/{name}")
         if folder not in self:
             receipt = self._valid_receipt(Path(folder), found)
             number = self._times_made.get(name, 0) + (receipt is None)
-            self[folder] = Job(task, f"{name}~{number}" if number > 1 else name, [*found], request, receipt)
+            name = f"{name}~{number}" if number > 1 else name
+            self[folder] = Job(task, folder, name, [*found], request, receipt)
         return folder
+
+    def batch_of(self, job: Job) -> str:
+        """The batch that last did this job, which its file under `work/done` names; "" if it ran alone."""
+        with suppress(OSError, ValueError), open(f"{self.work}/done/{job.key}") as token:
+            return token.read()
+        return ""
 
     def behind(self, last: Folder) -> list[Folder]:
         """The jobs that this one waits for. The others, such as the split of an unused variant, never run."""
@@ -84,6 +103,13 @@ class Jobs(dict[Folder, Job]):
         if content is None:
             raise InputError(f"{path}: {'it cannot be read' if os.path.exists(path) else 'no such file'}")
         return Declared(str(path), content)
+
+    def _identified(self, value: object) -> tuple[str, list[Folder]]:
+        """A hash of a task's field, and the folders in it. Hundreds of tasks share most of their values."""
+        if id(value) not in self._identities:
+            found: dict[Folder, None] = {}
+            self._identities[id(value)] = value, digest(repr(_identity(value, found))), [*found]
+        return self._identities[id(value)][1:]
 
     def _valid_receipt(self, folder: Path, needs: Iterable[Folder]) -> Receipt | None:
         earlier = [self[need].receipt for need in needs]

@@ -1,6 +1,7 @@
 """One run of Snakemake on a study: what the Snakefile asks for before, during and after it."""
 
 import atexit
+import gc
 import json
 import logging
 import os
@@ -17,6 +18,7 @@ from mlcbench import progress
 from mlcbench.cache.receipts import read_receipt
 from mlcbench.errors import InputError, at
 from mlcbench.paths import atomic, lock
+from mlcbench.study.batches import batches
 from mlcbench.study.fork_server import fork_server
 from mlcbench.study.jobs import Job, Request
 from mlcbench.study.plan import Plan, make_plan
@@ -33,10 +35,14 @@ NO_REPORT = "The other jobs have finished. The report waits for the next run."
 
 @dataclass(frozen=True)
 class Schedule:
-    """What Snakemake must know of a plan. Jobs go by `<stage>/<name>`; `results` is where the report goes."""
+    """What Snakemake must know of a plan. Jobs go by `<stage>/<name>`; `results` is where the report goes.
+
+    batches: the tasks of each job that does more, or other, than the one of its own name.
+    """
 
     needs: dict[str, list[str]]
     requests: dict[str, Request]
+    batches: dict[str, list[str]]
     figures: str
     results: str
 
@@ -47,6 +53,7 @@ class Launch:
     def __init__(self, workflow: Any, config: Mapping[str, object]) -> None:
         self.workflow, is_module = workflow, not workflow.modifier.is_main_snakefile()
         self.is_module = is_module
+        gc.freeze()  # or each collection, and the exit, goes through all that Snakemake has imported
         self.started, self.services = False, ExitStack()
         self.view = View.installed()
         if self.view and workflow.output_settings.dryrun:
@@ -64,7 +71,8 @@ class Launch:
             self.plan = make_plan(study, self.file, command)
         except InputError as error:
             _stop(f"error: {error}")
-        self.schedule = _schedule_of(self.plan)
+        resources = workflow.resource_settings
+        self.schedule = _schedule_of(self.plan, None if resources.nodes else resources.cores or 1)
         atexit.register(self._end, Path.cwd())
         logging.getLogger(LOGGER).addFilter(_is_news)
 
@@ -89,12 +97,14 @@ class Launch:
             return
         jobs = self.plan.jobs
         by_job = {
-            _key(job): pickle.dumps(Order(job.task, Path(folder), job.needs, self._is_forced(job)))
+            job.key: pickle.dumps(Order(job.task, Path(folder), job.needs, self._is_forced(job)))
             for folder, job in jobs.items()
         }
         search_path, environment = jobs.fingerprints.search_path, dict(jobs.fingerprints.environment)
         study_folder = str(self.file.absolute().parent)
-        orders = Orders(by_job, self.work, study_folder, search_path, environment, bool(self.view))
+        orders = Orders(
+            by_job, self.schedule.batches, self.work, study_folder, search_path, environment, bool(self.view)
+        )
         try:
             if not lock(self.work, wait=False):
                 _stop(f"error: the study {self.study} is already running in this folder")
@@ -112,7 +122,7 @@ class Launch:
             with suppress(OSError):  # jobs can do without it
                 self.services.enter_context(fork_server())
         if self.view:
-            self.services.enter_context(self.view.showing(Tally(self.plan)))
+            self.services.enter_context(self.view.showing(Tally(self.plan, self.schedule.batches)))
 
     def _end(self, working_folder: Path) -> None:
         """Say how it went. Failed fits are results, so there is a report; but the exit status shows them."""
@@ -155,18 +165,20 @@ def _study_of_module(workflow: Any, config: Mapping[str, object]) -> tuple[Study
         return validated(Study, as_if_read(config)), file
 
 
-def _schedule_of(plan: Plan) -> Schedule:
-    jobs = plan.jobs
+def _schedule_of(plan: Plan, cores: int | None) -> Schedule:
+    jobs, planned = plan.jobs, batches(plan.jobs, plan.publication.jobs, cores)
+    doer = {folder: name for name, batch in planned.items() for folder in batch}
+    keys = {name: [jobs[folder].key for folder in batch] for name, batch in planned.items()}
     return Schedule(
-        needs={_key(job): [_key(jobs[need]) for need in job.needs] for job in jobs.values()},
-        requests={_key(job): job.request for job in jobs.values()},
-        figures=_key(jobs[plan.figures]),
+        needs={
+            name: sorted({doer[need] for folder in batch for need in jobs[folder].needs} - {name})
+            for name, batch in planned.items()
+        },
+        requests={name: jobs[batch[0]].request for name, batch in planned.items()},
+        batches={name: batch for name, batch in keys.items() if batch != [name]},
+        figures=jobs[plan.figures].key,
         results=str(plan.publication.folder),
     )
-
-
-def _key(job: Job) -> str:
-    return f"{job.task.stage}/{job.name}"
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -1,7 +1,9 @@
 """How far a run has come, and how long the rest may take."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from mlcbench import progress
@@ -17,13 +19,16 @@ class Tracked:
 
     title: what it works on, in the study's own names.
     kind: jobs of one kind are expected to take equally long for a unit.
+    token: the file that appears as it ends, when the `next` of its batch begins.
     """
 
     task: tasks.Task
     folder: Path
     title: str
     kind: object
-    log: str = ""
+    log: Path
+    token: Path
+    next: "Tracked | None" = None
     started: float | None = None
     ended: float | None = None
     finished: int = 0  # units
@@ -39,6 +44,11 @@ class Tracked:
     def is_running(self) -> bool:
         """On a cluster, a job that waits in the queue counts too."""
         return self.started is not None and self.ended is None
+
+    def end(self, now: float) -> None:
+        """Count all its units as done."""
+        self.started = now if self.started is None else self.started
+        self.ended, self.finished = self.ended or now, self.units
 
     def look(self) -> None:
         """Read from its folder how far its fits are. Until its first fit begins, that holds older work."""
@@ -58,26 +68,43 @@ class Tracked:
 
 
 class Tally:
-    """The jobs that a plan has to run, by `<stage>/<name>`. All times are in seconds, on one clock."""
+    """The jobs that a plan has to run, by `<stage>/<name>`. All times are in seconds, on one clock.
 
-    def __init__(self, plan: Plan) -> None:
-        titles = _titles(plan)
+    `batches` are the Snakemake jobs that do several of them, one after the other.
+    """
+
+    def __init__(self, plan: Plan, batches: Mapping[str, list[str]]) -> None:
+        titles, self.batches, work = _titles(plan), batches, plan.jobs.work
         self.jobs: dict[str, Tracked] = {}
         self.unplanned: dict[str, Tracked] = {}  # those that Snakemake may run all the same
         for folder in (*plan.publication.jobs, plan.figures):
             job = plan.jobs[tasks.Folder(folder)]
             task = job.task
             kind = task.step, repr(task.recipe) if isinstance(task, tasks.Fit) else "", _data_of(task)
-            tracked = Tracked(task, Path(folder), titles.get(folder, ""), kind)
-            (self.unplanned if job.receipt else self.jobs)[f"{task.stage}/{job.name}"] = tracked
+            files = work.with_name("logs") / f"{job.key}.log", work / "done" / job.key
+            tracked = Tracked(task, Path(folder), titles.get(folder, ""), kind, *files)
+            (self.unplanned if job.receipt else self.jobs)[job.key] = tracked
 
-    def start(self, name: str, now: float) -> Tracked | None:
-        """Snakemake has started a job."""
-        if name in self.unplanned:
-            self.jobs = self.jobs | {name: self.unplanned.pop(name)}
-        if job := self.jobs.get(name):
+    def start(self, name: str, now: float) -> list[Tracked]:
+        """Snakemake has started its job of this name. Gives ours that it is to do."""
+        names = self.batches.get(name, [name])
+        if unplanned := {key: self.unplanned.pop(key) for key in names if key in self.unplanned}:
+            self.jobs = self.jobs | unplanned
+        batch = [self.jobs[key] for key in names if key in self.jobs]
+        for job, following in pairwise(batch):
+            job.next = following
+        for job in batch[:1]:
             job.started = now
-        return job
+        return batch
+
+    def look(self, now: float) -> None:
+        """Read from the disk how far the running jobs are."""
+        for job in self.running:
+            while job.next and job.token.exists():
+                job.end(now)
+                job = job.next
+                job.started = now
+            job.look()
 
     @property
     def running(self) -> list[Tracked]:
@@ -139,9 +166,12 @@ def _titles(plan: Plan) -> dict[str, str]:
     for cell in reversed(figures.cells):
         title = f"{cell.method} on {cell.dataset}" + (cell.variant and f", {cell.variant}")
         titles |= dict.fromkeys((*cell.trained, cell.evaluated), title)
+        evaluation = plan.jobs[cell.evaluated].task
+        assert isinstance(evaluation, tasks.Evaluate)
+        titles |= dict.fromkeys(evaluation.validated, title)
     titles |= {model.fitted: f"{model.method} on {model.dataset}" for model in figures.models}
     for folder, job in plan.jobs.items():
-        if isinstance(task := job.task, tasks.Validate):
+        if isinstance(task := job.task, tasks.Validate) and task.trained:
             titles[folder] = titles.get(task.trained, "")
         elif isinstance(task, tasks.Download):
             titles[folder] = task.entry.name

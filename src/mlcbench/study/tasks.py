@@ -207,11 +207,12 @@ class Validate(Fit):
     """Score held-out training rows, with the parameters that `trained` chose, to tune a decision rule.
 
     It makes so many `fits`. If it is `optional`, an error in them leaves the method to its own rule.
+    Without a search it needs no `trained`, and can then run beside that job.
     """
 
     step = "validate"
 
-    trained: Folder
+    trained: Folder | None
     fits: int
     optional: bool
 
@@ -328,11 +329,13 @@ class Order:
 class Orders:
     """A run's orders, pickled one by one so that a job opens only its own, by `<stage>/<name>`.
 
+    batches: the Snakemake jobs that do several of these, and which.
     search_path, environment: the planner's view of modules and variables; see `Fingerprints`.
     is_watched: whether the run's own view shows the jobs' errors.
     """
 
     by_job: dict[str, bytes]
+    batches: dict[str, list[str]]
     work: Path
     study_folder: str
     search_path: list[str]

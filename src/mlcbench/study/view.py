@@ -48,7 +48,7 @@ class View(logging.Filter):
         super().__init__()
         self.tally: Tally | None = None
         self.errors: set[str] = set()  # those that have been shown
-        self._by_number: dict[int, Tracked] = {}
+        self._by_number: dict[int, list[Tracked]] = {}
         self._is_stopping = False
         self._live: Live | None = None
 
@@ -66,15 +66,17 @@ class View(logging.Filter):
         event, facts = str(getattr(record, "event", "")), vars(record)
         if event == "job_info" and facts["output"]:
             name = "/".join(Path(facts["output"][0]).parts[-2:])
-            if job := self.tally.start(name, time.monotonic()):
-                self._by_number[facts["jobid"]], job.log = job, facts["log"][0]
+            self._by_number[facts["jobid"]] = self.tally.start(name, time.monotonic())
         elif event in ("job_finished", "job_error"):
-            if job := self._by_number.get(facts.get("job_id", facts.get("jobid", -1))):
-                if event == "job_error":
+            for job in self._by_number.get(facts.get("job_id", facts.get("jobid", -1)), []):
+                if (error := job.folder / ".error").exists():
+                    self._error(error.read_text())
+                elif event == "job_error" and not job.token.exists():
                     self._failed(job, facts["rule_msg"], facts["log"])
+                    event = ""  # the rest of its batch never began
                 elif isinstance(job.task, Fit) and (receipt := read_receipt(job.folder)) and receipt.failed:
                     self._say(f"A fit of {job.title} failed; see {job.log}")
-                job.ended, job.finished = time.monotonic(), job.units
+                job.end(time.monotonic())
         elif str(record.msg).startswith(STOPPING):
             self._is_stopping = True
             self._say(f"{record.getMessage()} The same command goes on from the fits that finished.")
@@ -110,21 +112,17 @@ class View(logging.Filter):
     def _watch(self, tally: Tally, ended: threading.Event) -> None:
         began, pause = time.monotonic(), REFRESH_SECONDS if self._live else FIRST_LINE_SECONDS
         while not ended.wait(pause):
-            now, running = time.monotonic(), tally.running
-            for job in running:
-                job.look()
+            tally.look(now := time.monotonic())
             if self._live:
                 self._live.update(_picture(tally, now, now - began), refresh=True)
             else:
-                self._say("; ".join([tally.status(now), *(job.describe() for job in running[:1])]))
+                self._say("; ".join([tally.status(now), *(job.describe() for job in tally.running[:1])]))
                 pause = min(2 * pause, LONGEST_SILENCE)
 
     def _failed(self, job: Tracked, reason: str | None, logs: list[str]) -> None:
-        try:
-            self._error((job.folder / ".error").read_text())
-        except OSError:  # Ctrl-C may have ended it, of which Snakemake hears a moment later
-            message = f"error: {job.describe()}: {reason or 'it did not finish'} (see {', '.join(logs)})"
-            threading.Timer(GRACE_SECONDS, self._error, [message]).start()
+        message = f"error: {job.describe()}: {reason or 'it did not finish'} (see {', '.join(logs)})"
+        # Ctrl-C may have ended it, of which Snakemake hears a moment later.
+        threading.Timer(GRACE_SECONDS, self._error, [message]).start()
 
     def _error(self, message: str) -> None:
         if message not in self.errors and not self._is_stopping:
