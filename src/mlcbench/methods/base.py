@@ -84,6 +84,7 @@ class Method(Estimator, Generic[F]):
     text_as: ClassVar[TextForm] = "tfidf"  # the form in which it sees text
     masks_unknown: ClassVar[bool] = False  # otherwise unknown labels are taken as negative
     heavy: ClassVar[bool] = False  # each fold is worth a job of its own
+    heavy_on_large_data: ClassVar[bool] = False  # so it is, but only on large data
     cut: ClassVar[float] = 0.5  # the score from which `decide` gives a label
     gives_probabilities: ClassVar[bool] = False  # then it has `predict_proba`
     finds_best_labels: ClassVar[bool] = False  # it has its own `best_labels`, and `decide_best` is its rule

@@ -101,6 +101,7 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
         source=method.source,
         masks_unknown=method.masks_unknown,
         heavy=method.heavy,
+        heavy_on_large_data=method.heavy_on_large_data,
     )
 
 

@@ -71,6 +71,7 @@ class Description:
     source: str
     masks_unknown: bool
     heavy: bool
+    heavy_on_large_data: bool
 
 
 def with_paths(value: Any, paths: Mapping[str, str]) -> Any:

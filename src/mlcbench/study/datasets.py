@@ -41,6 +41,11 @@ class PlannedData:
     group_copies: bool
     magnitude: int  # the digits, at most 9, of its rows x labels, which may be a guess from its bytes
 
+    @property
+    def is_large(self) -> bool:
+        """Whether its fits are worth spreading over the cores."""
+        return self.magnitude > SMALL_MAGNITUDE
+
 
 def plan_dataset(
     entry: DatasetEntry, study: Study, study_folder: Path, jobs: Jobs

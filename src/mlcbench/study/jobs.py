@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
+from math import inf
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,7 +13,7 @@ from pydantic import BaseModel
 from mlcbench.cache.fingerprints import Fingerprints, digest
 from mlcbench.cache.receipts import DependencyLists, Receipt, input_digests, read_receipt
 from mlcbench.errors import InputError
-from mlcbench.study.tasks import Declared, Folder, Task
+from mlcbench.study.tasks import Declared, Fit, Folder, Task
 
 DOWNLOADS = "results/_data"
 
@@ -82,6 +83,8 @@ class Jobs(dict[Folder, Job]):
             number = self._times_made.get(name, 0) + (receipt is None)
             name = f"{name}~{number}" if number > 1 else name
             self[folder] = Job(task, folder, name, [*found], request, receipt)
+        elif _time_limit(task) > _time_limit(self[folder].task):  # a shared fit gets the longest
+            self[folder] = replace(self[folder], task=task, request=request)
         return folder
 
     def batch_of(self, job: Job) -> str:
@@ -116,6 +119,10 @@ class Jobs(dict[Folder, Job]):
         receipt = read_receipt(folder) if all(earlier) else None
         holds = receipt and self.lists.still_holds(folder, receipt, input_digests(filter(None, earlier)))
         return receipt if holds else None
+
+
+def _time_limit(task: Task) -> float:
+    return task.time_limit if isinstance(task, Fit) and task.time_limit else inf
 
 
 def _identity(value: object, folders: dict[Folder, None]) -> object:

@@ -83,7 +83,7 @@ class MethodPlanner:
         transformed, resampled = self._plan_shared_steps(data, variant)
         earlier = {"preparation": self.description.preparation, "resample": self.description.resample}
         trained, validated = [], []
-        for folds in [[fold] for fold in data.folds] if self.description.heavy else [data.folds]:
+        for folds in [[fold] for fold in data.folds] if self._is_heavy(data) else [data.folds]:
             numbered = [*label, str(folds[0]) if len(folds) < len(data.folds) else ""]
             fit = self._fit(
                 tasks.Train, data, split, folds, transformed=transformed, resampled=resampled, **earlier
@@ -104,6 +104,9 @@ class MethodPlanner:
 
     def _retrieves(self, data: PlannedData) -> bool:
         return data.has_views or self.description.takes == ("views",)
+
+    def _is_heavy(self, data: PlannedData) -> bool:
+        return self.description.heavy or (self.description.heavy_on_large_data and data.is_large)
 
     def _search(self, data: PlannedData) -> Search:
         tuning = self.study.search or Tuning()
@@ -126,7 +129,7 @@ class MethodPlanner:
             data,
             fit.split,
             fit.folds,
-            trained=trained,
+            trained=None if data.is_large and fit.split and not fit.search else trained,
             fits=self.decision.validation_fits,
             optional=self.decision.rule == "held_out",
         )
@@ -160,9 +163,10 @@ class MethodPlanner:
         )
 
     def _add(self, data: PlannedData, fit: tasks.Fit, label: list[str]) -> Folder:
-        request = HEAVY if self.description.heavy else LIGHT
-        # Large data goes first, or its fits would run alone at the end.
-        request = replace(request, priority=request.priority + data.magnitude)
+        request = HEAVY if self._is_heavy(data) else LIGHT
+        # Long fits go first, or they would run alone at the end.
+        is_shorter = isinstance(fit, tasks.Validate) and not fit.trained and fit.fits == 1
+        request = replace(request, priority=request.priority + data.magnitude - is_shorter)
         if self.time_limit:
             minutes = math.ceil(self.time_limit * len(fit.folds) / 60)
             request = replace(request, runtime=minutes + SPARE_MINUTES)

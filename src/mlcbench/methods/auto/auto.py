@@ -55,6 +55,7 @@ class Auto(PresetMethod):
     text_as = "raw"
     masks_unknown = True
     gives_probabilities = True
+    heavy_on_large_data = True
     quick: ClassVar[dict[str, Any]] = {"trees": 20, "rounds": 8, "landmarks": 64}
 
     @property
