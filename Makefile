@@ -9,7 +9,7 @@ LOWEST ?= .venv-lowest
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: run test lint reproduce reference test-wheel test-lowest test-slurm benchmark
+.PHONY: run test lint reproduce reference test-wheel test-pretrained test-lowest test-slurm benchmark
 
 run: $(VENV)/.installed
 	@$(BIN)/mlcbench run $(STUDY) --cores $(CORES)
@@ -40,6 +40,9 @@ reference:
 
 test-wheel: $(VENV)/.installed-test
 	$(BIN)/python -m pytest -q -m wheel
+
+test-pretrained: $(VENV)/.installed-test
+	$(BIN)/python -m pytest -q -m pretrained
 
 # The tutorial, the readers and every method's fit, with the oldest dependencies that pyproject.toml allows.
 test-lowest:
