@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import mlcbench
+from mlcbench.data.loading import load_like
 from mlcbench.errors import InputError
 
 NAMES = ["calm", "fast", "loud", "sad"]
@@ -227,6 +228,11 @@ def test_one_class_a_row_is_not_split(songs, names):
     assert sorted(mlcbench.load(songs.cells(cells), labels="tags").label_names) == names
 
 
+def test_places_take_the_names_of_the_columns_that_repeat_them(songs):
+    rows = [[text, row, *row] for text, row in zip(songs.texts, songs.Y.tolist(), strict=True)]
+    songs.check(songs.csv(["text", "labels", *NAMES], rows), labels="labels")
+
+
 def test_a_rare_minus_one_among_flags_is_unknown(songs):
     songs.Y[5, 2] = -1
     songs.check(songs.cells(map(str, songs.Y.tolist())), None, labels="tags")
@@ -364,7 +370,9 @@ def test_a_row_for_each_label(songs, key):
     rows = [[number, *row[not key :]] for number, row in enumerate(long_rows(songs))]
     path = songs.csv(["", key, "text", "label"] if key else ["", "text", "label"], rows)
     songs.check(path, labels="label")
-    assert mlcbench.load(path, labels="label").ids == (key and [f"s{row}" for row in range(30)])
+    data = mlcbench.load(path, labels="label")
+    assert data.ids == (key and [f"s{row}" for row in range(30)])
+    assert songs.texts == load_like(path, data.layout).X
 
 
 @pytest.mark.parametrize("words", [("reject", "accept"), (0, 1), ("no", "yes")])

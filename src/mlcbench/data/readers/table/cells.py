@@ -88,6 +88,14 @@ class Column:
         if wrong.any():
             raise self.error(wrong[self.codes].argmax(), cause)
 
+    def holds_just(self, word: str) -> np.ndarray:
+        """Whether each cell is this word, but for spaces and dashes. Numbers and lists can only be empty."""
+        if not self.is_text:
+            return np.asarray(self.cells.is_null())
+        return np.asarray(
+            pc.equal(pc.utf8_trim(self.cells, _FILLERS), word.strip(_FILLERS)).fill_null(not word)
+        )
+
     def take(self, rows: np.ndarray) -> "Column":
         """These rows, which keep their places for messages."""
         place = self.place
@@ -174,19 +182,15 @@ class RawTable:
         return replace(self, columns=columns, parts=None if self.parts is None else self.parts[rows])
 
     def without(self, word_of: Callable[[Column], str]) -> "RawTable":
-        """Without the rows in which each cell holds just its column's word, but for spaces and dashes."""
-        rows = np.arange(len(self))
-        # A column of numbers rules out nearly every row, at no cost.
-        for column in sorted(self.columns.values(), key=lambda column: column.is_text):
-            if not (column.is_text or column.cells.null_count):
+        """Without the rows in which each cell holds just its column's word."""
+        if any(not (column.is_text or column.cells.null_count) for column in self.columns.values()):
+            return self
+        same = np.ones(len(self), bool)
+        for column in self.columns.values():
+            same &= column.holds_just(word_of(column))
+            if not same.any():
                 return self
-            word, cells = word_of(column), column.cells if len(rows) == len(self) else column.cells.take(rows)
-            if column.is_text:
-                same = pc.equal(pc.utf8_trim(cells, _FILLERS), word.strip(_FILLERS)).fill_null(not word)
-            rows = rows[np.asarray(same if column.is_text else cells.is_null())]
-            if not len(rows):
-                return self
-        return self.take(np.delete(np.arange(len(self)), rows))
+        return self.take(np.flatnonzero(~same))
 
 
 def strings(cells: pa.Array, joined_by: str = " ") -> pa.Array:

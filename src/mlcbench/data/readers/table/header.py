@@ -9,10 +9,8 @@ import pyarrow as pa
 
 from mlcbench.data.readers.layout import folded
 from mlcbench.data.readers.table.cells import Column, Dialect, RawTable
-from mlcbench.data.readers.table.numerals import matches
 from mlcbench.errors import InputError
 
-_BLANK = r"^[-–—\s\pZ]*$"  # nothing, or the dashes that people put for nothing
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 
 
@@ -95,7 +93,7 @@ def named_table(
         name = " ".join(header[number - 1].split()) if header else ""
         cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
         column = Column(name, cells, lambda row: f"{where}, {line_of(row)}")
-        if name or not (matches(column.words, _BLANK).all()):
+        if name or not column.holds_just("").all():
             column.name = name if name or (header and not columns) else f"column_{number}"
             columns[f"{column.name} ({number})" if column.name in columns else column.name] = column
     table = RawTable(str(where), columns, dialect)

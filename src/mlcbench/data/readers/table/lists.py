@@ -12,6 +12,7 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from mlcbench.data.readers.layout import folded
 from mlcbench.data.readers.table.cells import TEXT, Column, distinct, strings
@@ -67,9 +68,11 @@ class Items:
     def expanded(self, lists: pa.Array) -> "Items":
         """With each word replaced by its list of words. Empty ones go."""
         words, codes = distinct(lists.flatten())
-        lists = pa.LargeListArray.from_arrays(lists.offsets.cast(pa.int64()), codes).take(self.codes)
-        rows = np.repeat(self.rows, np.asarray(pc.list_value_length(lists)))
-        return replace(self, rows=rows, codes=np.asarray(lists.flatten()), words=words).without(r"^$")
+        # Arrow's own `take` of lists costs 7% of reading a table of text and tags.
+        cells = np.ones(len(codes), bool), codes, np.asarray(lists.offsets)
+        chosen = sparse.csr_matrix(cells, (len(lists), len(words) + 1))[self.codes]
+        rows = np.repeat(self.rows, np.diff(chosen.indptr))
+        return replace(self, rows=rows, codes=chosen.indices, words=words).without(r"^$")
 
     def without(self, pattern: str) -> "Items":
         """Less the items that match this regular expression."""

@@ -208,10 +208,8 @@ def _features(
 
 def _matrix(batches: list[pa.RecordBatch], rows: int, width: int) -> np.ndarray:
     """The rows of all `batches`, which is emptied."""
-    X, waiting = (
-        np.empty((rows, width)),
-        {stop: it for stop, it in zip(accumulate(map(len, batches)), batches, strict=True) if len(it)},
-    )
+    X = np.empty((rows, width))
+    waiting = {stop: it for stop, it in zip(accumulate(map(len, batches)), batches, strict=True) if len(it)}
     batches.clear()
 
     def fill(stop: int) -> None:
@@ -228,9 +226,7 @@ def _texts(chunks: list[pa.Array]) -> list[str]:
     """The cells of all `chunks`, which is emptied."""
     texts: list[str] = []
     while chunks:
-        chunk = chunks.pop(0)
-        chunk = chunk if chunk.type == TEXT and not chunk.null_count else strings(chunk)
-        texts += map(str.strip, chunk.to_pylist())
+        texts += strings(chunks.pop(0)).to_pylist()
         pa.default_memory_pool().release_unused()
     return texts
 
