@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from mlcbench.report.blocks import Cell, Table
 from mlcbench.report.facts import StudyFacts, SweepPoint
 from mlcbench.report.leads import leads_over
 from mlcbench.report.manuscript.build import manuscript
+from mlcbench.report.manuscript.protocol import protocol
 from mlcbench.report.manuscript.references import LIBRARY, References
 from mlcbench.report.manuscript.results_table import results_table
 from mlcbench.report.output.latex import as_latex
@@ -64,6 +66,14 @@ def test_an_ablations_difference_is_on_the_metrics_own_scale():
     change(results.methods, "part", ranked=False, ablates="ours")
     (table,) = ablation_tables(Summary(results))
     assert table.rows[1][3].value == pytest.approx(0.04) and table.rows[1][3].mark == "•"
+
+
+def test_the_protocol_names_the_pretrained_models():
+    results = leads_of({"a": 0.03})
+    results = replace(results, provenance=replace(results.provenance, pretrained=["org/tiny_model"]))
+    assert r"the pretrained model org/tiny\_model." in protocol(
+        Summary(results), References(Summary(results))
+    )
 
 
 def test_references_go_by_method_and_credit_and_name_what_is_unchecked():

@@ -156,7 +156,11 @@ def _comments(data: Dataset, schema: Schema, format_: str) -> list[str]:
             lines += textwrap.wrap(
                 f"{what}: {found}", _WIDTH, initial_indent="#   ", subsequent_indent="#       "
             )
-    keys = "labels, text, categorical, id, group or ignore" if format_ == "table" else "the reader's options"
+    keys = (
+        "labels, text, image, categorical, id, group or ignore"
+        if format_ == "table"
+        else "the reader's options"
+    )
     can_keep = by_reason.keys() & {
         "repeats a label",
         LABEL_COUNT,

@@ -179,3 +179,4 @@ class Provenance:
     command: str
     versions: Mapping[str, str]
     platform: str
+    pretrained: Sequence[str] = ()  # the models among the `versions`

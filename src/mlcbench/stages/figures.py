@@ -85,7 +85,9 @@ def gather(task: Figures) -> Results:
         methods=task.methods,
         artefact=artefact,
         claims=task.claims,
-        provenance=Provenance(task.command, versions, f"{platform.system()} {platform.machine()}"),
+        provenance=Provenance(
+            task.command, versions, f"{platform.system()} {platform.machine()}", [*dict(task.revisions)]
+        ),
         **tables,
     )
 

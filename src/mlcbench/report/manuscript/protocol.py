@@ -82,6 +82,8 @@ def _methods(summary: Summary, references: References) -> Iterator[str]:
     for basis, words in MARKED_BASES.items():
         if any(one.basis == basis for one in entries.values()):
             yield f"A method marked ({basis}) {words}."
+    if models := summary.results.provenance.pretrained:
+        yield f"We use the pretrained {'models' if models[1:] else 'model'} {_listed(map(escape, models))}."
     if outside := [escape(labels[name]) for name, one in entries.items() if one.basis == "outside"]:
         yield f"The scores of {_listed(outside)} were made by other programs on the exported folds."
     tuned = {
