@@ -28,16 +28,19 @@ def run() -> Iterator[Comparison]:
     yield Comparison(what, many, 10 * few, "ten studies of 3 sets", 10 / 12)
 
 
+def write_synthetic(path: Path, rows: int, labels: int, rng: np.random.Generator) -> dict:
+    """Two noisy columns for each label. Gives the file's entry for a study."""
+    Y, names = rng.random((rows, labels)) < 0.3, [f"y{label}" for label in range(labels)]
+    X = np.repeat(Y, 2, axis=1) + rng.standard_normal((rows, 2 * labels))
+    header = ",".join([*(f"x{column}" for column in range(X.shape[1])), *names])
+    np.savetxt(path, np.hstack([X, Y]), "%g", ",", header=header, comments="")
+    return {"path": path.name, "labels": names}
+
+
 def seconds_outside_methods(datasets: int) -> float:
     rng = np.random.default_rng(0)
-    names = [f"y{label}" for label in range(LABELS)]
     with tempfile.TemporaryDirectory() as folder:
-        for number in range(datasets):
-            Y = rng.random((ROWS, LABELS)) < 0.3
-            X = np.repeat(Y, 2, axis=1) + rng.standard_normal((ROWS, 2 * LABELS))
-            header = ",".join([*(f"x{column}" for column in range(X.shape[1])), *names])
-            np.savetxt(f"{folder}/d{number}.csv", np.hstack([X, Y]), "%g", ",", header=header, comments="")
-        entries = [{"path": f"d{number}.csv", "labels": names} for number in range(datasets)]
+        entries = [write_synthetic(Path(folder, f"d{n}.csv"), ROWS, LABELS, rng) for n in range(datasets)]
         study = {"study": "s", "datasets": entries, "methods": METHODS, "split": {"folds": FOLDS}}
         Path(folder, "s.yaml").write_text(yaml.safe_dump(study))
         before = sum(os.times()[2:4])

@@ -53,7 +53,7 @@ def space(finished, tmp_path):
 def test_each_kind_of_task_is_one_job_that_stays_done_on_other_cores(finished):
     assert len([*finished.folder.glob("results/s/work/*/*/receipt.json")]) == 7 * 8
     assert [job.split()[0] for job in finished.jobs] == ["evaluate", *["preprocess"] * 2, *["train"] * 2]
-    assert "Nothing to be done" in finished.run("--cores", "2", *NO_REPORT)
+    assert jobs_in(finished.run("--cores", "2", *NO_REPORT)) == []
 
 
 def test_a_changed_data_set_or_method_is_redone_alone(space):

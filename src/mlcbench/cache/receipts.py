@@ -40,13 +40,15 @@ def read_receipt(folder: Path) -> Receipt | None:
         return None
 
 
-def described(folder: Path, names: Iterable[str]) -> dict[str, Output]:
-    """These files of a folder as they are now."""
-    statuses = {name: (folder / name).stat() for name in names}
-    return {
-        name: Output(status.st_size, status.st_mtime_ns, sha256_of(folder / name)[:DIGITS])
-        for name, status in statuses.items()
-    }
+def described(folder: Path, names: Iterable[str], known: Mapping[str, Output] = {}) -> dict[str, Output]:
+    """These files of a folder as they are now. Those that are still as `known` are not hashed again."""
+    found = {}
+    for name in names:
+        status = os.stat(f"{folder}/{name}")
+        state = status.st_size, status.st_mtime_ns
+        is_known = name in known and known[name][:2] == state
+        found[name] = known[name] if is_known else Output(*state, sha256_of(folder / name)[:DIGITS])
+    return found
 
 
 def damaged(folder: Path, outputs: Mapping[str, Output]) -> list[str]:

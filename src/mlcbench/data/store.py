@@ -54,11 +54,11 @@ def write_tables(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> N
             writer.write_table(table)
 
 
-def read_table(path: Path) -> pa.Table:
-    """The table of a file from `write_table`, without its notes."""
+def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
+    """The table of a file from `write_table`, or these `columns` of it, without its notes."""
     file = _opened(path)
     _notes(file, path)
-    return file.read(use_threads=False).replace_schema_metadata()
+    return file.read(columns, use_threads=False).replace_schema_metadata()
 
 
 def read_notes(path: Path) -> dict[str, Any]:
@@ -174,7 +174,7 @@ def batch_slices(rows: int, width: int) -> list[slice]:
 
 
 def _opened(path: Path) -> pq.ParquetFile:
-    return pq.ParquetFile(path, pre_buffer=False)  # or it would read through a pool of threads
+    return pq.ParquetFile(pa.OSFile(str(path)), pre_buffer=False)  # buffering starts a pool of threads
 
 
 def _metadata(notes: dict[str, Any]) -> dict[bytes, str]:

@@ -47,7 +47,7 @@ def run(task: Evaluate, folder: Path) -> None:
     rows: dict[str, list[dict[str, object]]] = {name: [] for name in SCHEMAS}
     counts, seen = np.zeros((3, len(folds.data.labels.space.names)), np.int64), set[int]()
     for fold in task.folds:
-        record = read_run(folder_with(fold, task.trained), fold)
+        record = read_run(folder_with(fold, task.trained), fold, whole=True)
         try:
             if record.status == "ok":
                 evaluation, notes = _evaluate(task, folds, fold, folder)

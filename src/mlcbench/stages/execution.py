@@ -75,7 +75,7 @@ class Worker:
         )
         names = sorted({name[1:] for name in files} - {RECEIPT})
         names += [os.path.relpath(path, folder) for path in outcome.published]
-        used, outputs = lists.store(account.used), described(folder, names)
+        used, outputs = lists.store(account.used), described(folder, names, account.outputs)
         Receipt(outcome.failed, used, inputs, outputs, _cpu_seconds() - began).write(folder)
         journal.path.unlink(missing_ok=True)
 

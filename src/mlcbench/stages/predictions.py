@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +16,15 @@ from mlcbench.data.store import RowFile, read_notes, write_tables
 from mlcbench.evaluate.decisions import decide
 from mlcbench.evaluate.diagnosis import Diagnosis
 from mlcbench.evaluate.rules import Decision
+from mlcbench.numerics.blocks import CACHE_CELLS
 from mlcbench.report.sections.errors import explained
 from mlcbench.report.summary import Summary
 from mlcbench.report.tested import Tested
 from mlcbench.stages.evaluate import FOLD, folder_with
 from mlcbench.stages.stored import StoredData
 from mlcbench.study.tasks import Cell, Figures, FoldNumber
+
+Batch: TypeAlias = tuple[FoldNumber, Predictions]
 
 NAMES = pa.list_(pa.string())
 SCHEMA = pa.schema(
@@ -65,7 +70,7 @@ class Outputs:
             max(data.features.file.metadata.row_group(0).total_byte_size // 8, 1) / data.features.starts[1]
         )
         most = int(min(SAMPLED_CELLS / len(columns), SAMPLED_VALUES / width))
-        folds = [fold for fold in _folds_of(cell) if not fold.repeat]
+        folds = {fold: decision for fold, decision in _decisions_of(cell).items() if not fold.repeat}
         count = sum(len(RowFile(_scores_file(cell, fold))) for fold in folds)
         is_kept = np.random.default_rng(0).random(len(data.labels)) < most / count
         parts = [_of_labels(batch[is_kept[batch.ids]], columns) for _, batch in self._batches(cell, folds)]
@@ -78,10 +83,9 @@ class Outputs:
         X, whole = data.features.read(sample.ids)["X"], (count, data.labels.shape[1])
         return Tested(diagnosis, data.ids(sample.ids), X, data.feature_names, whole)
 
-    def _batches(self, cell: Cell, folds: Iterable[FoldNumber]) -> Iterator[tuple[FoldNumber, Predictions]]:
+    def _batches(self, cell: Cell, folds: dict[FoldNumber, Decision]) -> Iterator[Batch]:
         lineage = Lineage.of(self.data[cell.dataset].labels.space)
-        for fold in folds:
-            decision = Decision.of(read_notes(fold.file(cell.evaluated, "decision"))["decision"])
+        for fold, decision in folds.items():
             for blocks in RowFile(_scores_file(cell, fold)).batches():
                 yield fold, decide(decision, Predictions.from_blocks(blocks), lineage)
 
@@ -93,22 +97,37 @@ class Outputs:
         def named(cells: sparse.csr_matrix) -> pa.Array:
             return pa.ListArray.from_arrays(cells.indptr, names.take(cells.indices))
 
-        for fold, batch in self._batches(cell, _folds_of(cell)):
+        for parts in _gathered(self._batches(cell, _decisions_of(cell))):
+            batch = Predictions.stack([part for _, part in parts])
+            folds = np.repeat([fold for fold, _ in parts], [len(part) for _, part in parts], axis=0)
             ranked, scores = pa.nulls(len(batch)), pa.nulls(len(batch))
             if isinstance(batch.scores, np.ndarray | TopK):
                 best = TopK.of(batch.scores, LISTED_LABELS)
                 listed = best.matrix(best.scores.astype(np.float32))
                 ranked, scores = named(listed), pa.ListArray.from_arrays(listed.indptr, listed.data)
-            keys = [pa.repeat(value, len(batch)) for value in (cell.dataset, cell.method, *fold)]
+            keys = [pa.repeat(value, len(batch)) for value in (cell.dataset, cell.method)]
             given, chosen = named(labels.positives[batch.ids]), named(batch.chosen)
-            columns = [*keys, batch.ids, ids.take(batch.ids), given, chosen, ranked, scores]
+            columns = [*keys, *folds.T, batch.ids, ids.take(batch.ids), given, chosen, ranked, scores]
             yield pa.table(columns, SCHEMA.names).cast(SCHEMA)
 
 
-def _folds_of(cell: Cell) -> list[FoldNumber]:
-    """The folds on which labels were chosen."""
-    notes = map(read_notes, Path(cell.evaluated).glob("decision-*"))
-    return sorted(FoldNumber(*each["fold"]) for each in notes)
+def _decisions_of(cell: Cell) -> dict[FoldNumber, Decision]:
+    """The folds on which labels were chosen, in order, and each one's rule."""
+    notes = sorted(map(read_notes, Path(cell.evaluated).glob("decision-*")), key=itemgetter("fold"))
+    return {FoldNumber(*each["fold"]): Decision.of(each["decision"]) for each in notes}
+
+
+def _gathered(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+    """Small batches together, as a table of a few rows takes as long to write as one of thousands."""
+    parts, cells = list[Batch](), 0
+    for fold, batch in batches:
+        assert batch.chosen is not None
+        cells += (own := len(batch) * batch.chosen.shape[1])
+        if parts and (cells > CACHE_CELLS or type(batch.scores) is not type(parts[0][1].scores)):
+            yield parts
+            parts, cells = [], own
+        parts.append((fold, batch))
+    yield from filter(None, [parts])
 
 
 def _scores_file(cell: Cell, fold: FoldNumber) -> Path:

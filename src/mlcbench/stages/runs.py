@@ -53,6 +53,7 @@ class Run:
         write_table(FoldNumber(self.repeat, self.fold).file(folder, "run"), table)
 
 
-def read_run(folder: str | Path, fold: FoldNumber) -> Run:
-    """The record that a finished job has for this fold."""
-    return Run(**read_table(fold.file(folder, "run")).to_pylist()[0])
+def read_run(folder: str | Path, fold: FoldNumber, whole: bool = False) -> Run:
+    """How a finished job's fit of this fold ended, and what it chose; or the `whole` record."""
+    columns = None if whole else ["repeat", "fold", "status", "reason", "chosen"]
+    return Run(**read_table(fold.file(folder, "run"), columns).to_pylist()[0])
