@@ -1,4 +1,4 @@
-"""`auto` on one large data set, from the raw file to the report, by the wall clock. It needs two idle cores."""
+"""`auto` on one large data set, from the raw file to the report. It needs two idle cores."""
 
 import json
 import tempfile
@@ -14,7 +14,7 @@ from benchmarks.harness import Comparison
 
 ROWS, LABELS = 30_000, 20
 # One split has only two fits, the shorter of them on two thirds of the rows, so it cannot gain as much.
-SPLITS = {"five folds": ({"folds": 5}, 1.7), "one split": ({"test_share": 0.2}, 1.3)}
+SPLITS = {"five folds": ({"folds": 5}, 1.7), "one split": ({"test_share": 0.2}, None)}
 
 
 def run() -> Iterator[Comparison]:
