@@ -20,11 +20,15 @@ def main(orders_file: str, done: str, log: str) -> int:
     orders: Orders = pickle.loads(Path(orders_file).read_bytes())
     job, worker = "/".join(Path(done).parts[-2:]), Worker(orders)
     with open(os.dup(2), "w", buffering=1) as terminal:
-        if job in orders.batches:
-            _do_batch(job, worker, Path(log), terminal)
-        elif not _do(job, worker, Path(log), terminal):
+        try:
+            if job in orders.batches:
+                _do_batch(job, worker, Path(log), terminal)
+            elif not _do(job, worker, Path(log), terminal):
+                return 1
+            Path(done).touch()
+        except OSError as error:  # the disk may be full
+            print(f"error: {job.replace('/', ' ')}: {error}", file=terminal)
             return 1
-    Path(done).touch()
     return 0
 
 

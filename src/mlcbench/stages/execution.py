@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -115,7 +115,7 @@ class Worker:
         if own_packages:
             add_user_code(self.orders.study_folder)
         else:
-            start_arrow_without_pandas()
+            _start_arrow_without_pandas()
         return recorder
 
     def _settle(self, recorder: Recorder) -> None:
@@ -179,9 +179,11 @@ def _clear(folder: Path, earlier: Account | None, inputs: dict[str, str]) -> Acc
     return kept
 
 
-@cache
-def start_arrow_without_pandas() -> None:
-    """Wherever pandas is installed, pyarrow imports it on first use: 0.2 s, or half of a small job."""
+def _start_arrow_without_pandas() -> None:
+    """Wherever pandas is installed, pyarrow imports it on first use: 0.2 s, or half of a small job.
+
+    The server cannot do this for all jobs, as pyarrow would then not know the frames of a user's code.
+    """
 
     class NoPandas:
         def find_spec(self, name: str, path: object = None, target: object = None) -> None:

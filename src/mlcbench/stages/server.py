@@ -16,7 +16,6 @@ from typing import NoReturn
 from mlcbench.cache.fingerprints import stamp
 from mlcbench.stages.__main__ import exit_with, main
 from mlcbench.stages.client import DECLINED
-from mlcbench.stages.execution import start_arrow_without_pandas
 
 # Every job is taken to depend on these, so they hold no method and no metric.
 COMMON = (
@@ -32,7 +31,6 @@ def serve(listener: socket.socket) -> None:
     """Fork for each connection, and wait for those jobs before ending."""
     for name in COMMON:
         import_module(name)
-    start_arrow_without_pandas()
     files = filter(None, (getattr(module, "__file__", None) for module in list(sys.modules.values())))
     loaded = {file: stamp(file) for file in files}
     gc.freeze()  # collections in a child would copy every page
