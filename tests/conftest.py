@@ -36,3 +36,22 @@ def real_data():
 def shared(real_data):
     """The folder above `real_data`."""
     return real_data.parent
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a tiny BERT that knows the words of the contract suite's texts."""
+    from mlcbench.contract.samples import sample
+    from tests.tiny_models import tiny_bert
+
+    return tiny_bert(tmp_path_factory.mktemp("bert"), sorted(set(" ".join(sample("text")[0]).split())))
+
+
+@pytest.fixture(autouse=True)
+def _offline_transformer(request):
+    """Where a test's parameter `name` is `transformer`, its quick parameters name the tiny BERT."""
+    if hasattr(request.node, "callspec") and str(request.node.callspec.params.get("name")) == "transformer":
+        from mlcbench.methods.transformer.transformer import Transformer
+
+        model = request.getfixturevalue("tiny_encoder")
+        request.getfixturevalue("monkeypatch").setitem(Transformer.quick, "model", model)

@@ -50,6 +50,7 @@ METHODS = {
     "boomer": "methods.baselines.boomer:Boomer",
     "mpvae": "methods.baselines.mpvae:MPVAE",
     "label_tree": "methods.extreme.label_tree:LabelTree",
+    "transformer": "methods.transformer.transformer:Transformer",
     "auto": "methods.auto.auto:Auto",
 }
 

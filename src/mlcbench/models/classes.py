@@ -38,6 +38,7 @@ PARTS = {
     "auto.terms": "methods.auto.terms:Terms",
     "auto.trees": "methods.auto.candidates:Trees",
     "auto.views": "methods.auto.two_views:ViewModels",
+    "transformer.architecture": "methods.transformer.architectures:Architecture",
     #
     # The papers' methods
     "centred": "methods.joint_embedding.feature_map:Standardiser",

@@ -35,8 +35,11 @@ class Trainer:
         recordable = recordable and self.device.type == "cuda"
         self.replay = Replay(self.feed.batching.shape, self.device) if recordable else None
 
-    def run(self) -> Progress:
-        """Leave the network with the weights of its best epoch, or of its last if no rows are held out."""
+    def run(self, keep_checkpoint: bool = False) -> Progress:
+        """Leave the network with the weights of its best epoch, or of its last if no rows are held out.
+
+        `keep_checkpoint` suits a fit whose later work is long enough to be interrupted too.
+        """
         checkpoint = self._checkpoint()
         progress = checkpoint.restore() if checkpoint else Progress()
         for epoch in range(len(progress.history["epoch"]) + 1, self.method.epochs + 1):
@@ -56,7 +59,7 @@ class Trainer:
                 checkpoint.save_if_due(progress)
         if progress.best_weights:
             self.network.load_state_dict(progress.best_weights)
-        if checkpoint:
+        if checkpoint and not keep_checkpoint:
             checkpoint.remove()
         return progress
 
