@@ -145,3 +145,12 @@ def test_a_fitted_model_never_looks_up_its_base_again(name, monkeypatch):
 def test_a_bad_parameter_is_named(name, params, message):
     with pytest.raises(InputError, match=message):
         fitted(name, np.eye(2), np.eye(2), **params)
+
+
+@pytest.mark.parametrize(("empty_share", "expected"), [(0.2, 1), (0.8, 0)])
+def test_label_powerset_predicts_no_label_only_where_most_rows_have_none(empty_share, expected):
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(200, 2)), rng.random((200, 12)) < 0.4
+    Y[: int(200 * empty_share)] = False
+    labelled = make_method("label_powerset").fit(X, Y).predict(X).any(axis=1)
+    assert labelled.mean() == pytest.approx(expected, abs=0.1)

@@ -16,17 +16,24 @@ C_FACTOR, MAX_C = 3.0, 300.0
 
 @dataclass(kw_only=True, eq=False)
 class LabelPowerset(Transformation):
-    """score(x, l) = Σ P(S | x) over the training label sets S that hold l. It predicts the likeliest S."""
+    """score(x, l) = Σ P(S | x) over the training label sets S that hold l. It predicts the likeliest S.
+
+    Where most sets are rare, the empty one would be the likeliest for every row. So by default it is
+    predicted only if it is likelier than all others together.
+    """
+
+    empty_needs_majority_ = False
 
     source: ClassVar[str] = "Tsoumakas and Katakis, International Journal of Data Warehousing and Mining 2007"
 
     def learn(self, data: Training) -> None:
         if self.learn_c(data):
             self.C_ = min(C_FACTOR * self.C_, MAX_C)
+            self.empty_needs_majority_ = True
         self.powersets_ = Powersets(self, data, [np.arange(data.Y.shape[1])])
 
     def scores(self, X: Matrix) -> np.ndarray:
         return self.powersets_.votes(X, soft=True)
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
-        return self.powersets_.votes(X, soft=False) > 0
+        return self.powersets_.votes(X, False, self.empty_needs_majority_) > 0
