@@ -18,9 +18,9 @@ ROWS, LABELS, WORDS = 15_000, 4000, 500  # EUR-Lex's shape, with documents cut a
 TIMED_ROWS, TEST_ROWS, EPOCHS = 64, 2000, 2
 
 
-def epoch_seconds(data: Training, **params: object) -> float:
+def epoch_seconds(data: Training, shortlist: int | None) -> float:
     """For ROWS documents, from an epoch over fewer."""
-    method = make_method("dmlan", **params)
+    method = make_method("dmlan", preset="authors", shortlist=shortlist)
     method.label_count_ = LABELS
     method.set_up(data)
     trainer = Trainer(method, method.network(), data, None)
@@ -32,7 +32,7 @@ def run() -> Iterator[Comparison]:
     rng = np.random.default_rng(0)
     texts = [" ".join(f"w{word}" for word in rng.integers(5000, size=WORDS)) for _ in range(TIMED_ROWS)]
     data = Training(Tokeniser().fit_transform(texts), rng.random((TIMED_ROWS, LABELS)) < 5 / LABELS)
-    seconds = epoch_seconds(data), epoch_seconds(data, shortlist=None)
+    seconds = epoch_seconds(data, 100), epoch_seconds(data, None)
     yield Comparison("dmlan, an epoch at EUR-Lex's shape (synthetic)", *seconds, "all labels", 10)
 
     data = load("tib_sid")
@@ -40,7 +40,8 @@ def run() -> Iterator[Comparison]:
     labels = data.labels[:, np.sort(np.argsort(-data.labels[train].support, kind="stable")[:LABELS])]
     train = rng.permutation(train[labels[train].positives.getnnz(axis=1) > 0])
     fitted, tested, start = train[:ROWS], train[-TEST_ROWS:], time.process_time()
-    method = make_method("dmlan", epochs=EPOCHS).fit(take_rows(data.X, fitted), labels[fitted])
+    method = make_method("dmlan", preset="authors", shortlist=100, epochs=EPOCHS)
+    method.fit(take_rows(data.X, fitted), labels[fitted])
     ours, scores = time.process_time() - start, method.decision_function(take_rows(data.X, tested))
     ndcg = score(labels[tested], scores, metrics=["ndcg@5"])["ndcg@5"]
     what = f"dmlan, {EPOCHS} epochs on {ROWS:,} rows of tib_sid"

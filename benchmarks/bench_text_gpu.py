@@ -1,4 +1,4 @@
-"""Training throughput of the text networks on a GPU, at their default sizes, on AAPD's abstracts."""
+"""Training throughput of the text networks on a GPU, at their published sizes, on AAPD's abstracts."""
 
 from collections.abc import Iterator
 

@@ -70,6 +70,7 @@ def run() -> Iterator[Comparison]:
         for seed, (part, rows) in enumerate({"train": 71, "test": 16}.items()):
             write_documents(folder / f"{part}.txt", rows, 50_000, 3956, (500, 500), seed)
         for depth in (1, 2):
-            peak, note = workflow_peak(folder, {"name": "dmlan", "params": {"epochs": 1, "depth": depth}})
+            params = {"preset": "authors", "epochs": 1, "depth": depth}
+            peak, note = workflow_peak(folder, {"name": "dmlan", "params": params})
             what = f"dmlan of depth {depth}, 3,956 labels, 500 words, 64 documents a step"
             yield Comparison(what, peak, 8000, "the limit", 1, "MB", note)

@@ -57,7 +57,7 @@ def peer_network(name: str, data: Training) -> torch.nn.Module:
 
 def peer_seconds(name: str, data: Training, steps: int, device: str) -> float:
     """Seconds a document for the peer's step: random batches padded to their longest, and plain Adam."""
-    network, size = peer_network(name, data).to(device), make_method(name).batch_size
+    network, size = peer_network(name, data).to(device), make_method(name, preset="authors").batch_size
     optimiser = torch.optim.Adam([weight for weight in network.parameters() if weight.requires_grad])
     batches = []
     for rows in np.random.default_rng(0).permutation(len(data.X))[: steps * size].reshape(steps, size):
@@ -78,7 +78,7 @@ def peer_seconds(name: str, data: Training, steps: int, device: str) -> float:
 
 def our_seconds(name: str, data: Training, **params: object) -> float:
     """Seconds a document for an epoch that is repeated, so that each shape's kernels exist."""
-    method = make_method(name, **params)
+    method = make_method(name, preset="authors", **params)
     method.label_count_ = data.labels.shape[1]
     method.set_up(data)
     network = method.network()

@@ -20,7 +20,6 @@ from mlcbench.study.settings import read_study
 
 LABELS, FEATURES, WORDS = 20, 100, 40
 TRAINING_ROWS = {"dense": (500, 50_000), "views": (500, 50_000), "text": (500, 10_000)}
-SLIM = {"sgm": {"width": 256, "layers": 1}, "exam": {"width": 300, "layers": 1}}  # as in the small study
 
 
 def write_data(kind: str, rows: int, folder: Path) -> dict:
@@ -49,7 +48,7 @@ def entries(names: list[str]) -> list[tuple[dict, str]]:
     found = [({"name": name, "method": "prior", "resample": name}, "dense") for name in RESAMPLERS]
     for name in METHODS:
         method = mlcbench.make_method(name)
-        params = {"epochs": 1} | SLIM.get(name, {}) if hasattr(method, "epochs") else {}
+        params = {"epochs": 1} if hasattr(method, "epochs") else {}
         kind = "text" if "label_attention" in METHODS[name] else method.takes[0]
         found.append(({"name": name, "method": name, "params": params}, kind))
     return [(entry, kind) for entry, kind in found if not names or entry["name"] in names]

@@ -23,5 +23,5 @@ methods:
     datasets: [synthetic_text]
     ranked: false
     tokens: {dimensions: 32}
-    params: {attention_width: 16, epochs: 10, batch_size: 32, learning_rate: 0.01, precision: float32}
+    params: {preset: authors, attention_width: 16, epochs: 10, batch_size: 32, learning_rate: 0.01, precision: float32}
   - {name: bimodal_logistic, datasets: [digits_views], ranked: false}

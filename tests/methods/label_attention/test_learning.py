@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
+from mlcbench import make_method
 from mlcbench.errors import Declined, InputError
 from mlcbench.methods.label_attention import buckets
+from mlcbench.methods.label_attention.epoch_mean import EpochMean
 from mlcbench.numerics.ranks import mean_average_precision
 
 DEVICES = [
@@ -102,6 +106,52 @@ def test_attention_falls_on_a_labels_cue(quick, messages):
     table = method.artefacts(document)["word_attention"]
     assert set(table["label"]) == {0, 1}
     assert table["weight"][: len(weights)] == weights[:, table["label"][0]].tolist()
+
+
+def test_an_epoch_ends_on_the_mean_of_its_second_half():
+    layer = torch.nn.Linear(1, 1, bias=False)
+    mean = EpochMean(layer, 32)
+    with torch.no_grad():
+        layer.weight.zero_()
+        for step in range(32):
+            mean.see(step)
+            layer.weight += 1
+        mean.replace_weights()
+    assert layer.weight.item() == np.mean(range(18, 33, 2))
+
+
+def test_centred_gradients_sum_to_zero_for_each_unit(untrained):
+    method, network, text = untrained("xml_cnn")
+    network(text).sum().backward()
+    assert network.bottleneck.weight.grad.sum(1).abs().max() > 0.1
+    method.adjust_gradients(network)
+    assert network.bottleneck.weight.grad.sum(1).abs().max() < 1e-4
+
+
+def test_random_label_vectors_do_not_depend_on_the_labels(untrained, tokenised):
+    def vectors(kind, data):
+        return untrained("dmlan", data, label_vectors=kind)[1].C
+
+    other = replace(tokenised, truth=tokenised.labels[::-1].copy())
+    assert torch.equal(vectors("random", tokenised), vectors("random", other))
+    assert not torch.equal(vectors("lvq", tokenised), vectors("lvq", other))
+
+
+@pytest.mark.parametrize("name", ["dmlan", "xml_cnn", "dxml", "sgm", "attention_xml", "exam", "lsan"])
+def test_on_noise_defaults_stay_near_the_prior_and_still_choose_labels(name):
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"w{word}" for word in rng.integers(300, size=6)) for _ in range(700)]
+    Y = rng.random((700, 12)) < 0.6 ** np.arange(1, 13)
+    small = {} if name == "dxml" else {"tokens": {"dimensions": 32}}
+    method, prior = (m.fit(texts[:200], Y[:200]) for m in (make_method(name, **small), make_method("prior")))
+    assert method.score(texts[200:], Y[200:]) > prior.score(texts[200:], Y[200:]) - 0.03
+    assert method.predict(texts[200:]).any()
+
+
+@pytest.mark.parametrize("name", ["exam", "lsan"])
+def test_labels_past_max_labels_are_declined(quick, messages, name):
+    with pytest.raises(Declined, match="6 labels, and max_labels is 5"):
+        quick(name, max_labels=5).fit(messages.X[:10], messages.Y[:10])
 
 
 def test_averaging_gives_the_mean_of_the_later_epochs(quick, messages):

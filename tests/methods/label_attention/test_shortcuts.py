@@ -46,7 +46,16 @@ def many_labels(data):
 
 @pytest.mark.parametrize(
     ("params", "many"),
-    [({}, False), ({}, True), ({"two_way": False}, False), ({"depth": 3}, False), ({"encoder": True}, False)],
+    [
+        ({}, False),
+        ({}, True),
+        ({"two_way": False}, False),
+        ({"depth": 3}, False),
+        ({"encoder": True}, False),
+        ({"depth": 3, "feed": "direct"}, False),
+        ({"label_branch": False}, False),
+        ({"label_branch": False, "depth": 2}, False),
+    ],
 )
 def test_dmlan(untrained, tokenised, params, many):
     method, network, text = untrained("dmlan", many_labels(tokenised) if many else tokenised, **params)
@@ -56,15 +65,17 @@ def test_dmlan(untrained, tokenised, params, many):
         for number, layer in enumerate(network.layers):
             S = X @ network.C.T
             Mb = S.T.softmax(1) @ (S.softmax(1) @ network.C if method.two_way else X)
-            T = torch.cat([Mb, self_attended(layer.self_attention, X)], 1) @ layer.Wo.weight.T
-            X = network.norms[number - 1](X + T) if number else T
+            Ms = self_attended(layer.self_attention, X)
+            T = (torch.cat([Mb, Ms], 1) if method.label_branch else Ms) @ layer.Wo.weight.T
+            X = network.norms[number - 1](X + T) if number and method.feed == "residual" else T
         return (X * network.heads.weight).sum(1) + network.heads.bias
 
     assert_same(network(text), each_document(network, text, formula), network.parameters())
 
 
-def test_lsan(untrained):
-    _, network, text = untrained("lsan")
+@pytest.mark.parametrize("width", [None, 4])
+def test_lsan(untrained, width):
+    _, network, text = untrained("lsan", width=width)
 
     def formula(X):
         H = encoded(network.encoder, X)
@@ -76,9 +87,9 @@ def test_lsan(untrained):
     assert_same(network(text), each_document(network, text, formula), network.parameters())
 
 
-@pytest.mark.parametrize("positions", [500, 10])
-def test_exam(untrained, positions):
-    _, network, text = untrained("exam", positions=positions)
+@pytest.mark.parametrize(("positions", "layers"), [(500, 1), (10, 2)])
+def test_exam(untrained, positions, layers):
+    _, network, text = untrained("exam", positions=positions, layers=layers)
 
     def formula(X):
         interactions = network.E @ network.encoder(X[:positions])[0].T
@@ -105,7 +116,11 @@ def test_a_full_beam_multiplies_every_path(untrained, tokenised):
     method, network, text = untrained("attention_xml", many_labels(tokenised), widest=4, leaf_size=3, beam=16)
     expected = 1
     for level, model in enumerate(network.averaged):
-        own = model(network.words(text.ids), text, None).sigmoid().double()
+        own = (
+            (model(network.words(text.ids), text, None) + (0 if level else network.offsets))
+            .sigmoid()
+            .double()
+        )
         if level:
             parents, places = np.nonzero(method.tree_[level - 1] >= 0)
             expected = expected[:, parents[np.argsort(method.tree_[level - 1][parents, places])]]

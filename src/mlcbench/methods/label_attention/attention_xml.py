@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -45,14 +45,18 @@ class Level(nn.Module):
 class Network(nn.Module):
     """`live` is trained, and `averaged` predicts. `level` is the deepest one in use."""
 
+    offsets: Tensor
+
     def __init__(self, method: "AttentionXML") -> None:
         super().__init__()
         self.sizes, self.beam = [*map(len, method.tree_), method.label_count_], method.beam
-        self.words = method.word_vectors(trained=False)
+        self.words = method.word_vectors()
         self.live: Any = nn.ModuleList(Level(method, nodes) for nodes in self.sizes)
         self.averaged = deepcopy(self.live).requires_grad_(False)
         for level, children in enumerate(method.tree_, 1):
             self.register_buffer(f"children{level}", torch.tensor(children), persistent=False)
+        offsets = getattr(method, "offsets_", 0.0)  # models saved before `label_odds` existed have none
+        self.register_buffer("offsets", torch.tensor(offsets), persistent=False)
         self.level, self.training_parents = len(method.tree_), torch.empty(0)
 
     def children_of(self, level: int, parents: Tensor) -> Tensor:
@@ -62,7 +66,7 @@ class Network(nn.Module):
     def forward(self, text: Padded) -> Tensor:
         """The product of the probabilities along each node's path; 0 for a node outside the beam."""
         X = self.words(text.ids)
-        chances = self.averaged[0](X, text, None).double().sigmoid()
+        chances = (self.averaged[0](X, text, None) + self.offsets).double().sigmoid()
         for level in range(1, self.level + 1):
             above, parents = chances.topk(min(self.beam, chances.shape[1]))
             nodes = self.children_of(level, parents)
@@ -76,22 +80,34 @@ class Network(nn.Module):
 class AttentionXML(TextNetwork[Network]):
     """min Σ_j cross-entropy(y_j, σ(w·ReLU(W m_j + b) + c)), with m_j = Σ_t softmax_t(a_j·h_t) h_t.
 
-    Word vectors stay frozen, and the weights of the later epochs are averaged. With more than `widest`
-    labels, each level of a label tree has such a model, which starts from the one above and learns only
-    the children of each document's `beam` best parents, the true ones first.
+    The weights of the later epochs are averaged. With more than `widest` labels, each level of a label tree
+    has such a model, which starts from the one above and learns only the children of each document's `beam`
+    best parents, the true ones first. Word vectors learn only with the top level.
+
+    Ours: labels share c, so from few rows the network cannot even learn which are common. `label_odds` adds
+    each top-level node's training log-odds to its logit.
     """
 
-    width: Count = 256  # of each direction
-    scorer_width: Count = 256  # rows of W
+    width: Count = 64  # of each direction
+    scorer_width: Count = 128  # rows of W
     dropout: float = 0.2
-    state_dropout: Dropout = 0.5  # on the states h
-    batch_size: int = 40
-    epochs: int = 30
+    state_dropout: Dropout = 0.2  # on the states h
+    learning_rate: float = 0.01
+    label_odds: bool = True  # a fixed bias for each label
     average_from: Count = 10  # the first epoch in the average
     widest: Count = 1000  # the most nodes in the top level
     leaf_size: Annotated[int, at_least(2)] = 8  # the most children of a parent
     beam: Count = 32  # parents kept at each level
 
+    authors: ClassVar[dict[str, object]] = TextNetwork.authors | {
+        "width": 256,
+        "scorer_width": 256,
+        "state_dropout": 0.5,
+        "batch_size": 40,
+        "epochs": 30,
+        "train_words": False,
+        "label_odds": False,
+    }
     basis = "authors' code"
     source = "You, Zhang, Wang, Dai, Mamitsuka, Zhu. AttentionXML. NeurIPS 2019"
     quick = TextNetwork.quick | {
@@ -108,6 +124,8 @@ class AttentionXML(TextNetwork[Network]):
         features = tfidf_of_ids(fitted.X.ids, fitted.X.offsets, self.word_count_)
         seed = derive_seed(self.random_state, "tree")
         self.tree_ = grow_tree(features, fitted.Y, self.leaf_size, self.widest, seed)
+        odds = log_odds(self._at_level(fitted, 0).labels).numpy()
+        self.offsets_ = (odds - odds.mean()) * self.label_odds
 
     def network(self) -> Network:
         return Network(self)
@@ -116,6 +134,7 @@ class AttentionXML(TextNetwork[Network]):
         for level in range(len(self.tree_) + 1):
             rows = self._at_level(fitted, level)
             if level:
+                network.words.requires_grad_(False)  # the levels above read them too
                 self._choose_parents(network, self._at_level(fitted, level - 1))
                 above = network.averaged[level - 1].state_dict()
                 network.live[level].load_state_dict(above | {"Wa": network.live[level].Wa})
@@ -128,7 +147,7 @@ class AttentionXML(TextNetwork[Network]):
     def loss(self, network: Network, batch: Batch) -> Tensor:
         text, model = batch.inputs, network.live[network.level]
         if not network.level:
-            return cross_entropy(model(network.words(text.ids), text, None), batch)
+            return cross_entropy(model(network.words(text.ids), text, None) + network.offsets, batch)
         children = network.children_of(network.level, network.training_parents[batch.index])
         nodes, counted = children.clamp(min=0), (children >= 0).float()
         counted = counted if batch.known is None else counted * batch.known.gather(1, nodes)
@@ -136,6 +155,7 @@ class AttentionXML(TextNetwork[Network]):
         return cross_entropy(model(network.words(text.ids), text, nodes), candidates)
 
     def after_epoch(self, network: Network, epoch: int) -> None:
+        super().after_epoch(network, epoch)
         live, averaged = network.live[network.level], network.averaged[network.level]
         for mean, weight in zip(averaged.parameters(), live.parameters(), strict=True):
             mean.lerp_(weight, 1 / max(1, epoch - self.average_from + 1))

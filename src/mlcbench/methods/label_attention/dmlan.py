@@ -14,7 +14,7 @@ from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts
 from mlcbench.methods.label_attention.base import TextNetwork
 from mlcbench.methods.label_attention.buckets import Buckets, Padded
-from mlcbench.methods.label_attention.label_vectors import by_lvq, by_name
+from mlcbench.methods.label_attention.label_vectors import at_random, by_lvq, by_name
 from mlcbench.methods.label_attention.layers import (
     BiLSTM,
     SelfAttention,
@@ -38,22 +38,26 @@ MANY_LABELS = 1000  # with more, it trains for longer, and on shortlists
 class Layer(nn.Module):
     """One of DMLAN's stacked attention layers."""
 
-    def __init__(self, k: int, d: int, labels: int, two_way: bool) -> None:
+    def __init__(self, k: int, d: int, labels: int, two_way: bool, label_branch: bool) -> None:
         super().__init__()
         self.self_attention = SelfAttention(k, d, labels)
-        self.Wo = nn.Linear(2 * k, k, bias=False)
-        self.two_way = two_way
+        self.Wo = nn.Linear((1 + label_branch) * k, k, bias=False)
+        self.two_way, self.label_branch = two_way, label_branch
 
     def forward(self, X: Tensor, C: Tensor, text: Padded | None, labels: Tensor | None = None) -> Tensor:
         """T: a row for each label, or for each of the documents' own `labels`, whose vectors C then holds."""
+        Ms = self.self_attention(X, text, labels).mT @ X
+        if not self.label_branch:
+            return self.Wo(Ms)
         S = X @ C.mT
         filtered = S.softmax(2) @ C if self.two_way else X
         Mb = over_words(S, text).mT @ filtered
-        Ms = self.self_attention(X, text, labels).mT @ X
         return self.Wo(torch.cat([Mb, Ms], 2))
 
     def folded(self, X: Tensor, C: Tensor, text: Padded, u: Tensor, labels: Tensor | None = None) -> Tensor:
         """u_j·T_j without T: Σ_t A_tj (X'_t·v_j) + As_tj (X_t·w_j), where [v_j; w_j] = Wo u_j."""
+        if not self.label_branch:
+            return (self.self_attention(X, text, labels) * (X @ (u @ self.Wo.weight).mT)).sum(1)
         v, w = (u @ self.Wo.weight).chunk(2, -1)
         S = X @ C.mT
         if not self.two_way:
@@ -76,9 +80,10 @@ class Network(nn.Module):
         self.words = method.word_vectors()
         self.encoder = BiLSTM(k, (k + 1) // 2) if method.encoder else None
         self.register_buffer("C", torch.zeros(labels, k))
-        layers = [Layer(k, method.attention_width, labels, method.two_way) for _ in range(method.depth)]
+        switches = method.two_way, method.label_branch
+        layers = [Layer(k, method.attention_width, labels, *switches) for _ in range(method.depth)]
         self.layers: Any = nn.ModuleList(layers)
-        self.norms = nn.ModuleList(nn.LayerNorm(k) for _ in layers[1:])
+        self.norms = nn.ModuleList(nn.LayerNorm(k) for _ in layers[1:] if method.feed == "residual")
         self.heads = nn.Linear(k, labels)  # row j is u_j, and reads only T_j
 
     def read(self, text: Padded) -> Tensor:
@@ -91,14 +96,16 @@ class Network(nn.Module):
         if len(self.layers) == 1:
             return self.layers[0].folded(X, C, text, u, labels) + b
         T = self.layers[0](X, C, text, labels)
-        for layer, norm in zip(self.layers[1:], self.norms, strict=True):
-            T = norm(T + layer(T, C, None, labels))
+        for number, layer in enumerate(self.layers[1:]):
+            output = layer(T, C, None, labels)
+            T = self.norms[number](T + output) if self.norms else output
         return (T * u).sum(2) + b
 
     def attention(self, text: Padded) -> Tensor:
-        """(A + As) / 2 of the first layer: documents x words x labels."""
+        """(A + As) / 2 of the first layer, or As if there is no A: documents x words x labels."""
         X = self.read(text)
-        return (over_words(X @ self.C.T, text) + self.layers[0].self_attention(X, text)) / 2
+        As = self.layers[0].self_attention(X, text)
+        return (over_words(X @ self.C.T, text) + As) / 2 if self.layers[0].label_branch else As
 
 
 @dataclass(kw_only=True, eq=False)
@@ -109,20 +116,24 @@ class DMLAN(TextNetwork[Network]):
         A  = softmax_over_words(S)     As = softmax_over_words(tanh(X W1) W2)
         T  = [Aᵀ X', Asᵀ X] Wo
 
-    Each further layer reads the rows of T as its words, and gives LayerNorm(T + its own T).
+    Each further layer reads the rows of T as its words. With the paper's direct feed it gives its own T;
+    with our residual one, LayerNorm(T + its own T).
 
     Ours, not the paper's: with a `shortlist`, j and the softmax over labels run over a document's shortlist.
     """
 
     depth: Count = 1  # layers
+    feed: Literal["direct", "residual"] = "residual"  # from one layer to the next
     two_way: bool = True  # filter the words through the label vectors
-    label_vectors: Literal["lvq", "words"] = "lvq"  # from documents, or from the labels' names
+    label_branch: bool = True  # false is a control that has only self-attention: T = Asᵀ X Wo
+    label_vectors: Literal["lvq", "words", "random"] = "lvq"  # from documents or label names; or a control
     attention_width: Count = 200  # d
     encoder: bool = False  # X + BiLSTM(X) in place of X: a variant, since the paper names no encoder
-    epochs: int | None = None  # type: ignore[assignment]  # by default 20, or 200 for over 1,000 labels
+    epochs: int | None = 50  # type: ignore[assignment]  # None is the paper's 20, or 200 past 1,000 labels
+    learning_rate: float = 3e-3
     shortlist: Count | None = 100  # labels for each document, if there are over 1,000; None takes all
 
-    authors: ClassVar[dict[str, object]] = TextNetwork.authors | {"shortlist": None}
+    authors: ClassVar[dict[str, object]] = TextNetwork.authors | {"epochs": None, "shortlist": None}
     basis = "reconstructed"
     source = (
         "Tian, Qin, Huang, Chen. Deep modular label attention network for multi-label text classification"
@@ -145,8 +156,10 @@ class DMLAN(TextNetwork[Network]):
         seed = derive_seed(self.random_state, "label vectors")
         if self.label_vectors == "lvq":
             C = by_lvq(fitted.X, fitted.labels, seed)
-        else:
+        elif self.label_vectors == "words":
             C, self.named_labels_ = by_name(fitted, seed)
+        else:
+            C = at_random(self.label_count_, self.word_width_, np.random.default_rng(seed))
         network.C.copy_(torch.from_numpy(C))
         labels = fitted.labels
         if self._is_shortlisted():  # a label's odds are those among the documents that list it

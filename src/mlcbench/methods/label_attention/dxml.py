@@ -54,14 +54,22 @@ class DXML(NeuralMethod[Matrix, Network], ThresholdMethod[Matrix]):
     cluster. Its frequency in all training rows breaks ties.
     """
 
-    width: Count = 512  # of the hidden layer
+    width: Count = 256  # of the hidden layer
     embedding_width: Count | None = None  # by default 100, or 300 for more than 1,000 labels
     neighbours: Count = 20  # training rows that vote
     cluster_rows: Count = 6000  # training rows for each cluster
-    dropout: Dropout = 0.2  # on the hidden layer
-    epochs: int = 30
-    patience: int | None = None
+    dropout: Dropout = 0.5  # on the hidden layer
+    learning_rate: float = 3e-3
+    epochs: int = 50
+    patience: int | None = 4
 
+    authors: ClassVar[dict[str, object]] = ThresholdMethod.authors | {
+        "width": 512,
+        "dropout": 0.2,
+        "learning_rate": 1e-3,
+        "epochs": 30,
+        "patience": None,
+    }
     basis = "reconstructed"
     source = "Zhang, Yan, Wang, Zha. Deep extreme multi-label learning. ICMR 2018"
     masks_unknown = False

@@ -13,6 +13,11 @@ LABELS_AT_ONCE = 64
 SHORTEST_STEM = 4
 
 
+def at_random(labels: int, width: int, rng: np.random.Generator) -> np.ndarray:
+    """Directions that say nothing of the labels."""
+    return unit_rows(rng.standard_normal((labels, width), np.float32))
+
+
 def by_lvq(X: Tokens, labels: np.ndarray, seed: int) -> np.ndarray:
     """C_j ← normalise(C_j ± η_t (P − C_j)), with η_t = 0.1 (1 − t/200).
 
@@ -24,7 +29,7 @@ def by_lvq(X: Tokens, labels: np.ndarray, seed: int) -> np.ndarray:
     shares = np.repeat(1 / np.maximum(lengths, 1), lengths).astype(np.float32)
     P = sparse.csr_matrix((shares, X.ids, X.offsets), (len(X), len(X.vectors))) @ X.vectors
     P = unit_rows(P - P.mean(axis=0))
-    C = unit_rows(rng.standard_normal((labels.shape[1], P.shape[1]), np.float32))
+    C = at_random(labels.shape[1], P.shape[1], rng)
     seen = np.flatnonzero((labels == 1).any(axis=0))
     for block in np.split(seen, range(LABELS_AT_ONCE, len(seen), LABELS_AT_ONCE)):
         drawn = np.empty((STEPS, len(block), 2 * DRAWS), np.int64)

@@ -1,6 +1,7 @@
 """LSAN: label-specific attention, gated with self-attention."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +14,7 @@ from mlcbench.methods.label_attention.layers import BiLSTM, SelfAttention
 from mlcbench.methods.neural.layers import log_odds
 from mlcbench.methods.training import Training
 from mlcbench.parameters import Count
+from mlcbench.preprocess.scaling import unit_rows
 from mlcbench.seeds import derive_seed
 
 
@@ -24,9 +26,10 @@ class Network(nn.Module):
 
     def __init__(self, method: "LSAN") -> None:
         super().__init__()
-        k, labels = method.word_width_, method.label_count_
+        # Models that were saved before `width` existed have the word vectors' width.
+        k, labels = getattr(method, "width_", method.word_width_), method.label_count_
         self.words = method.word_vectors()
-        self.encoder = BiLSTM(k, k)
+        self.encoder = BiLSTM(method.word_width_, k)
         self.self_attention = SelfAttention(2 * k, method.attention_width, labels)
         self.register_buffer("C", torch.zeros(labels, k))
         # Column 0 of a vector times `halves` keeps its forward half, and column 1 its backward half.
@@ -58,12 +61,20 @@ class LSAN(TextNetwork[Network]):
         a = σ(Ml w1 + c1),  b = σ(Ms w2 + c2),  g = a / (a + b)
         z = Wz mean_over_labels(g Ml + (1 − g) Ms) + bz
 
+    A narrower LSTM than the word vectors meets only C's first columns.
     The LSTM starts from zero, where the authors' code draws a random state.
     """
 
-    attention_width: Count = 200  # columns of W1
-    epochs: int = 10
+    width: Count | None = 64  # of each direction, and of C; None or any more gives that of the word vectors
+    attention_width: Count = 64  # columns of W1
+    max_labels: Count | None = 10_000  # more are declined
 
+    authors: ClassVar[dict[str, object]] = TextNetwork.authors | {
+        "width": None,
+        "attention_width": 200,
+        "epochs": 10,
+        "max_labels": None,
+    }
     basis = "authors' code"
     source = (
         "Xiao, Huang, Chen, Jing. Label-specific document representation for multi-label text "
@@ -71,12 +82,19 @@ class LSAN(TextNetwork[Network]):
     )
     quick = TextNetwork.quick | {"attention_width": 8}
 
+    def set_up(self, fitted: Training) -> None:
+        super().set_up(fitted)
+        self.decline_past(self.max_labels)
+        self.width_ = min(self.width or self.word_width_, self.word_width_)
+
     def network(self) -> Network:
         return Network(self)
 
     def initialise(self, network: Network, fitted: Training) -> None:
         super().initialise(network, fitted)
         C, self.named_labels_ = by_name(fitted, derive_seed(self.random_state, "label vectors"))
+        if self.width_ < self.word_width_:
+            C = unit_rows(C[:, : self.width_])
         network.C.copy_(torch.from_numpy(C))
         network.output.bias.copy_(log_odds(fitted.labels))
 

@@ -1,6 +1,7 @@
 """SGM: a document's labels, generated as a sequence."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -109,14 +110,18 @@ class SGM(TextNetwork[Network]):
     labels from the most frequent, then an end symbol. Decoding is greedy and never repeats a label.
     """
 
-    width: Count = 512  # of the encoder and the decoder
-    layers: Count = 3  # of each
+    width: Count = 128  # of the encoder and the decoder
+    layers: Count = 1  # of each
     steps: Count = 30  # the most labels emitted
     global_embedding: bool = False  # the decoder also reads its last distribution
-    dropout: float = 0.1
-    learning_rate: float = 3e-4
     clip: float | None = 10.0
 
+    authors: ClassVar[dict[str, object]] = TextNetwork.authors | {
+        "width": 512,
+        "layers": 3,
+        "dropout": 0.1,
+        "learning_rate": 3e-4,
+    }
     basis = "authors' code"
     source = (
         "Yang, Sun, Li, Ma, Wu, Wang. SGM: sequence generation model for multi-label classification. "

@@ -1,7 +1,7 @@
 """XML-CNN: convolutions, dynamic max pooling and a bottleneck."""
 
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from torch import Tensor, nn
 
@@ -42,14 +42,19 @@ class XMLCNN(TextNetwork[Network]):
     """
 
     windows: Annotated[list[int], WINDOWS] = field(default_factory=lambda: [2, 4, 8])  # in words
-    filters: Count = 256  # for each window
+    filters: Count = 128  # for each window
     chunks: Count = 2  # parts of a document that are pooled apart
-    width: Count = 512  # of the bottleneck
+    width: Count = 256  # of the bottleneck
     dropout: float = 0.2
-    learning_rate: float = 5e-4
-    epochs: int = 50
-    patience: int | None = 5
+    learning_rate: float = 3e-3
 
+    authors: ClassVar[dict[str, object]] = TextNetwork.authors | {
+        "filters": 256,
+        "width": 512,
+        "learning_rate": 5e-4,
+        "epochs": 50,
+        "patience": 5,
+    }
     basis = "reconstructed"
     source = "Liu, Chang, Wu, Yang. Deep learning for extreme multi-label text classification. SIGIR 2017"
     quick = TextNetwork.quick | {
