@@ -96,3 +96,28 @@ claims:
     than: [dmlan, dmlan_depth3, dmlan_depth4]
     datasets: [aapd]
     metrics: *all
+  # Our own questions, which the paper does not ask.
+  - id: label_branch_helps
+    says: The label branch adds to self-attention alone.
+    hypothesis: true
+    test: better
+    method: dmlan
+    than: [dmlan_no_label_branch]
+    datasets: [rcv1, aapd, eurlex]
+    metrics: [ndcg@5]
+  - id: lvq_beats_random
+    says: Label vectors by LVQ beat random ones.
+    hypothesis: true
+    test: better
+    method: dmlan
+    than: [dmlan_random_labels]
+    datasets: [rcv1, aapd, eurlex]
+    metrics: [ndcg@5]
+  - id: beats_linear
+    says: The network beats a tuned linear model on TF-IDF.
+    hypothesis: true
+    test: better
+    method: dmlan
+    than: [tfidf_linear]
+    datasets: [rcv1, aapd, eurlex]
+    metrics: [ndcg@5]

@@ -65,6 +65,13 @@ def test_classes_keep_their_rows_and_columns():
     assert train.tolist() == [[0, 1], [1, 0]] * 15 and len(validation) == 10
 
 
+def test_the_commonest_labels_are_those_of_the_training_rows():
+    classes = np.eye(4, dtype=np.int8)[[3] * 30 + [1] * 20 + [0] * 10 + [0] * 19 + [1] + [0] * 19 + [3]]
+    fold, columns, train, _ = apply_variant({"commonest": 2}, classes, FOLD, 0)
+    assert columns.tolist() == [1, 3] and train.sum(axis=0).tolist() == [20, 30]
+    assert (len(fold.train), fold.validation.tolist(), fold.test.tolist()) == (50, [79], [99])
+
+
 def test_noise_flips_known_training_labels_and_more_noise_flips_the_same_and_more():
     partly = np.where(np.arange(20) == 3, -1, Y)
     (fold, _, less, _), (_, _, more, held) = (

@@ -18,6 +18,7 @@ class Variant(TypedDict, total=False):
     """The changes to a data set. Without any, it is whole."""
 
     classes: list[int]  # keep these label columns, and the rows that have any of them
+    commonest: int  # keep so many labels, the commonest in the training rows, and the rows that have any
     labels: int  # keep so many labels, drawn at random
     missing: float  # hide this share of each training and validation row's labels
     noise: float  # flip each known label of those rows with this chance
@@ -33,6 +34,9 @@ def varied(
     columns = np.arange(labels.shape[1])
     if "classes" in variant:
         columns = np.asarray(variant["classes"])
+    elif "commonest" in variant:
+        columns = np.sort(np.argsort(-labels[fold.train].support, kind="stable")[: variant["commonest"]])
+    if "classes" in variant or "commonest" in variant:
         labels = labels[:, columns]
         fold = _rows_of_classes(fold, labels.positives.getnnz(axis=1) > 0)
     if "train_share" in variant:

@@ -132,6 +132,7 @@ class Variants(Settings):
     noise: list[Annotated[float, Field(ge=0, le=0.5)]] = Field(default=[])
     train_share: list[Annotated[float, Field(gt=0, le=1)]] = Field(default=[])
     labels: list[Count | Literal["all"]] = Field(default=[])
+    commonest: list[Count | Literal["all"]] = Field(default=[])
     classes: list[Annotated[list[str], Field(min_length=2)] | ClassPairs | Literal["all"]] = Field(default=[])
 
     def by_key(self) -> dict[str, Variant]:

@@ -29,6 +29,10 @@ def test_another_split_is_only_indicative():
     assert shown("science", "llsf", 40, split=SplitFacts("random", test_share=0.2)) == {"indicative"}
 
 
+def test_a_rebuilt_training_part_makes_figures_indicative():
+    assert shown("aapd_rebuilt", "lsan", 54, nature="substitute") == {"indicative"}
+
+
 def test_other_data_gets_no_published_figures():
     assert shown("science", "llsf", 12) == shown("aapd_small", "lsan", 54, nature="substitute") == set()
 

@@ -40,7 +40,13 @@ def section(results: Results) -> Section:
                 theirs = Cell(float(figure["value"]), float(figure["spread"]) if figure["spread"] else None)
                 protocol = "; ".join(filter(None, (figure["protocol"], figure["note"])))
                 source = sources.setdefault((protocol, figure["source"]), len(sources) + 1)
-                row: Row = [dataset, figure["metric"], figure["published_as"], theirs, *ours]
+                row: Row = [
+                    summary.dataset_label(dataset),
+                    figure["metric"],
+                    figure["published_as"],
+                    theirs,
+                    *ours,
+                ]
                 rows[fit].append([*row, Badge(fit), source])
     folded = {fit: fit == "indicative" or len(rows[fit]) > MOST_OPEN for fit in CAPTIONS}
     tables = [Table(f"published_{fit}", CAPTIONS[fit], COLUMNS, rows[fit], folded[fit]) for fit in CAPTIONS]
@@ -55,8 +61,8 @@ def _fit(summary: Summary, dataset: str, figure: Published) -> str | None:
     # The name and the label count together keep a user's own file of the same name out.
     if not dataset.startswith(figure["dataset"]) or entry.figure("labels") != int(figure["labels"]):
         return None
-    if entry.nature != "real":
-        return None
+    if entry.nature != "real":  # a rebuilt training part still has the official test part
+        return "indicative" if dataset == f"{figure['dataset']}_rebuilt" else None
     split = entry.split
     if figure["train_rows"]:
         sizes = {run["train_rows"] for run in summary.finished_runs(dataset, summary.methods)}
