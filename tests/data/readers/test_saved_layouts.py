@@ -8,8 +8,7 @@ from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
+import pytest
 from scipy import sparse
 from scipy.io import savemat
 
@@ -20,14 +19,13 @@ from mlcbench.numerics.matrices import to_dense
 
 NAMES = ["a", "b", "c"]
 ENCODINGS = None, "cp1252", "utf-16"
-seeds = given(st.integers(0, 2**32))
 
 
 class Case:
     """Rows, and choices of how to write them, all drawn from one seed."""
 
-    def __init__(self, folders, seed):
-        self.folder, self.rng = folders.mktemp("own"), np.random.default_rng(seed)
+    def __init__(self, folder, seed):
+        self.folder, self.rng = folder, np.random.default_rng(seed)
         self.rows = self.pick(5, 14, 30)
         self.X = self.rng.integers(1, 9999, (self.rows, 4)) / 8
         self.X[1:][self.rng.random((self.rows - 1, 4)) < 0.3] = 0
@@ -69,10 +67,9 @@ class Case:
         return new.X
 
 
-@settings(max_examples=50, phases=[Phase.generate])
-@seeds
-def test_labelled_lines(tmp_path_factory, seed):
-    case = Case(tmp_path_factory, seed)
+@pytest.mark.parametrize("seed", range(50))
+def test_labelled_lines(tmp_path, seed):
+    case = Case(tmp_path, seed)
     form = case.pick(
         "{marks} {text}", "{text} {marks}", "{marks}\t{text}", "{names}\t{text}", "{id}\t{names}\t{text}"
     )
@@ -96,10 +93,9 @@ def test_labelled_lines(tmp_path_factory, seed):
     assert case.check(mlcbench.load(path, **options), path) == case.texts
 
 
-@settings(max_examples=60, phases=[Phase.generate])
-@seeds
-def test_arff(tmp_path_factory, seed):
-    case = Case(tmp_path_factory, seed)
+@pytest.mark.parametrize("seed", range(60))
+def test_arff(tmp_path, seed):
+    case = Case(tmp_path, seed)
     days = [(date(2020, 1, 1) + timedelta(int(day))).strftime("%d/%m/%Y") for day in case.X[:, 0]]
     numbers = case.with_leak(case.X)
     features = {f"x{place}": ("numeric", [f"{it:.9g}" for it in row]) for place, row in enumerate(numbers.T)}
@@ -134,10 +130,9 @@ def test_arff(tmp_path_factory, seed):
     assert all((table == column[:, None]).all(axis=0).any() for column in case.X.T)
 
 
-@settings(max_examples=40, phases=[Phase.generate])
-@seeds
-def test_libsvm(tmp_path_factory, seed):
-    case = Case(tmp_path_factory, seed)
+@pytest.mark.parametrize("seed", range(40))
+def test_libsvm(tmp_path, seed):
+    case = Case(tmp_path, seed)
     first, first_label, X = case.pick(0, 1), case.pick(0, 1), case.with_leak(case.X)
     lines = [
         ",".join(map(str, np.flatnonzero(labels) + first_label))
@@ -154,10 +149,9 @@ def test_libsvm(tmp_path_factory, seed):
     np.testing.assert_array_equal(case.check(mlcbench.load(path, **options), path).toarray(), case.X)
 
 
-@settings(max_examples=60, phases=[Phase.generate])
-@seeds
-def test_matlab(tmp_path_factory, seed):
-    case = Case(tmp_path_factory, seed)
+@pytest.mark.parametrize("seed", range(60))
+def test_matlab(tmp_path, seed):
+    case = Case(tmp_path, seed)
     store, turn = case.pick(np.asarray, sparse.csc_matrix), case.pick(np.asarray, np.transpose)
     X, Y = case.with_leak(case.X), case.pick(case.Y, 2 * case.Y - 1)
     whole, own, other = (store(turn(it)) for it in (X, case.X, case.X[:, :2] + 0.5))
@@ -182,17 +176,21 @@ def test_matlab(tmp_path_factory, seed):
     np.testing.assert_array_equal(to_dense(first), case.X)
 
 
-@settings(max_examples=30, phases=[Phase.generate])
-@seeds
-def test_two_tables(tmp_path_factory, seed):
-    case = Case(tmp_path_factory, seed)
+@pytest.mark.parametrize("seed", range(30))
+def test_two_tables(tmp_path, seed):
+    case = Case(tmp_path, seed)
     first = pd.DataFrame(case.X, columns=["p", "q", "r", "s"]).assign(zip=np.arange(case.rows) % 2 * 10 + 10)
     second = pd.DataFrame(
         {"u": case.X[:, 0] + 0.25, "hue": (["red", "pâle", "red", "red", "tan"] * 6)[: case.rows]}
     )
     second = case.pick(second, pd.DataFrame({"note": case.texts}))
     tables = {"first": first, "second": second, "path": pd.DataFrame(case.Y, columns=NAMES)}
-    options = {"labels": NAMES, "decimal": case.pick(".", ","), "encoding": case.pick(*ENCODINGS)}
+    options = {
+        "labels": NAMES,
+        "delimiter": ";",
+        "decimal": case.pick(".", ","),
+        "encoding": case.pick(*ENCODINGS),
+    }
     options |= {"id": case.pick(None, "key"), case.pick("categorical", "ignore"): "zip", "keep": "hue"}
     options["text"] = "note" if "note" in second else None
     if (holder := case.pick("first", "second", "path")) != "path":

@@ -125,6 +125,7 @@ def test_a_saved_model_reads_its_training_file_into_identical_features(tmp_path_
         ("x,a\n1.500,1\n", {"decimal": ","}, "x\n1.500\n", [[1500]]),
         ("x;z;a\n1.500;0,5;1\n", {}, "x,z\n1.500,0.5\n", [[1.5, 0.5]]),
         ("x;z;a\n1.500;0.5;1\n", {"decimal": ","}, "x;z\n1.500;0.5\n", [[1500, 0.5]]),
+        ("x;a\n0,5;1\n", {}, "x\n1,5\n2\n", [[1.5], [2]]),
         ("x,a\n5 kg,1\n", {}, "x\n6 kg\n7\n", [[6], [7]]),
         ("x,a\n10,1\n20,0\n", {"categorical": "x"}, "x\n20.0\n10\n30\n", [[1], [0], [NAN]]),
         ("x,z,a\n1.5,2,1\n", {}, "x,z\n1,2\n,\n-,-\n\n3,4\n", [[1, 2], [NAN, NAN], [NAN, NAN], [3, 4]]),

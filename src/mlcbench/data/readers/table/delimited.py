@@ -149,12 +149,13 @@ def _choose_delimiter(content: Content, wanted: Wanted, path: Path) -> str:
         wide = (row for row in rows if len(row) >= max(width - 1, 2))
         is_named = not hits or any(count_expected(row, wanted.names) for row in wide)
         if not is_named or widths[width] < len(rows) / 4:
-            return hits, False, 0, 0, delimiter == default
+            return hits, False, 0, int(hits > 0 and not widths), delimiter == default  # one column, uncut
         as_trained = hits > 0 and delimiter == wanted.dialect.delimiter
         return hits, as_trained, widths[width] / len(rows), width, False
 
     others = "\t;|," + " " * bool(re.match(rb'"[^"\n]*" "', start)) + (wanted.dialect.delimiter or "")
-    present = [mark for mark in dict.fromkeys(others) if mark.encode() in start or mark == default]
+    known = default, wanted.dialect.delimiter
+    present = [mark for mark in dict.fromkeys(others) if mark.encode() in start or mark in known]
     return max(present, key=merit) if len(present) > 1 else default
 
 
