@@ -26,6 +26,7 @@ PARTS = {
     "auto.boosting": "methods.auto.boosting:Boosting",
     "auto.distances": "numerics.distances:Distances",
     "auto.exact_kernel": "methods.auto.kernel:ExactKernel",
+    "auto.fine_tuned": "methods.auto.fine_tuned:FineTuned",
     "auto.forest": "methods.auto.forest:Forest",
     "auto.inputs": "methods.auto.inputs:Inputs",
     "auto.landmark_kernel": "methods.auto.kernel:LandmarkKernel",

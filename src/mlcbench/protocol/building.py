@@ -60,6 +60,8 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
     applies = {"pca": not reads_tokens, "tokens": reads_tokens, "encoders": True} | {
         key: hasattr(plain, key) for key in ("device", "preset")
     }
+    if hasattr(plain, "uses_device"):  # that depends on its parameters
+        applies["device"] = getattr(build(replace(recipe, study_wide={}, paths={})), "uses_device", True)
     study_wide = {key: value for key, value in recipe.study_wide.items() if applies[key]}
     if "encoders" in study_wide and not plain.encodes_text:
         study_wide["encoders"] = study_wide["encoders"] | {"text": None}
@@ -100,6 +102,7 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
         basis=method.basis,
         source=method.source,
         masks_unknown=method.masks_unknown,
+        held_out_for=[*dict.fromkeys(getattr(each, "held_out_for", None) for each in built)],
         heavy=method.heavy,
         heavy_on_large_data=method.heavy_on_large_data,
     )

@@ -53,6 +53,7 @@ class Description:
     locations: the values of its parameters that are declared to name a file or folder.
     hub_names: those of them that may instead name a published model.
     encoders: the form of column and the pretrained model, for each pair that a candidate uses.
+    held_out_for: the metrics for which the candidates tune their own thresholds in place of `held_out`.
     """
 
     recipe: Recipe
@@ -70,6 +71,7 @@ class Description:
     basis: str
     source: str
     masks_unknown: bool
+    held_out_for: list[str | None]
     heavy: bool
     heavy_on_large_data: bool
 

@@ -91,6 +91,8 @@ def _moved_figures(
 def _rounds_coarsely(run: Record) -> bool:
     """Whether it is a network whose arithmetic differs much from one machine to another."""
     parameters = json.loads(run.get("parameters") or "{}")
+    if "fine_tune" in parameters:  # auto has a device only for that
+        return bool(parameters["fine_tune"])
     return "device" in parameters and (parameters["device"], parameters.get("precision")) != (
         "cpu",
         "float32",

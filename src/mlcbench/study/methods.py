@@ -124,6 +124,8 @@ class MethodPlanner:
     ) -> Folder | None:
         if not self.decision.needs_validation or self._retrieves(data):
             return None
+        if self.decision.rule == "held_out" and self.description.held_out_for == [self.decision.metric]:
+            return None  # a costly method has held rows out itself
         task = self._fit(
             tasks.Validate,
             data,

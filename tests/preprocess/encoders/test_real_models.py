@@ -53,3 +53,14 @@ def test_images_need_no_settings_and_the_model_is_saved_with_its_revision(tmp_pa
     expected = torch.cat([patches.mean(0), patches.amax(0)]).numpy()
     vector = encoder.encode(Images.of(crops[:1]))[0, -len(expected) :]
     assert np.linalg.norm(vector - expected) < 0.05 * np.linalg.norm(expected)
+
+
+def test_minilm_is_fine_tuned_on_a_few_rows_and_knows_their_synonyms(tmp_path):
+    things = ["dog", "cat", "horse", "sheep"], ["car", "bus", "train", "truck"]
+    texts = [f"{start} {word}" for start in ("I saw a", "There is the") for kind in things for word in kind]
+    Y = np.tile(np.repeat(np.eye(2, dtype=int), 4, axis=0), (2, 1))
+    fitted = mlcbench.make_method("transformer", model=MINILM, epochs=5, validation_share=0).fit(texts, Y)
+    mlcbench.save_model(fitted, tmp_path / "model")
+    method = mlcbench.load_model(tmp_path / "model").method
+    assert method.predict(["Look, a goat", "Look, a van"]).tolist() == [[1, 0], [0, 1]]
+    assert re.fullmatch(f"{MINILM}@[0-9a-f]{{40}}", method.pinned_)

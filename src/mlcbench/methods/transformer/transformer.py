@@ -48,6 +48,11 @@ class Transformer(NeuralMethod[list[str], Classifier]):
     gives_probabilities = True
     quick: ClassVar = {"epochs": 6, "batch_size": 16}
 
+    @property
+    def held_out_for(self) -> str | None:
+        """The metric for which its threshold spares a study's `held_out` rule a fit."""
+        return "micro_f1" if self.validation_share else None
+
     def set_up(self, fitted: Training[list[str]]) -> None:
         pretrained = find(self.model)
         self.pinned_, self.tokenizer_ = pretrained.pinned, pretrained.tokenizer().to_str()
