@@ -49,3 +49,10 @@ def test_a_label_is_chosen_above_its_rows_threshold(twins):
     assert (model.predict(twins.X) == twins.Y).mean() > 0.85
     model.threshold_.intercept = 9
     assert not model.predict(twins.X).any()
+
+
+def test_new_rows_get_about_as_many_labels_as_rows_have():
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(1500, 300)), rng.random((1500, 20)) < 0.1
+    model = NNAD(**NNAD.quick, validation_share=0.8).fit(X[:1000], Y[:1000])
+    assert model.predict(X[1000:]).mean() == pytest.approx(0.1, abs=0.03)

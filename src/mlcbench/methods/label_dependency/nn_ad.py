@@ -11,6 +11,7 @@ from mlcbench.methods.label_dependency.row_threshold import RowThreshold
 from mlcbench.methods.label_dependency.tabular import TabularNetwork, glorot
 from mlcbench.methods.neural.batches import Bags
 from mlcbench.methods.neural.layers import FeatureLayer, dropout
+from mlcbench.methods.own_threshold import cardinality_threshold
 from mlcbench.methods.training import Training
 from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
 from mlcbench.numerics.matrices import Matrix
@@ -43,7 +44,9 @@ class NNAD(TabularNetwork[OneHiddenLayer]):
     hidden: Count = 1000  # units
     dropout: Dropout = 0.5  # the share of them that a step drops
     precision: str = "bfloat16"
+    shift_threshold: bool = True  # move t(x) so that held-out rows get as many labels as they have
 
+    authors: ClassVar = {"shift_threshold": False}
     basis = "reconstructed"
     source = (
         "Nam, Kim, Loza Mencía, Gurevych and Fürnkranz, Large-scale multi-label text classification: "
@@ -63,6 +66,9 @@ class NNAD(TabularNetwork[OneHiddenLayer]):
             row_thresholds(fitted.labels[rows], self.scores(fitted.X[rows]), f1, (0, 1)) for rows in blocks
         ]
         self.threshold_ = RowThreshold.fit(fitted.X, np.concatenate(cuts))
+        if self.shift_threshold:  # true labels score far higher on the fitted rows than on new ones
+            margins = self.scores(held.X) - self.threshold_.predict(held.X)[:, None]
+            self.threshold_.intercept += cardinality_threshold(margins, held.labels, 0)
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
         return scores > self.threshold_.predict(X)[:, None]
