@@ -33,12 +33,6 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
-def shared(real_data):
-    """The folder above `real_data`."""
-    return real_data.parent
-
-
-@pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
     """The folder of a tiny BERT that knows the words of the contract suite's texts."""
     from mlcbench.contract.samples import sample

@@ -129,8 +129,7 @@ def test_bad_parameters_are_named(params, message):
 
 
 @pytest.mark.parametrize("solver", ["descent", "newton"])
-def test_mean_map_on_the_ten_pairs_of_wikipedias_first_five_classes(shared, monkeypatch, solver):
-    monkeypatch.setenv("MLCBENCH_DATA", str(shared / "data"))
+def test_mean_map_on_the_ten_pairs_of_wikipedias_first_five_classes(real_data, solver):
     data, maps = load("wikipedia"), []
     assert (np.bincount(data.parts).tolist(), data.label_names[:2]) == ([2173, 0, 693], ["art", "biology"])
     for pair in combinations(range(5), 2):
