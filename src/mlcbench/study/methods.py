@@ -108,7 +108,10 @@ class MethodPlanner:
     def _is_heavy(self, data: PlannedData) -> bool:
         return self.description.heavy or (self.description.heavy_on_large_data and data.is_large)
 
-    def _search(self, data: PlannedData) -> Search:
+    def search_on(self, data: PlannedData) -> Search | None:
+        """Its search on this data set; None if it has only one setting."""
+        if not self.is_searched:
+            return None
         tuning = self.study.search or Tuning()
         names = tuning.metric or ["map" if self._retrieves(data) else "average_precision"]
         share, folds = tuning.test_share, tuning.folds or SEARCH_FOLDS
@@ -153,7 +156,7 @@ class MethodPlanner:
             group_copies=data.group_copies,
             recipe=replace(self.description.recipe, paths=used.paths),
             resamplers=self.resamplers,
-            search=self._search(data) if self.is_searched else None,
+            search=self.search_on(data),
             seed=data.seed,
             time_limit=self.time_limit,
             named=self.named,

@@ -105,7 +105,8 @@ class ReplayPlanner:
                     tries = {"{}": self._resampled_first(group, dataset, variant)}
                 else:
                     tries = self._settings(group, dataset, entry.setting)
-                metrics = group[0].search.metrics if group[0].search else {}
+                search = group[0].search_on(self.data[dataset])
+                metrics = search.metrics if search else {}
                 yield Wanted(place, tasks.Replay(number, dataset, variant, {}, metrics), tries)
 
     def _places(self, entry: ReplayEntry) -> Iterator[tuple[str, str]]:
