@@ -19,7 +19,7 @@ tokens: {max_tokens: 500, min_count: 5, dimensions: 128}
 datasets: [aapd_rebuilt]
 
 methods:
-  - {name: dmlan, params: &dmlan {patience: 2, attention_width: 64, feed: direct}}
+  - {name: dmlan, params: &dmlan {patience: 2, attention_width: 64, shortlist: null, feed: direct}}
   - {name: dmlan_depth2, method: dmlan, params: {<<: *dmlan, depth: 2}}
   - {name: xml_cnn, params: &baseline {patience: 2}}
   - {name: dxml, params: *baseline}
