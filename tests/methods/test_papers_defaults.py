@@ -61,3 +61,11 @@ def test_a_few_columns_in_large_units_do_not_hide_a_view(name):
         return score(Y[TEST], scores, metrics=["map"], retrieval=model.retrieval)["map"]
 
     assert quality() > 0.8 > 0.5 > quality(preset="authors")
+
+
+def test_rows_that_can_be_learned_by_heart_do_not_set_the_threshold():
+    rng = np.random.default_rng(0)
+    X, Y = (rng.random((400, 3000)) < 0.01).astype(float), rng.random((400, 20)) < 0.05
+    X[:, :20] = Y & (rng.random(Y.shape) < 0.1)
+    chosen = make_method("llsf").fit(X[:200], Y[:200]).predict(X[200:])
+    assert chosen.mean() == pytest.approx(0.05, abs=0.03)

@@ -1,15 +1,17 @@
 """A method's own threshold, learned from its training rows."""
 
+import copy
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from mlcbench.data.features import F, take_rows
+from mlcbench.data.features import F, count_columns, take_rows
 from mlcbench.methods.presets import PresetMethod
 from mlcbench.methods.training import Training
 
 THRESHOLD_ROWS = 2000  # enough to place one threshold
+HELD_OUT = 0.2
 
 
 @dataclass(kw_only=True, eq=False)
@@ -19,6 +21,8 @@ class ThresholdMethod(PresetMethod[F]):
     threshold: float | None = None  # by default, where training rows get as many labels as they have
 
     authors: ClassVar[dict[str, object]] = {"threshold": 0.5}
+    # With more features than rows, its own rows' scores then suggest a threshold that no new row reaches.
+    learns_by_heart: ClassVar[bool] = False
 
     def learn_threshold(self, data: Training[F]) -> None:
         """Set `threshold_` from the scores of some original rows of `data`, unless `threshold` is given."""
@@ -28,6 +32,12 @@ class ThresholdMethod(PresetMethod[F]):
         self.threshold_ = cardinality_threshold(
             self.scores(take_rows(data.X, rows)), data.labels[rows], self.cut
         )
+        if self.learns_by_heart and data.originals < min(count_columns(data.X), THRESHOLD_ROWS):
+            fitted, held = data.hold_out(HELD_OUT, self.random_state)
+            trial = copy.copy(self).set_params(threshold=self.cut)
+            trial.learn(fitted)
+            for_new_rows = cardinality_threshold(trial.scores(held.X), held.labels, self.cut)
+            self.threshold_ = min(self.threshold_, for_new_rows)
 
     def threshold_in_use(self) -> float:
         """`threshold` if it is given, and otherwise the one that was learned."""

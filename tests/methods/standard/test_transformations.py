@@ -147,10 +147,12 @@ def test_a_bad_parameter_is_named(name, params, message):
         fitted(name, np.eye(2), np.eye(2), **params)
 
 
-@pytest.mark.parametrize(("empty_share", "expected"), [(0.2, 1), (0.8, 0)])
-def test_label_powerset_predicts_no_label_only_where_most_rows_have_none(empty_share, expected):
+@pytest.mark.parametrize("empty_share", [0.2, 0.8])
+def test_label_powerset_gives_labels_although_the_empty_set_is_the_commonest(empty_share):
     rng = np.random.default_rng(0)
     X, Y = rng.normal(size=(200, 2)), rng.random((200, 12)) < 0.4
-    Y[: int(200 * empty_share)] = False
-    labelled = make_method("label_powerset").fit(X, Y).predict(X).any(axis=1)
-    assert labelled.mean() == pytest.approx(expected, abs=0.1)
+    empty = np.arange(200) < 200 * empty_share
+    Y[empty] = False
+    assert make_method("label_powerset").fit(X, Y).predict(X).any(axis=1).mean() > 0.2
+    X[empty] += 8
+    assert (make_method("label_powerset").fit(X, Y).predict(X).any(axis=1) == ~empty).mean() > 0.9

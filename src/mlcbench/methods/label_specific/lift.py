@@ -50,6 +50,7 @@ class LIFT(ThresholdMethod[Matrix]):
     source = "Zhang and Wu, IEEE TPAMI 37(1), 2015"
     authors: ClassVar = {"scale": "none", "calibrate": False, "threshold": 0.5}
     gives_probabilities = True
+    learns_by_heart = True
     search_space: ClassVar = {"ratio": [0.1, 0.2], "cost": [1.0, 8.0]}
 
     def learn(self, data: Training) -> None:

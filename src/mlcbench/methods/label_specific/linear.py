@@ -33,6 +33,7 @@ class LinearMethod(ThresholdMethod[Matrix]):
     intercept: Literal["free", "penalised", "none"] = "free"  # how the ridge start treats a column of ones
 
     authors: ClassVar[dict[str, object]] = {"scale": "unit", "intercept": "none", "threshold": 0.5}
+    learns_by_heart = True
 
     def solve(self, problem: Problem, data: Training) -> Solution:
         """The weights for `problem`, which is built from the rows `data`."""

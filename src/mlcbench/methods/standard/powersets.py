@@ -29,14 +29,14 @@ class Powersets:
         else:
             self.fitted = [method.fit_base(data.X, numbers) for numbers in classes.T]
 
-    def votes(self, X: Matrix, soft: bool, empty_needs_majority: bool = False) -> np.ndarray:
+    def votes(self, X: Matrix, soft: bool, empty_above: float = 0) -> np.ndarray:
         """Each label's mean, over its subsets, of the likeliest combination; if soft, of the marginal."""
         votes = np.zeros((X.shape[0], len(self.memberships)))
         for rows in row_blocks(len(votes), sum(map(len, self.combinations)), cells=MEMORY_CELLS):
-            each = self._class_scores(X[rows], soft or empty_needs_majority)
+            each = self._class_scores(X[rows], soft or empty_above > 0)
             for subset, combinations, scores in zip(self.subsets, self.combinations, each, strict=True):
-                if empty_needs_majority:
-                    scores = np.where(combinations.any(axis=1) | (scores > 0.5), scores, 0)
+                if empty_above:
+                    scores = np.where(combinations.any(axis=1) | (scores > empty_above), scores, 0)
                 votes[rows, subset] += scores @ combinations if soft else combinations[scores.argmax(axis=1)]
         return np.minimum(votes / self.memberships, 1)
 
