@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 from scipy import sparse
 
-from mlcbench.data.features import SOLE, Features, Inputs, Tokens, form_of
+from mlcbench.data.features import SOLE, Features, Inputs, Tokens, count_columns, form_of
 from mlcbench.data.labels import UNKNOWN, Labels
 from mlcbench.data.limits import check_size
 from mlcbench.data.score_tables import ID
@@ -44,7 +44,7 @@ class Part:
             if isinstance(column, list | Tokens):
                 yield view or "text", None
                 continue
-            width, categories = np.shape(column)[1], getattr(column, "categories", {})
+            width, categories = count_columns(column), getattr(column, "categories", {})
             names = self.feature_names
             names = names if len(names) == width else [f"{view or 'x'}{n + 1}" for n in range(width)]
             yield from ((name, categories.get(place, ())) for place, name in enumerate(names))

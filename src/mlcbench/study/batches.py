@@ -44,7 +44,7 @@ def _kind(job: Job, jobs: Jobs) -> Hashable | None:
     if isinstance(task, tasks.Read):
         return task.reader if job.folder in jobs.small_data else None
     is_small = isinstance(task, tasks.Split | tasks.OnFolds) and task.data in jobs.small_data
-    if not (is_small and job.request.group) or getattr(task, "encoded", ()):  # vectors stay in a process
+    if not (is_small and job.request.group) or getattr(task, "encoded", None):  # vectors stay in a process
         return None
     match task:
         case tasks.Train() | tasks.Validate() if task.split:

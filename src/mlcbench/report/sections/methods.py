@@ -40,8 +40,8 @@ def section(results: Results) -> Section:
         params.append([label := summary.method_label(name), _settings(entry.params)])
         for dataset, apart in entry.by_dataset.items():
             changed = {key: value for key, value in apart.params.items() if value != entry.params[key]}
-            search = f"a search of {apart.candidates} settings" if apart.grid else "no search"
-            params.append([f"{label}, on {dataset}", "; ".join(filter(None, (_settings(changed), search)))])
+            tuning = f"a search of {apart.candidates} settings" if apart.grid else "no search"
+            params.append([f"{label}, on {dataset}", "; ".join(filter(None, (_settings(changed), tuning)))])
     blocks.append(
         Table("parameters", "Parameters, before any search", ["Method", "Parameters"], params, True)
     )
