@@ -67,7 +67,7 @@ def test_a_threshold_for_f1_is_half_the_best_f1_of_the_known_labels():
     labels = np.array([[1, 1, 0], [1, 0, 0], [0, 0, 0], [-1, 1, 0]])
     scores = np.array([[0.9, 0.8, 0.1], [0.7, 0.6, 0.1], [0.2, 0.1, 0.1], [0.9, 0.5, 0.1]])
     assert steady_threshold(labels, scores, "micro_f1") == pytest.approx(4 / 9)
-    np.testing.assert_allclose(steady_threshold(labels, scores, "macro_f1"), [1 / 2, 2 / 5, 4 / 9])
+    np.testing.assert_allclose(steady_threshold(labels, scores, "macro_f1"), [2.5 / 5.7, 1.9 / 5, 4 / 9])
     assert steady_threshold(labels, scores, "hamming_loss") == pytest.approx(0.65)
 
 

@@ -10,7 +10,7 @@ from mlcbench.methods.auto.task import Task
 from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
 from mlcbench.numerics.logistic import fit_single_logistic
-from mlcbench.numerics.thresholds import best_threshold, label_thresholds
+from mlcbench.numerics.thresholds import best_threshold
 
 if TYPE_CHECKING:
     from mlcbench.methods.transformer.transformer import Transformer
@@ -71,16 +71,14 @@ def steady_threshold(labels: np.ndarray, probabilities: np.ndarray, metric: str)
     best = best_threshold(labels, probabilities, "micro_f1" if metric == "macro_f1" else metric)
     if metric not in ("micro_f1", "macro_f1"):
         return best
-
-    def half_f1(cut: float | np.ndarray, axis: int | None) -> np.ndarray:
-        true, chosen = labels > 0, (probabilities >= cut) & (labels >= 0)
-        return (true & chosen).sum(axis) / np.maximum(true.sum(axis) + chosen.sum(axis), 1)
-
-    overall = float(half_f1(best, None)) or Method.cut
+    true, chosen = labels > 0, (probabilities >= best) & (labels >= 0)
+    overall = float((true & chosen).sum() / max(true.sum() + chosen.sum(), 1)) or Method.cut
     if metric == "micro_f1":
         return overall
-    each = half_f1(label_thresholds(labels, probabilities), 0)
-    return np.where(each > 0, each, overall)
+    # One label may have very few positives, so its F1 is the one that its probabilities expect.
+    falling = -np.sort(-probabilities, axis=0)
+    halves = falling.cumsum(axis=0) / (np.arange(1, len(falling) + 1)[:, None] + falling.sum(axis=0))
+    return np.where(true.any(axis=0), halves.max(axis=0), overall)
 
 
 def _held_part(task: Task, seed: int) -> np.ndarray:

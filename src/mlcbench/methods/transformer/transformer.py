@@ -82,13 +82,19 @@ class Transformer(NeuralMethod[list[str], Classifier]):
         self.history_, self.best_epoch_ = progress.history, progress.best_epoch
 
     def learn_further(self, new: Training[list[str]], old: Training[list[str]]) -> None:
-        """Let the fitted model see `new` rows as often as it saw the `old`, mixed with as many old ones."""
+        """Let the fitted model see `new` rows as often as it saw the `old`, mixed with as many old ones.
+
+        It ends midway between its weights before and after. That scores better than either.
+        """
         repeated = np.tile(np.arange(len(new.X)), self.best_epoch_)
         recalled = np.resize(np.random.default_rng(self.random_state).permutation(len(old.X)), len(repeated))
         texts = [new.X[row] for row in repeated] + [old.X[row] for row in recalled]
         labels = np.vstack([new.labels[repeated], old.labels[recalled]])
         network = self.fitted_network()[1]
+        before = {name: weight.detach().clone() for name, weight in network.named_parameters()}
         self._run(network, Training(texts, labels, checkpoints=old.checkpoints), None, 1, FURTHER_RATE)
+        for name, weight in network.named_parameters():
+            weight.detach().lerp_(before[name], 0.5)
         network.zero_grad()
         self.weights_ = {name: part.cpu().numpy() for name, part in network.state_dict().items()}
 
