@@ -136,6 +136,13 @@ def test_a_convolutional_network_is_pooled_over_its_positions(tmp_path):
     assert np.allclose(encoded(tmp_path, images)[1], [*positions.mean(1), *positions.max(1)], atol=1e-4)
 
 
+@pytest.mark.parametrize("score", [0, 1, 85, 500])
+def test_attention_is_right_for_scores_of_any_size(score):
+    queries, keys, values = torch.tensor([[1.0]]), score * torch.arange(3.0)[:, None], torch.eye(3) * 100
+    packed.attend(queries, keys, values, out := torch.empty(1, 3))
+    assert torch.allclose(out, 100 * keys[:, 0].softmax(0))
+
+
 def test_a_row_does_not_depend_on_its_batch(tmp_path):
     for folder, column in (
         (tiny_bert(tmp_path / "a"), TEXTS),

@@ -18,9 +18,10 @@ from torch.nn import functional
 
 from mlcbench.preprocess.encoders.pretrained import Pretrained
 
-# oneDNN compiles a kernel for each shape, so the number of tokens is rounded up to a multiple of this.
+# oneDNN compiles a kernel for each shape, so a batch of text is padded to a multiple of this.
 TOKEN_STEP = 32
 SCORES_AT_ONCE = 2**19  # of attention, which then stay in the processor's cache
+LARGEST_SUM = 1e30  # of attention's weights; float32 and bfloat16 both end near 1e38
 HAS_ONEDNN = torch.backends.mkldnn.is_available() and "AVX" in torch.backends.cpu.get_cpu_capability()
 
 
@@ -97,11 +98,29 @@ class Linear:
         return functional.gelu(y) if self.gelu else y
 
 
+def attend(queries: Tensor, keys: Tensor, values: Tensor, out: Tensor) -> None:
+    """Write softmax(QKᵀ)V to `out`. The keys are overwritten.
+
+    Where exp(QKᵀ) stays in range, its sums can divide the smaller product with V. For texts in bfloat16 that
+    takes 0.5 to 0.7 of the time with softmax, and PyTorch's fused attention is slower than either.
+    """
+    # Softmax ignores what all keys share. Without it the scores are small, and rounding harms half as much.
+    keys -= keys.mean(-2, keepdim=True)
+    weights = (queries @ keys.mT).exp_()
+    sums = weights.sum(-1, keepdim=True)
+    least, most = map(float, sums.aminmax())
+    if least > 1 / LARGEST_SUM and most < LARGEST_SUM:
+        torch.div(weights @ values, sums, out=out)
+    else:
+        out.copy_((queries @ keys.mT).softmax(-1) @ values)
+
+
 class Layer:
     """Self-attention, then a two-layer perceptron. DINOv2 normalises before each, and BERT after."""
 
     def __init__(self, weights: Weights, number: int, naming: Naming) -> None:
         at, dtype = f"encoder.layer.{number}.", product_type()
+        self.dtype = dtype
         self.heads, self.norm_first = weights.config["num_attention_heads"], naming is DINOV2
         query_gain = (weights.config["hidden_size"] / self.heads) ** -0.5
         parts = [
@@ -118,23 +137,22 @@ class Layer:
 
     def __call__(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
         if self.norm_first:
-            x += self.mix(self._attend(self.qkv(self.attention_norm(x)), lengths))
-            return x.add_(self.down(self.up(self.output_norm(x))))
+            x += self.mix(self._attend(self.qkv(self.attention_norm(x.to(self.dtype))), lengths))
+            return x.add_(self.down(self.up(self.output_norm(x.to(self.dtype)))))
         x = self.attention_norm(x.add_(self.mix(self._attend(self.qkv(x), lengths))))
         return self.output_norm(x.add_(self.down(self.up(x))))
 
     def _attend(self, qkv: Tensor, lengths: Sequence[int]) -> Tensor:
-        attended, start = qkv.new_zeros(len(qkv), qkv.shape[1] // 3), 0
+        attended, start = qkv.new_empty(len(qkv), qkv.shape[1] // 3), 0
         for length, equals in groupby(lengths):
             size = len([*equals]) * length
             given = qkv[start : start + size].unflatten(0, (-1, length)).unflatten(2, (3, self.heads, -1))
             out = attended[start : start + size].view(*given.shape[:2], self.heads, -1)
             rows = max(1, SCORES_AT_ONCE // (self.heads * length**2))
             for part, target in zip(given.split(rows), out.split(rows), strict=True):
-                # PyTorch's fused attention takes twice as long in bfloat16.
-                queries, keys, values = part.permute(2, 0, 3, 1, 4)
-                target.copy_(((queries @ keys.mT).softmax(-1) @ values).transpose(1, 2))
+                attend(*part.permute(2, 0, 3, 1, 4).contiguous(), out=target.transpose(1, 2))
             start += size
+        attended[start:] = 0
         return attended
 
 
@@ -148,10 +166,9 @@ class Layers:
 
     def __call__(self, tokens: Tensor, lengths: Sequence[int]) -> Iterator[Tensor]:
         """Each layer's output for the tokens of rows of these lengths. The next layer overwrites it."""
-        x = functional.pad(tokens, (0, 0, 0, -len(tokens) % TOKEN_STEP))
         for layer in self.layers:
-            x = layer(x, lengths)
-            yield x[: len(tokens)]
+            tokens = layer(tokens, lengths)
+            yield tokens[: sum(lengths)]
 
 
 class Bert:
@@ -167,6 +184,7 @@ class Bert:
     def __call__(self, rows: Sequence[Tensor]) -> Sequence[Tensor]:
         lengths = [*map(len, rows)]
         tokens = self.words[torch.cat([*rows])] + torch.cat([self.places[:length] for length in lengths])
+        tokens = functional.pad(tokens, (0, 0, 0, -len(tokens) % TOKEN_STEP))
         return deque(self.layers(self.norm(tokens), lengths), maxlen=1).pop().split(lengths)
 
 
