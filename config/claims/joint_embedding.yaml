@@ -15,7 +15,9 @@ claims:
   - id: loses_none_of_8
     says: The method loses none of 8 random labels.
     where: Figure 1
-    note: A label is lost when it has test positives and none of them is predicted.
+    note: &lost >-
+      The definition is ours: a label is lost when it has test positives and none of them is predicted.
+      The paper shows one draw, and this asks it of every draw.
     test: value
     method: joint_embedding
     metrics: [lost_labels]
@@ -27,7 +29,6 @@ claims:
   - id: loses_fewest_of_8
     says: The method loses fewer of 8 random labels than either baseline.
     where: Figure 1
-    note: &forced Our ELM predicts a label for every row, which keeps it from losing any that it guesses.
     test: best
     method: joint_embedding
     than: &baselines [ml_elm, rakel_correlated]
@@ -38,6 +39,7 @@ claims:
   - id: loses_none_of_16
     says: The method loses none of 16 random labels.
     where: Figure 2
+    note: *lost
     test: value
     method: joint_embedding
     metrics: [lost_labels]
@@ -49,7 +51,6 @@ claims:
   - id: loses_fewest_of_16
     says: The method loses fewer of 16 random labels than either baseline.
     where: Figure 2
-    note: *forced
     test: best
     method: joint_embedding
     than: *baselines
@@ -97,7 +98,7 @@ claims:
     method: joint_defaults
     than: [joint_no_focus]
     metrics: [micro_f1, macro_f1]
-    datasets: &repeated [medical, enron, cal500]
+    datasets: &complete [medical_complete, enron_complete]
     hypothesis: true
   - id: space_mapping_helps
     says: Space mapping improves on the embedding alone, and on the coarse model alone.
@@ -106,5 +107,5 @@ claims:
     method: joint_defaults
     than: [joint_no_mapping, joint_fixed_x]
     metrics: [micro_f1]
-    datasets: *repeated
+    datasets: *complete
     hypothesis: true

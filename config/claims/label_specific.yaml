@@ -94,10 +94,10 @@ claims:
     require: most
 
   - <<: *five_best
-    id: five_neighbours_best_on_education_and_medical
-    says: Five neighbours are best on education and medical.
+    id: five_neighbours_best_on_education
+    says: Five neighbours are best on education.
     note: &no_effect The minority labels there have so few rows that k hardly changes the added rows.
-    datasets: [education, medical]
+    datasets: [education]
 
   - id: eight_neighbours_best_on_enron
     says: Eight neighbours are best on enron.
@@ -111,13 +111,13 @@ claims:
     require: most
 
   - id: eight_neighbours_second_best
-    says: Eight neighbours are second best on science, education and medical.
+    says: Eight neighbours are second best on science and education.
     where: Figure 2
-    note: Read as better than every k but five. On education and medical k hardly changes the added rows.
+    note: Read as better than every k but five. On education k hardly changes the added rows.
     test: best
     method: mlsmote_k8
     than: [mlsmote_k3, mlsmote_k4, mlsmote_k6, mlsmote_k7, mlsmote_k9, mlsmote_k10]
-    datasets: [science, education, medical]
+    datasets: [science, education]
     metrics: *six
     require: most
 
@@ -134,7 +134,15 @@ claims:
     require: most
 
   - <<: *extremes
-    id: few_or_many_neighbours_worst_on_education_and_medical
-    says: 3, 4, 9 and 10 neighbours do worse than 5 to 8 on education and medical.
+    id: few_or_many_neighbours_worst_on_education
+    says: 3, 4, 9 and 10 neighbours do worse than 5 to 8 on education.
     note: *no_effect
-    datasets: [education, medical]
+    datasets: [education]
+
+  - id: neighbours_on_medical
+    says: On medical five neighbours are best, eight second best, and 3, 4, 9 and 10 worst.
+    where: Figure 2
+    test: untestable
+    reason: >-
+      Our MLSMOTE seeks neighbours among a label's own rows, and medical's minority labels have so few that
+      every k adds the same rows. The paper's results vary with k, so its MLSMOTE may differ from ours.

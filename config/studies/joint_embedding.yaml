@@ -15,20 +15,26 @@ split: {kind: stratified, test_share: 0.25, repeats: 10, group_copies: false}  #
 search: {budget: 6, test_share: 0.33, metric: micro_f1}  # six settings cover each method's whole grid
 
 datasets:
-  - {name: medical, variants: {labels: [all, 8, 16]}}
-  - {name: enron, variants: {labels: [all, 8, 16]}}
-  - {name: cal500, variants: {labels: [all, 8, 16]}}
-  # Ten repeats of all 159 labels would cost more than the rest of the study: they get one split.
-  - {name: bibtex, variants: {labels: [8, 16]}, ranked: false}
-  - {name: bibtex_complete, catalogue: bibtex, split: {kind: given}}
+  - &drawn {name: medical, variants: {labels: [8, 16]}, ranked: false}
+  - {<<: *drawn, name: enron}
+  - {<<: *drawn, name: cal500}
+  - {<<: *drawn, name: bibtex}
+  # Not in the paper, and far dearer than the draws.
+  - &complete {name: medical_complete, catalogue: medical, split: {kind: stratified, folds: 5}}
+  - {<<: *complete, name: enron_complete, catalogue: enron}
 
 methods:
   - joint_embedding
   - ml_elm
   - rakel_correlated
   # The control: random subsets.
-  - {name: rakel, datasets: &repeated [medical, enron, cal500, bibtex], variants: ["", labels=8], ranked: false}
-  - {name: joint_tuned_cut, method: joint_embedding, decision: {rule: tuned, metric: micro_f1}, datasets: *repeated, ranked: false}
+  - {name: rakel, datasets: &small [medical, enron, cal500], variants: [labels=8], ranked: false}
+  - name: joint_tuned_cut
+    method: joint_embedding
+    decision: {rule: tuned, metric: micro_f1}
+    datasets: *small
+    variants: [labels=8]
+    ranked: false
   # Each ablation makes one change to the defaults, and is compared with those.
   - {name: joint_defaults, method: joint_embedding, search: false, variants: [""], ranked: false}
   - {name: joint_no_focus, method: joint_embedding, params: {alpha: 0}, search: false, variants: [""], ranked: false}

@@ -40,10 +40,10 @@ def test_on_noise_defaults_stay_near_the_prior_and_still_choose_labels(name):
     assert model.predict(X[TEST]).any()
 
 
-def test_the_elm_forces_a_label_only_as_published():
+def test_the_elm_forces_a_label_only_when_asked():
     X, Y = table("centred")
     assert not fitted("ml_elm", X, Y[:, -3:]).predict(X[TEST]).any(axis=1).mean() > 0.5
-    assert fitted("ml_elm", X, Y[:, -3:], preset="authors").predict(X[TEST]).any(axis=1).all()
+    assert fitted("ml_elm", X, Y[:, -3:], keep_top=True).predict(X[TEST]).any(axis=1).all()
 
 
 @pytest.mark.parametrize(

@@ -129,3 +129,10 @@ def test_ml_ros_retires_a_label_at_mean_ir():
 def test_lp_rus_passes_unused_budget_on_and_stops_at_the_mean(percent, left):
     Y = np.eye(5, dtype=np.int8).repeat([62, 23, 5, 5, 5], axis=0)
     assert LPRUS(percent=percent).fit_resample(np.zeros((100, 1)), Y)[1].sum(axis=0).tolist() == left
+
+
+@pytest.mark.parametrize(("counts", "added"), [((12, 6, 4), [0, 6, 4]), ((6, 6, 6), [0, 0, 0])])
+def test_mlsmote_takes_a_label_at_mean_ir_unless_none_is_commoner(counts, added):
+    Y = np.repeat(np.eye(3, dtype=np.int8), counts, axis=0)  # the first counts have IRLbl 1, 2 and 3
+    X = np.random.default_rng(0).random((len(Y), 2))
+    assert make_resampler("mlsmote").draw(X, Y).Y.sum(axis=0).tolist() == added

@@ -1,14 +1,20 @@
 """Which labels are in the minority while rows are being added."""
 
+import operator
+
 import numpy as np
 
 from mlcbench.data.profile import irlbl
 
 
 class Minority:
-    """The labels whose IRLbl, on the rows so far, is above the MeanIR of the original rows."""
+    """The labels whose IRLbl, on the rows so far, is above the MeanIR of the original rows.
 
-    def __init__(self, Y: np.ndarray) -> None:
+    With `or_equal`, one that equals it counts too, unless no label is commoner.
+    """
+
+    def __init__(self, Y: np.ndarray, or_equal: bool = False) -> None:
+        self._reaches = operator.ge if or_equal else operator.gt
         self._rows, self._labels = np.divmod(np.flatnonzero(Y == 1), Y.shape[1])
         self.counts = np.bincount(self._labels, minlength=Y.shape[1])
         present = self.counts[self.counts > 0]
@@ -16,7 +22,7 @@ class Minority:
 
     def __contains__(self, label: int) -> bool:
         count, largest = self.counts.item(label), self.counts.item(self.counts.argmax())
-        return count > 0 and largest / count > self.mean_ir
+        return 0 < count < largest and self._reaches(largest / count, self.mean_ir)
 
     def carriers(self) -> dict[int, np.ndarray]:
         """Each minority label's original rows."""

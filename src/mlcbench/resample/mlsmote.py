@@ -39,7 +39,8 @@ class MLSMOTE(Resampler):
     vote: Annotated[str, one_of(VOTES)] = "half"  # how many voters must hold a label
 
     def draw(self, X: Matrix, Y: np.ndarray) -> Resampling:
-        rng, minority, rows = np.random.default_rng(self.random_state), Minority(Y), _GrowingRows(X, Y)
+        rng, rows = np.random.default_rng(self.random_state), _GrowingRows(X, Y)
+        minority = Minority(Y, or_equal=True)
         for label in range(Y.shape[1]):
             if label not in minority:
                 continue

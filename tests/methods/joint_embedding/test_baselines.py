@@ -16,7 +16,7 @@ def test_the_elm_follows_its_equations(features):
     rng = np.random.default_rng(1)
     X = 3 * rng.normal(size=(80, features)) + 1
     Y = (X[:, :4] > 4).astype(np.int8)
-    model = as_published("ml_elm", width=8, units=20, C=10, random_state=5).fit(X, Y)
+    model = as_published("ml_elm", width=8, units=20, C=10, keep_top=True, random_state=5).fit(X, Y)
 
     def standardise(M):
         return (M - M.mean(axis=0)) / M.std(axis=0)
@@ -38,6 +38,13 @@ def test_the_elm_follows_its_equations(features):
     above = outputs > ridge(outputs, row_thresholds(Y, outputs, errors_avoided), 1)[:, None]
     assert not above.any(axis=1).all()
     np.testing.assert_array_equal(model.predict(X), above | (outputs == outputs.max(axis=1, keepdims=True)))
+
+
+def test_the_elm_leaves_rows_without_a_label_where_most_have_none():
+    X = np.random.default_rng(0).normal(size=(300, 5))
+    Y = (X[:, :2] > 1.5).astype(np.int8)
+    chosen = as_published("ml_elm", width=8, units=40).fit(X, Y).predict(X)
+    assert chosen.any(axis=1).mean() == pytest.approx(Y.any(axis=1).mean(), abs=0.03)
 
 
 def test_phi_is_the_absolute_pearson_correlation_and_zero_for_a_constant_label():

@@ -8,7 +8,7 @@ import mlcbench
 from mlcbench import make_method
 from mlcbench.data.dataset import TEST
 from mlcbench.errors import Declined, InputError
-from mlcbench.methods.joint_embedding.feature_map import Ridge, Standardiser
+from mlcbench.methods.joint_embedding.feature_map import FeatureMap, Standardiser
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
 from mlcbench.methods.joint_embedding.joint_embedding import leading_codes, nearest_orthogonal
 
@@ -51,7 +51,7 @@ def test_the_curvature_bound():
 
 @pytest.mark.parametrize("shape", [(60, 20), (20, 60)])
 @pytest.mark.parametrize("density", [0.08, 0.9])
-def test_the_feature_map_is_ridge_regression_on_centred_features(shape, density):
+def test_the_feature_map_starts_as_ridge_regression_on_centred_features(shape, density):
     rng = np.random.default_rng(3)
     raw = sparse.random(*shape, density=density, format="csr", random_state=rng)
     X = Standardiser(raw, "continuous")(raw)
@@ -59,7 +59,21 @@ def test_the_feature_map_is_ridge_regression_on_centred_features(shape, density)
     np.testing.assert_allclose(full.mean(axis=0), 0, atol=1e-12)
     assert (full**2).sum(axis=1).mean() == pytest.approx(1)
     expected = np.linalg.solve(full.T @ full + len(Q) * 0.01 * np.eye(X.shape[1]), full.T @ Q)
-    np.testing.assert_allclose(Ridge(X, X.smaller_gram(), 0.01)(Q), expected, atol=1e-10)
+    np.testing.assert_allclose(FeatureMap(X, X.smaller_gram(), 0.01, Q).L, expected, atol=1e-10)
+
+
+def test_gradient_steps_move_both_matrices_to_the_best_map_for_new_codes(data):
+    X, rng = Standardiser(data[0], "continuous")(data[0]), np.random.default_rng(4)
+    first = rng.normal(size=(120, 3))
+    Q = first + rng.normal(size=(120, 3)) / 2
+    features, best = (FeatureMap(X, X.smaller_gram(), 0.01, codes) for codes in (first, Q))
+    start = features.L.copy()
+    for _ in range(60):
+        features.step(Q)
+    assert abs(features.L - start).max() > 0.01 and abs(features.H - np.eye(3)).max() > 0.01
+    np.testing.assert_allclose(features.L @ features.H, best.L, atol=1e-5)
+    np.testing.assert_allclose(features.product, features.L @ features.H, atol=1e-12)
+    np.testing.assert_allclose(features.codes, X @ features.product, atol=1e-12)
 
 
 def test_only_dense_continuous_columns_are_standardised():
@@ -80,10 +94,8 @@ def test_the_first_codes_are_the_leading_singular_vectors(data, rows):
 def test_the_codes_stay_orthogonal(data):
     X, Y = data
     S, X = 2 * Y.astype(np.float32) - 1, Standardiser(X, "continuous")(X)
-    start, ridge = leading_codes(Y, 5), Ridge(X, X.smaller_gram(), 1e-3)
-    method = as_published("joint_embedding")
-    method.lambda_h_ = 1e-3
-    Q = method.embed(ridge, start, S, FocalLoss(S, 2, 0.75), 2)[0]
+    features = FeatureMap(X, X.smaller_gram(), 1e-3, start := leading_codes(Y, 5))
+    Q = as_published("joint_embedding").embed(features, start, S, FocalLoss(S, 2, 0.75), 2)[0]
     assert abs(Q - start).max() > 0.5
     for codes in (Q, nearest_orthogonal(np.ones((120, 5)))):
         np.testing.assert_allclose(codes.T @ codes / 120, np.eye(5), atol=1e-5)
@@ -142,7 +154,7 @@ def test_bad_parameters_and_sizes_are_named(data):
 
 
 @pytest.mark.parametrize(("name", "trial"), [("emotions", 0.69), ("medical", 0.72), ("enron", 0.60)])
-def test_micro_f1_agrees_with_an_independent_implementation(real_data, name, trial):
+def test_micro_f1_is_near_that_of_an_independent_closed_form_feature_map(real_data, name, trial):
     folder = real_data / "tabular" / name
     data = mlcbench.load(
         folder / f"{name}-train.arff", test=folder / f"{name}-test.arff", xml=folder / f"{name}.xml"
@@ -150,4 +162,4 @@ def test_micro_f1_agrees_with_an_independent_implementation(real_data, name, tri
     test = data.parts == TEST
     model = as_published("joint_embedding").fit(data.X[~test], data.Y[~test])
     found = mlcbench.score(data.Y[test], chosen=model.predict(data.X[test]))["micro_f1"]
-    assert found == pytest.approx(trial, abs=0.015)
+    assert found == pytest.approx(trial, abs=0.025)

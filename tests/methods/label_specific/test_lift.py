@@ -40,6 +40,14 @@ def test_platt_recovers_a_sigmoid_at_any_scale(rng):
     assert platt(np.ones(4), np.array([True, False, False, False])) == (0, np.log(2 / 4))
 
 
+def test_the_authors_sigmoid_is_fitted_to_margins_of_unseen_rows(rng):
+    F, positive = rng.normal(size=(40, 60)), np.arange(60) % 2 == 0
+    w, b = linear_svm(F, positive, 1)
+    assert ((w @ F + b > 0) == positive).all()
+    assert ((lift._out_of_fold(F, positive, 1, rng) > 0) == positive).mean() < 0.7
+    assert lift._out_of_fold(F, np.arange(60) == 0, 1, rng)[0] == -1
+
+
 def test_it_learns_a_ring_far_from_the_origin(rng):
     X = rng.normal(size=(900, 2))
     Y = np.column_stack([np.hypot(*X.T) < 1, np.zeros(900), np.ones(900)]).astype(np.int8)

@@ -13,6 +13,7 @@ from mlcbench.errors import Declined, InputError
 from mlcbench.methods.factory import make_method
 from mlcbench.methods.label_specific import problem
 from mlcbench.methods.label_specific.clml import jaccard_threshold
+from mlcbench.methods.label_specific.lsfci import neighbour_probabilities
 from mlcbench.methods.label_specific.lsfmll import reconstruction
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import spectral_norm, with_ones
@@ -86,11 +87,21 @@ def test_llsf_leaves_when_its_monitor_turns_negative(data):
 
 def test_lsfci_follows_its_formulas(data):
     X, Y = data
-    model, R, S = as_published("lsfci", alpha=0.1, max_iter=20).fit(X, Y), 1 - cosines(Y), linked(X, 1, 11)
+    model, R = as_published("lsfci", alpha=0.1, max_iter=20).fit(X, Y), 1 - cosines(Y)
+    squared = np.square(X[:, None] - X).sum(axis=2) + np.diag(np.full(len(X), np.inf))
+    S = np.maximum(np.sort(squared)[:, 10:11] - squared, 0)
+    S /= S.sum(axis=1, keepdims=True)
     H = X.T @ lap((S + S.T) / 2) @ X / 32
     L = np.sqrt(3 * (norm(X.T @ X) ** 2 + norm(0.1 * R) ** 2 + norm(H) ** 2))
     W = plain_apg(ridge(X, Y), lambda V: X.T @ (X @ V - Y) + 0.1 * V @ R + H @ V, L, 1 / 8, 20)
     assert np.allclose(model.weights_, W, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("X", "linked_rows"), [(np.eye(6), 3), (np.ones((6, 2)), 3), (np.arange(3.0)[:, None], 2)]
+)
+def test_neighbours_that_tie_or_are_too_few_are_equally_likely(X, linked_rows):
+    assert neighbour_probabilities(X, 3).data == pytest.approx([1 / linked_rows] * len(X) * linked_rows)
 
 
 def test_lsfmll_follows_its_formulas(data):

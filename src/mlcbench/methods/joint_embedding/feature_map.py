@@ -1,4 +1,4 @@
-"""Centred, scaled features, and ridge regression from them."""
+"""Centred, scaled features, and the map from them to the labels' codes."""
 
 from typing import Literal
 
@@ -7,7 +7,7 @@ from scipy import sparse
 
 from mlcbench.data.limits import MAX_SQUARE
 from mlcbench.errors import Declined
-from mlcbench.numerics.algebra import ridge_solver
+from mlcbench.numerics.algebra import inner, ridge_solver
 from mlcbench.numerics.centring import CentredMatrix
 from mlcbench.numerics.matrices import Matrix, column_counts, to_dense
 
@@ -44,14 +44,34 @@ def smaller_gram(X: CentredMatrix) -> np.ndarray:
     return X.smaller_gram()
 
 
-class Ridge:
-    """Q ↦ H = (XᵀX + NλI)⁻¹XᵀQ, given X's `smaller_gram` and λ; as Xᵀ(XXᵀ + NλI)⁻¹Q when D > N."""
+class FeatureMap:
+    """Two matrices, L and H, that descend ‖Q − XLH‖²/N + λ‖LH‖² by gradient steps. `codes` is XLH.
 
-    def __init__(self, X: CentredMatrix, gram: np.ndarray, penalty: float) -> None:
-        self.X, self.solve = X, ridge_solver(gram, X.shape[0] * penalty)
+    H starts as I, and L as the ridge regression of the first Q. `gram` is X's `smaller_gram`.
+    """
 
-    def __call__(self, Q: np.ndarray) -> np.ndarray:
-        Q = Q.astype(np.float64)
-        if self.X.shape[1] <= self.X.shape[0]:
-            return self.solve(self.X.transposed_times(Q))
-        return self.X.transposed_times(self.solve(Q))
+    def __init__(self, X: CentredMatrix, gram: np.ndarray, penalty: float, Q: np.ndarray) -> None:
+        self.X, self.penalty = X, penalty
+        solve, Q = ridge_solver(gram, len(Q) * penalty), Q.astype(np.float64)
+        self.L = solve(X.transposed_times(Q)) if X.shape[1] <= len(Q) else X.transposed_times(solve(Q))
+        self.H, self.hidden = np.eye(Q.shape[1]), X @ self.L
+        self.product, self.codes = self.L.copy(), self.hidden.copy()
+
+    def step(self, Q: np.ndarray) -> None:
+        """One step in L, then one in H, each to the least value along its gradient."""
+        slope = (self.X.transposed_times(self.codes - Q) / len(Q) + self.penalty * self.product) @ self.H.T
+        moved = self.X @ slope
+        rate = self._descend(slope, slope @ self.H, moved @ self.H)
+        self.L -= rate * slope
+        self.hidden -= rate * moved
+
+        slope = self.hidden.T @ (self.codes - Q) / len(Q) + self.penalty * (self.L.T @ self.product)
+        self.H -= self._descend(slope, self.L @ slope, self.hidden @ slope) * slope
+
+    def _descend(self, slope: np.ndarray, of_product: np.ndarray, of_codes: np.ndarray) -> float:
+        """The best rate for a gradient that changes LH and XLH so. It moves those two."""
+        curvature = inner(of_codes, of_codes) / len(of_codes) + self.penalty * inner(of_product, of_product)
+        rate = inner(slope, slope) / curvature if curvature else 0.0
+        self.product -= rate * of_product
+        self.codes -= rate * of_codes
+        return rate

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from mlcbench.methods.base import Artefacts
-from mlcbench.methods.joint_embedding.feature_map import Ridge, Standardiser, smaller_gram
+from mlcbench.methods.joint_embedding.feature_map import FeatureMap, Standardiser, smaller_gram
 from mlcbench.methods.joint_embedding.focal import FocalLoss, greatest_curvature
 from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.selection import ridge_penalty
@@ -25,11 +25,11 @@ RANK_TOLERANCE, ILL_CONDITIONED = 1e-9, 1e-8  # shares of the largest eigenvalue
 
 @dataclass(kw_only=True, eq=False)
 class JointEmbedding(ThresholdMethod[Matrix]):
-    """J = FL(QW + b) + (γ/2)(‖Q − XH‖²/N + λH‖H‖²) + (λW/2)‖W‖²,  subject to QᵀQ = N·I.
+    """J = FL(QW + b) + (γ/2)(‖Q − XLH‖²/N + λH‖LH‖²) + (λW/2)‖W‖²,  subject to QᵀQ = N·I.
 
-    Stage 1 minimises J by blocks. Prediction sees only A = XH, so stage 2 refits the decoder to
+    Stage 1 minimises J by blocks. Prediction sees only A = XLH, so stage 2 refits the decoder to
     F = FL(AW + b) + (λW/2)‖W‖² through a ridge regression whose targets are shifted by x.
-    The scores are σ(uᵀHW + b). `mapping` "none" leaves out stage 2, and "fixed" keeps x at 0.
+    The scores are σ(uᵀLHW + b). `mapping` "none" leaves out stage 2, and "fixed" keeps x at 0.
     """
 
     alpha: Annotated[float, between(0, 20)] = 2.0  # α, the focal loss's exponent
@@ -37,7 +37,7 @@ class JointEmbedding(ThresholdMethod[Matrix]):
     gamma: Positive = 1.0  # γ
     lambda_h: Positive | None = None  # λH; by default, the one with which X best predicts left-out labels
     lambda_w: Positive = 1e-3  # λW
-    dimensions: Count | None = None  # K; by default min(⌈0.8L⌉, 128), and never above the centred Y's rank
+    dimensions: Count | None = None  # K; by default 0.8 x the labels, at most 128 and the centred Y's rank
     mapping: Literal["implicit", "fixed", "none"] = "implicit"
     iterations: Count = 50  # the most in stage 1
     rounds: Count = 200  # the most in stage 2
@@ -60,24 +60,25 @@ class JointEmbedding(ThresholdMethod[Matrix]):
         c = max(LEAST_CURVATURE, greatest_curvature(self.alpha)) * max(self.beta, 1 - self.beta)
         Q = leading_codes(data.Y, self.dimensions or min(ceil(CODE_SHARE * S.shape[1]), MAX_DIMENSIONS))
         eta = min(MAX_DECODER_STEP, 1 / (c + self.lambda_w))
-        _, self.H_, self.W_, self.b_ = self.embed(Ridge(X, gram, self.lambda_h_), Q, S, loss, eta)
+        features = FeatureMap(X, gram, self.lambda_h_, Q)
+        _, self.W_, self.b_ = self.embed(features, Q, S, loss, eta)
+        self.H_ = features.product  # scores need only LH
         self.fine_: list[float] = []
         if self.mapping != "none":
-            self.W_, self.b_ = self.map_space((X @ self.H_).astype(np.float32), S, loss, c)
+            self.W_, self.b_ = self.map_space(features.codes.astype(np.float32), S, loss, c)
         if not np.isfinite(self.joint_ + self.fine_).all():
             raise FloatingPointError("the objective is no longer finite")
         self.learn_threshold(data)
 
     def embed(
-        self, ridge: Ridge, Q: np.ndarray, S: np.ndarray, loss: FocalLoss, eta: float
+        self, features: FeatureMap, Q: np.ndarray, S: np.ndarray, loss: FocalLoss, eta: float
     ) -> tuple[np.ndarray, ...]:
-        """Stage 1: Q, H, W and b by alternating updates. `joint_` records J."""
+        """Stage 1: Q, W and b, and the matrices of `features`, by alternating steps. `joint_` records J."""
         N = len(Q)
-        W, b, H = Q.T @ S / N, S.mean(axis=0), ridge(Q)
-        A = (ridge.X @ H).astype(Q.dtype)
+        W, b, A = Q.T @ S / N, S.mean(axis=0), features.codes.astype(Q.dtype)
 
         def objective(focal: float) -> float:
-            coupling = _squares(Q - A) / N + self.lambda_h_ * _squares(H)
+            coupling = _squares(Q - A) / N + features.penalty * _squares(features.product)
             return focal + self.gamma / 2 * coupling + self.lambda_w / 2 * _squares(W)
 
         focal, G = loss(Q @ W + b)
@@ -97,12 +98,12 @@ class JointEmbedding(ThresholdMethod[Matrix]):
                     Q, focal, G = proposal, new_focal, new_G
                     break
 
-            H = ridge(Q)  # the feature map
-            A = (ridge.X @ H).astype(Q.dtype)
+            features.step(Q)
+            A = features.codes.astype(Q.dtype)
             self.joint_.append(objective(focal))
             if abs(self.joint_[-2] - self.joint_[-1]) < OBJECTIVE_TOLERANCE * self.joint_[-2]:
                 break
-        return Q, H, W, b
+        return Q, W, b
 
     def map_space(
         self, A: np.ndarray, S: np.ndarray, loss: FocalLoss, c: float

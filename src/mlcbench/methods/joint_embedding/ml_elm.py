@@ -42,7 +42,7 @@ class MLELM(PresetMethod[Matrix]):
 
     basis = "reconstructed"
     source = "after Kasun, Zhou, Huang and Vong, IEEE Intelligent Systems 2013"
-    authors: ClassVar = {"C": 1.0, "keep_top": True}
+    authors: ClassVar = {"C": 1.0}
     search_space: ClassVar = {"C": [0.01, 1.0, 100.0]}
     quick: ClassVar = {"width": 16, "units": 40}
 

@@ -26,6 +26,7 @@ from mlcbench.seeds import derive_seed
 MAX_DISTANCES = 40_000_000  # rows x one label's centres
 MAX_CENTRE_CELLS = 250_000_000  # features x all labels' centres
 KMEANS_TOLERANCE = 0.01  # the last rounds barely move the centres
+PLATT_FOLDS = 5
 HELD_SHARE = 1 / 3  # in the trial fit
 ROUNDING = 1e-9
 
@@ -35,11 +36,11 @@ class LIFT(ThresholdMethod[Matrix]):
     """For each label, P(y = 1 | x) = sigmoid(a·svm(‖x − c₁‖, ..., ‖x − c₂ₘ‖) + b).
 
     k-means finds m = ⌈ratio·min(n₊, n₋)⌉ centres among the label's positive rows and m among its negative
-    ones. The SVM is linear. Platt's a and b are fitted to its training outputs, where LIBSVM would refit
-    it on five folds. A label with one class in training predicts that class.
+    ones. The SVM is linear. A label with one class in training predicts that class.
 
-    The centres and the SVM have both seen those outputs' labels, so the sigmoids are too sure. `calibrate`
-    draws all logits towards the labels' log-odds, as far as suits held-out rows in a trial fit.
+    The authors' LIBSVM fits Platt's a and b to the SVM's outputs in five-fold cross-validation. `calibrate`
+    is cheaper, and allows for the centres' having seen the labels too: it fits them to the training outputs,
+    then draws all logits towards the labels' log-odds, as far as suits held-out rows in a trial fit.
     """
 
     ratio: Positive = 0.1  # centres for each row of a label's smaller class
@@ -90,7 +91,7 @@ class LIFT(ThresholdMethod[Matrix]):
         key = ("LIFT centres", self.ratio, self.random_state)
         self.centres_ = data.shared(key, lambda: _centres(X, data.Y, counts, self.random_state))
 
-        lengths = squared_lengths(X)
+        lengths, rng = squared_lengths(X), np.random.default_rng(derive_seed(self.random_state, "Platt"))
         self.weights_: list[np.ndarray] = []
         self.offsets_: np.ndarray = np.where(positives > 0, np.inf, -np.inf)
         for label, centres in enumerate(self.centres_):
@@ -98,7 +99,8 @@ class LIFT(ThresholdMethod[Matrix]):
             if counts[label]:
                 positive, F = data.Y[:, label] == 1, _distances(X, lengths, centres).T
                 w, b = linear_svm(F, positive, self.cost)
-                slope, offset = platt(w @ F + b, positive)
+                margins = w @ F + b if self.calibrate else _out_of_fold(F, positive, self.cost, rng)
+                slope, offset = platt(margins, positive)
                 self.weights_[label], self.offsets_[label] = slope * w, slope * b + offset
 
     def _logits(self, X: Matrix) -> np.ndarray:
@@ -138,6 +140,19 @@ def _centres(X: Matrix, Y: np.ndarray, counts: list[int], seed: int) -> list[np.
             sides.append(kmeans(X[rows], starts, tolerance=KMEANS_TOLERANCE).centres.T)
         found.append(np.hstack(sides))
     return found
+
+
+def _out_of_fold(F: np.ndarray, positive: np.ndarray, cost: float, rng: np.random.Generator) -> np.ndarray:
+    """Each row's margin from an SVM that did not see it; ±1 where the other rows have one class."""
+    margins, folds = np.empty(len(positive)), rng.permutation(len(positive)) % PLATT_FOLDS
+    for held in (folds == fold for fold in range(PLATT_FOLDS)):
+        seen = positive[~held]
+        if seen.all() or not seen.any():
+            margins[held] = 1 if seen.all() else -1
+        else:
+            w, b = linear_svm(F[:, ~held], seen, cost)
+            margins[held] = w @ F[:, held] + b
+    return margins
 
 
 def _distances(X: Matrix, lengths: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from mlcbench.methods.label_specific.linear import LinearMethod, powers_of_two
+from mlcbench.methods.label_specific.llsf import LLSF
 from mlcbench.methods.label_specific.problem import Problem, symmetrised_laplacian
 from mlcbench.methods.training import Training
 from mlcbench.numerics.algebra import largest_eigenvalue, single
@@ -15,12 +16,14 @@ from mlcbench.numerics.neighbours import nearest_neighbours, neighbour_graph
 from mlcbench.numerics.proximal_gradient import Solution, solve_l1
 from mlcbench.parameters import Count, Weight
 
+TIED = 1e-9  # distances that differ by this share differ by rounding
+
 
 @dataclass(kw_only=True, eq=False)
 class LSFCI(LinearMethod):
     """½‖XW − Y‖² + (α/2)·tr(WRWᵀ) + (λ₁/2)·tr(WᵀHW) + β‖W‖₁, where H = XᵀLap((S + Sᵀ)/2)X.
 
-    S links each row to its k nearest other rows. The solver and its stop are LLSF's.
+    Row i of S holds the probability that each other row is its neighbour. The solver and its stop are LLSF's.
     """
 
     alpha: Weight = 2.0**-8  # α
@@ -33,10 +36,19 @@ class LSFCI(LinearMethod):
     basis = "reconstructed"
     source = "Han, Huang, Zhang, Yang and Feng, IEEE Access 7, 2019"
     authors: ClassVar = LinearMethod.authors | {"rho": 1.0, "beta": 2.0**-3}
+    # Most of the published range gives no weights at all, so a small budget starts from LLSF's good settings.
+    suggested: ClassVar = [
+        point | {"lambda1": lambda1}
+        for point, lambda1 in zip(
+            [*LLSF.suggested, {"alpha": 2.0**-3, "beta": 2.0**-5, "rho": 1.0}],
+            powers_of_two(4, -2, 0, 8, -4),
+            strict=True,
+        )
+    ]
     search_space: ClassVar = {
-        "alpha": powers_of_two(-8, -5, -3),
-        "beta": powers_of_two(-5, -3, -1),
-        "lambda1": powers_of_two(-9, -7, -5),
+        "alpha": powers_of_two(-10, -5, 0, 5, 10),
+        "beta": powers_of_two(-10, -5, 0, 5, 10),
+        "lambda1": powers_of_two(-12, -6, 0, 6, 12),
     }
 
     def solve(self, problem: Problem, data: Training) -> Solution:
@@ -50,7 +62,20 @@ class LSFCI(LinearMethod):
         )
 
 
+def neighbour_probabilities(X: Matrix, k: int) -> Matrix:
+    """Nie, Wang and Huang's (KDD 2014): sᵢⱼ ∝ dᵢ,ₖ₊₁ − dᵢⱼ for the k nearest rows, by squared distance d.
+
+    Where there is no further row, or it is no farther than the nearest, the k are equally likely.
+    """
+    neighbours, distances = nearest_neighbours(X, k + 1)
+    weights = np.ones(distances[:, :k].shape)
+    if distances.shape[1] > k:
+        gaps = np.maximum(distances[:, k:] - distances[:, :k], 0)
+        apart = gaps[:, 0] > TIED * distances[:, k]
+        weights[apart] = gaps[apart]
+    return neighbour_graph(neighbours[:, :k], X.shape[0], weights / weights.sum(axis=1, keepdims=True))
+
+
 def _graph_gram(problem: Problem, k: int) -> tuple[Matrix, float]:
-    S = neighbour_graph(nearest_neighbours(problem.X, k)[0], problem.X.shape[0])
-    H = problem.graph_gram([symmetrised_laplacian(S)])
+    H = problem.graph_gram([symmetrised_laplacian(neighbour_probabilities(problem.X, k))])
     return H, largest_eigenvalue(H.__matmul__, H.shape[0])

@@ -39,12 +39,14 @@ def _one_rule(summary: Summary, metrics: list[str]) -> list[Table]:
 
     rows: list[Row] = [
         [summary.method_label(pair[0]), *(mean(name, metric) for metric in metrics for name in pair)]
-        for pair in twins.items()
+        for pair in [*twins.items(), *((floor, floor) for floor in summary.floor)]
     ]
     columns = ["Method", *(f"{metric_label(one)} {side}" for one in metrics for side in ("own", "common"))]
     caption = (
         f"The same fits under each method's own decision rule and under a common one ({rule}), as means over "
         f"{counted(len(datasets), 'data set')}. Of these methods only CLML tunes a threshold by itself."
+        + " The floor keeps its own rule."
+        * bool(summary.floor)
     )
     return [Table("one_rule", caption, columns, rows, title="Under one threshold rule")] + [
         metric_table(summary, f"one_rule_{one}", f"{one} under {rule}.", one, [*twins.values()], folded=True)
