@@ -82,4 +82,4 @@ class Preparation:
             return Inputs(prepared, paired=inputs.paired).features
         if any(map(sparse.issparse, prepared.values())) or self.encoded_kind(inputs.features) == "mixed":
             return sparse.hstack([sparse.csr_matrix(column) for column in prepared.values()], format="csr")
-        return np.hstack([*prepared.values()])
+        return np.hstack([np.asarray(column) for column in prepared.values()])

@@ -1,6 +1,6 @@
 """A pretrained network as a function from rows to the vectors of their tokens, and its batches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
@@ -64,7 +64,7 @@ def image_network(
 
 
 def _packed(
-    model: Pretrained, kinds: dict[str, Callable[[Pretrained], Packed]], device: torch.device
+    model: Pretrained, kinds: Mapping[str, Callable[[Pretrained], Packed]], device: torch.device
 ) -> Packed | None:
     """Our own pass, if it computes just what Transformers would for this model."""
     config = model.settings()

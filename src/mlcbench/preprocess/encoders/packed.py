@@ -92,8 +92,8 @@ class Linear:
     def __call__(self, x: Tensor) -> Tensor:
         x = x.to(self.bias.dtype)
         if HAS_ONEDNN:
-            after = ("gelu", [], "none") if self.gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, *after)
+            after, variant = ("gelu", "none") if self.gelu else ("none", "")
+            return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, after, [], variant)
         y = functional.linear(x, self.weight, self.bias)
         return functional.gelu(y) if self.gelu else y
 
@@ -150,7 +150,8 @@ class Layer:
             out = attended[start : start + size].view(*given.shape[:2], self.heads, -1)
             rows = max(1, SCORES_AT_ONCE // (self.heads * length**2))
             for part, target in zip(given.split(rows), out.split(rows), strict=True):
-                attend(*part.permute(2, 0, 3, 1, 4).contiguous(), out=target.transpose(1, 2))
+                queries, keys, values = part.permute(2, 0, 3, 1, 4).contiguous()
+                attend(queries, keys, values, out=target.transpose(1, 2))
             start += size
         attended[start:] = 0
         return attended

@@ -96,7 +96,7 @@ class Pretrained:
             config._attn_implementation = config._experts_implementation = None
             if getattr(config, "quantization_config", None):
                 raise ValueError("it is quantised; use the model that it was made from")
-            kind = MODEL_FOR_TEXT_ENCODING_MAPPING.get(type(config), None) or MODEL_MAPPING[type(config)]
+            kind: Any = MODEL_FOR_TEXT_ENCODING_MAPPING.get(type(config), None) or MODEL_MAPPING[type(config)]
             network, report = kind.from_pretrained(
                 self.folder,
                 config=config,

@@ -24,7 +24,12 @@ POOLINGS: dict[str, tuple[str, Callable[[Tensor], Tensor]]] = {
     "weightedmean": ("weightedmean_tokens", lambda x: x.flip(0).cumsum(0).sum(0) / sum(range(len(x) + 1))),
     "lasttoken": ("lasttoken", lambda x: x[-1]),
 }
-ACTIVATIONS = {"Identity": torch.clone, "Tanh": torch.tanh, "ReLU": torch.relu, "GELU": functional.gelu}
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "Identity": torch.clone,
+    "Tanh": torch.tanh,
+    "ReLU": torch.relu,
+    "GELU": functional.gelu,
+}
 
 
 class TextModel:
