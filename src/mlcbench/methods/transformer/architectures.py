@@ -1,7 +1,7 @@
 """An encoder's architecture as plain data, from which a saved model rebuilds it offline."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from mlcbench.errors import InputError
 
@@ -37,7 +37,7 @@ class Architecture:
         except ModuleNotFoundError:
             raise InputError('it needs the embeddings extra: pip install "mlcbench[embeddings]"') from None
         self.check_loaded()
-        kind = self.kind
+        kind: Any = self.kind  # each class has a configuration with keys of its own
         if isinstance(kind, str):
             kind = transformers.MODEL_MAPPING[transformers.CONFIG_MAPPING[kind]]
         # Only the architecture's own keys count. The general ones can ask for code from the Hub.

@@ -58,7 +58,8 @@ class Packing(Batching):
         ):
             part = cells[:, sequence, start : start + len(ids)]
             part[0], part[1], part[2], part[3] = ids, np.arange(len(ids)), number, place
-        return Packed(*torch.from_numpy(cells).to(self.device), len(rows))
+        tokens, positions, window, row = torch.from_numpy(cells).to(self.device)
+        return Packed(tokens, positions, window, row, len(rows))
 
     def _micro_batches(self, rows: np.ndarray) -> list[np.ndarray]:
         """Rows of like length, in parts with about equally many tokens."""
