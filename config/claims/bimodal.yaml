@@ -118,8 +118,8 @@ claims:
     datasets: [nuswide]
     variant: classes=flowers+animal
 
-  # The claims that do not name a figure of NUS-WIDE, on Wikipedia instead.
-  - id: pca_keeps_85_wikipedia
+  # The claims that do not name a figure of NUS-WIDE, on the substitutes.
+  - id: pca_keeps_85_on_substitutes
     says: Each pair's principal components keep at least 85% of each modality's variance.
     where: Table 3
     test: artefact
@@ -129,9 +129,9 @@ claims:
     column: retained
     at_least: 0.85
     note: True by construction; it checks the protocol.
-    datasets: [wikipedia_draws]
+    datasets: [wikipedia_draws, uc_merced]
     variant: "classes=*"
-  - id: svm_good_on_text_wikipedia
+  - id: svm_good_on_text_on_substitutes
     says: The SVM does well on text.
     where: Table 4
     test: no_gain
@@ -140,9 +140,9 @@ claims:
     than: [unimodal_svm]
     metrics: [auc_text]
     note: Read as no lead of the bimodal model over it.
-    datasets: [wikipedia_draws]
+    datasets: [wikipedia_draws, uc_merced]
     variant: "classes=*"
-  - id: svm_poor_on_images_wikipedia
+  - id: svm_poor_on_images_on_substitutes
     says: On images the SVM is far worse than the bimodal model.
     where: Table 4
     test: better
@@ -151,9 +151,9 @@ claims:
     than: [unimodal_svm]
     metrics: [auc_image]
     note: Any lead counts; the paper does not say how far.
-    datasets: [wikipedia_draws]
+    datasets: [wikipedia_draws, uc_merced]
     variant: "classes=*"
-  - id: auc_gain_wikipedia
+  - id: auc_gain_on_substitutes
     says: The bimodal model's mean AUC exceeds that of single-modal logistic regression.
     where: Table 4
     test: better
@@ -161,9 +161,9 @@ claims:
     method: bimodal_logistic
     than: [unimodal_logistic]
     metrics: [[auc_text, auc_image]]
-    datasets: [wikipedia_draws]
+    datasets: [wikipedia_draws, uc_merced]
     variant: "classes=*"
-  - id: map_gain_wikipedia
+  - id: map_gain_on_substitutes
     says: The bimodal model's mean MAP exceeds that of single-modal logistic regression.
     where: Table 5
     test: better
@@ -171,9 +171,9 @@ claims:
     method: bimodal_logistic
     than: [unimodal_logistic]
     metrics: [map]
-    datasets: [wikipedia_draws]
+    datasets: [wikipedia_draws, uc_merced]
     variant: "classes=*"
-  - id: best_map_wikipedia
+  - id: best_map_on_substitutes
     says: The bimodal model has the best MAP of the five methods, in both directions.
     where: Table 5
     test: best
@@ -181,24 +181,28 @@ claims:
     method: bimodal_logistic
     than: [unimodal_logistic, unimodal_forest, unimodal_svm, unimodal_bayes]
     metrics: [map_text_to_image, map_image_to_text]
-    datasets: [wikipedia_draws]
+    datasets: [wikipedia_draws, uc_merced]
     variant: "classes=*"
 
-  # The ranked method weights the coupling, and its search can turn that down. The paper's sum is unweighted.
-  - &unweighted
-    id: map_gain_unweighted_wikipedia
-    says: In the paper's unweighted form, the bimodal model's mean MAP exceeds that of single-modal logistic regression.
-    where: Table 5
-    note: The unweighted model runs at its default penalty, and its rival is tuned.
+  # Our own questions.
+  - &ours
+    id: weight_helps
+    says: With a tuned weight on the coupling, the model's MAP exceeds that of single-modal logistic regression.
+    hypothesis: true
     test: better
     substitute: true
-    method: bimodal_unweighted
+    method: bimodal_weighted
     than: [unimodal_logistic]
     metrics: [map]
     datasets: [wikipedia_draws]
     variant: "classes=*"
-  - <<: *unweighted
-    id: auc_gain_unweighted_wikipedia
-    says: In the paper's unweighted form, the bimodal model's mean AUC exceeds that of single-modal logistic regression.
-    where: Table 4
-    metrics: [[auc_text, auc_image]]
+  - <<: *ours
+    id: sign_coupling_helps
+    says: So does its MAP if the paper's third loss is read as agreement in sign.
+    method: bimodal_sign
+  - <<: *ours
+    id: shared_class_helps
+    says: Ranking by the probability of a shared class gives the model a higher MAP than the distance does.
+    method: bimodal_shared
+    than: [bimodal_logistic]
+    datasets: [wikipedia_draws, uc_merced]

@@ -18,7 +18,8 @@ claims:
     at_least: 2.5075
     at_most: 26.0445
 
-  - id: objective_falls
+  - &falls
+    id: objective_falls
     says: NN_AD_Omega's objective falls.
     where: Figure 2
     test: artefact
@@ -28,7 +29,8 @@ claims:
     column: objective
     statistic: fall
     at_least: 0
-  - id: objective_flattens
+  - &flattens
+    id: objective_flattens
     says: The objective then flattens.
     where: Figure 2
     note: >-
@@ -41,24 +43,33 @@ claims:
     column: objective
     statistic: late_fall
     at_most: 0.1
+  - <<: *falls
+    id: objective_falls_on_msrc
+    says: The objective falls on MSRC, which stands in for SUN.
+    substitute: true
+    datasets: [msrc]
+  - <<: *flattens
+    id: objective_flattens_on_msrc
+    says: The objective then flattens on MSRC.
+    substitute: true
+    datasets: [msrc]
 
   - id: wins_most_cells
     says: NN_AD_Omega beats each of NN_AD, CRBM and C2AE on most data sets and metrics.
     where: Table 2
     note: >-
-      Only the data sets that ran count. Example AUC nearly repeats ranking loss. On CAL500 Ω's penalty is too
-      weak to act anywhere in the searched range, so NN_AD_Omega and NN_AD are almost the same network there.
+      Only the data sets that ran count. The paper's AUC is one minus the ranking loss, so the two count once.
+      MSRC's features and cleaned labels are not the paper's, and CRBM lacks its co-occurrence prior.
     test: wins_most
     across: true
     method: nn_ad_omega
     than: [nn_ad, crbm, c2ae]
     datasets: *all
-    metrics: &nine
+    metrics: &eight
       - one_error
       - coverage
       - ranking_loss
       - average_precision
-      - example_auc
       - example_precision
       - example_recall
       - example_f1
@@ -72,7 +83,7 @@ claims:
     method: nn_ad_omega
     than: [nn_ad]
     datasets: *all
-    metrics: *nine
+    metrics: *eight
   - <<: *beats
     id: beats_crbm
     says: NN_AD_Omega beats CRBM by more than the variation between splits.
@@ -88,12 +99,15 @@ claims:
     where: ""
     hypothesis: true
     than: [frozen_omega]
+    datasets: [cal500]
 
   - &related
     id: closest_labels_related
     says: The labels that Ω puts closest on MSRC are related in meaning.
     where: Table 3
-    note: Related is taken to mean that Ω's correlations rank pairs of labels as their co-occurrence does.
+    note: >-
+      Related is taken to mean that Ω's correlations rank pairs of labels as their co-occurrence does. MSRC's
+      features and cleaned labels are not the paper's.
     test: artefact
     method: nn_ad_omega
     datasets: [msrc]
@@ -105,6 +119,7 @@ claims:
     id: closest_labels_related_elsewhere
     says: The labels that Ω puts closest are related on the other data sets too.
     where: ""
+    note: Related is taken to mean that Ω's correlations rank pairs of labels as their co-occurrence does.
     hypothesis: true
     datasets: [sun, delicious, cal500]
   - <<: *related
@@ -114,7 +129,7 @@ claims:
     where: ""
     hypothesis: true
     than: [frozen_omega]
-    datasets: *all
+    datasets: [cal500]
 
   - &degrades
     id: nn_ad_omega_degrades
@@ -125,18 +140,8 @@ claims:
     gets: worse
     method: nn_ad_omega
     datasets: [cal500]
-    metrics: *nine
-    along:
-      variants:
-        - missing=0.1
-        - missing=0.2
-        - missing=0.3
-        - missing=0.4
-        - missing=0.5
-        - missing=0.6
-        - missing=0.7
-        - missing=0.8
-        - missing=0.9
+    metrics: *eight
+    along: {variants: ["", missing=0.5, missing=0.9]}
   - <<: *degrades
     id: nn_ad_degrades
     says: NN_AD gets worse as more labels are hidden.
@@ -145,16 +150,22 @@ claims:
     id: crbm_degrades
     says: CRBM gets worse as more labels are hidden.
     method: crbm
-  - id: best_with_missing_labels
+  - &best_hidden
+    id: best_with_missing_labels
     says: With labels hidden, NN_AD_Omega is the best of the three overall.
     where: Figure 3
-    note: >-
-      Each metric is averaged over the nine shares within each split. Ω's penalty is too weak to act on CAL500,
-      so this says little about Ω.
+    note: Each metric is averaged within each split over two of the paper's nine shares, 0.5 and 0.9.
     test: best
     require: most
     method: nn_ad_omega
     than: [nn_ad, crbm]
     datasets: [cal500]
     variant: missing=*
-    metrics: *nine
+    metrics: *eight
+  - <<: *best_hidden
+    id: best_with_missing_labels_on_msrc
+    says: With labels hidden, NN_AD_Omega is the best of the three on MSRC too.
+    where: ""
+    note: Half of the labels are hidden.
+    hypothesis: true
+    datasets: [msrc]

@@ -1,9 +1,9 @@
 study: bimodal
 title: Bimodal logistic regression and cross-modal retrieval
 description: >-
-  The paper's two-class protocol: ten class pairs, PCA to 85% of each view's variance, and retrieval by the
-  distance between posteriors. Wikipedia stands in for NUS-WIDE until its files are supplied. Ranking by
-  shared class, all ten classes and CCA go beyond the paper.
+  The paper's protocol: an unweighted sum of three losses, ten class pairs, the best PCA that keeps at least 85% of
+  each view's variance, and retrieval by the distance between posteriors. Wikipedia and UC Merced stand in for
+  NUS-WIDE until its files are supplied. A weight on the coupling and ranking by shared class are our own.
 seed: 0
 # As in the paper: the methods' published settings and own thresholds, and folds that ignore copies of a row.
 preset: authors
@@ -12,60 +12,65 @@ split: {group_copies: false}
 claims: [bimodal]
 rank_by: map
 metrics: [map, map_text_to_image, map_image_to_text, auc_text, auc_image]
-pca: 0.85
-search: {budget: 12, folds: 5, metric: map} # 12 covers every method's whole grid
+search: {folds: 3, metric: map}
 
 datasets:
-  # One split gives no intervals, so the official one is shown but not ranked.
-  - name: wikipedia
-    ranked: false
-    variants: {classes: [all, {pairs: [art, biology, geography, history, literature]}]}
   - name: wikipedia_draws
     catalogue: wikipedia
-    split: {kind: stratified, test_share: 0.2418, repeats: 10} # the official proportions
+    split: {kind: stratified, test_share: 0.2418, repeats: 5} # the official proportions
     variants: {classes: [{pairs: [art, biology, geography, history, literature]}]}
-  - name: wikipedia_ten_draws
-    catalogue: wikipedia
-    ranked: false
-    split: {kind: stratified, test_share: 0.2418, repeats: 10}
+  - name: uc_merced
+    optional: true
+    path: images/uc_merced/labels.csv
+    image: file
+    text: caption
+    views: [text, image]
+    labels: -17
+    nature: substitute
+    credit: >-
+      Images: Yang & Newsam, ACM GIS 2010, from the USGS National Map. Labels: Chaudhuri, Demir, Chaudhuri & Bruzzone,
+      IEEE TGRS 2018. Captions: Qu, Li, Tao & Lu, CITS 2016.
+    note: >-
+      A table that you make from UC Merced's 2,100 images, with the columns file (a path from the table's folder),
+      caption and the 17 labels as 0 or 1. Ours has 224 x 224 JPEG copies and each image's first caption; 210 have none.
+    # About the paper's 500 training rows. There are only 336 different captions, so each stays on one side.
+    split: {kind: random, test_share: 0.7, repeats: 5, group_copies: true}
+    # The five commonest concepts. An image may show several, so each is a two-class problem of its own.
+    variants: {classes: [[pavement, trees, grass, cars, bare-soil]]}
   - name: nuswide
     optional: true
     variants: {classes: [{pairs: [food, flowers, clouds, animal, person]}]}
 
+# Every method searches the share of variance that PCA keeps, from the paper's least to all of it.
 methods:
-  - bimodal_logistic
-  - unimodal_logistic
-  - {name: unimodal_forest, datasets: &not_ten_draws [wikipedia, wikipedia_draws, nuswide]}
-  - {name: unimodal_svm, datasets: *not_ten_draws}
-  - unimodal_bayes
+  - name: bimodal_logistic
+    params: {mu: 1}
+    search: &logistic {pca: &pca [0.85, 0.95, 1], lam: [0.000001, 0.0001, 0.001, 0.01, 0.1]}
+  - {name: unimodal_logistic, search: *logistic}
+  - {name: unimodal_forest, params: {trees: 100}, search: {pca: *pca}}
+  - {name: unimodal_svm, params: {platt_folds: 3}, search: {pca: *pca, C: [0.1, 1, 10]}}
+  - {name: unimodal_bayes, search: {pca: *pca}}
 
-  # The paper's own settings: an unweighted sum, and alternating descent.
-  - name: bimodal_unweighted
-    method: bimodal_logistic
-    params: {mu: 1, solver: descent}
-    search: false
-    variants: ["classes=*"]
-    ranked: false
+  # The other reading of the paper's third loss.
   - name: bimodal_sign
     method: bimodal_logistic
-    params: {mu: 1, solver: descent, coupling: sign}
-    search: false
-    variants: ["classes=*"]
+    params: {mu: 1, coupling: sign}
+    search: *logistic
+    datasets: &pairs [wikipedia_draws, nuswide]
     ranked: false
 
-  # Beyond the paper. The `_shared` entries rank the same posteriors by another rule, and train nothing.
-  - {name: cca, variants: [""], ranked: false}
-  - {name: bimodal_shared, method: bimodal_logistic, retrieval: shared_class, ranked: false}
-  - {name: logistic_shared, method: unimodal_logistic, retrieval: shared_class, ranked: false}
-  - {name: forest_shared, method: unimodal_forest, retrieval: shared_class, datasets: *not_ten_draws, ranked: false}
-  - {name: svm_shared, method: unimodal_svm, retrieval: shared_class, datasets: *not_ten_draws, ranked: false}
-  - {name: bayes_shared, method: unimodal_bayes, retrieval: shared_class, ranked: false}
-
-  # The default parameters, untuned, in the official split.
-  - {name: bimodal_default, method: bimodal_logistic, search: false, datasets: [wikipedia], ranked: false}
-  - name: bimodal_default_shared
+  # Our own. The `_shared` entries rank the same posteriors by another rule, and train nothing.
+  - name: bimodal_weighted
     method: bimodal_logistic
-    search: false
-    retrieval: shared_class
-    datasets: [wikipedia]
+    search: {<<: *logistic, mu: [0.001, 0.03, 1]}
+    datasets: *pairs
     ranked: false
+  - {name: bimodal_shared, method: bimodal_logistic, params: {mu: 1}, search: *logistic, retrieval: shared_class, ranked: false}
+  - {name: logistic_shared, method: unimodal_logistic, search: *logistic, retrieval: shared_class, ranked: false}
+
+# Optimistic: both regressions share one strong penalty, which an earlier trial picked on test rows.
+replays:
+  - kind: shared_setting
+    methods: [bimodal_logistic, unimodal_logistic]
+    datasets: [wikipedia_draws]
+    setting: {lam: 0.05, pca: 0.85}

@@ -49,7 +49,7 @@ class BimodalLogistic(TwoViewMethod[np.ndarray]):
     source = PAPER
     masks_unknown = True
     authors: ClassVar = TwoViewMethod.authors | {"lam": 0.01, "mu": 0.1}
-    search_space: ClassVar = {"lam": [1e-4, 1e-3, 1e-2, 0.1], "mu": [0.01, 0.1, 1.0]}
+    search_space: ClassVar = {"lam": [1e-6, 1e-4, 1e-3, 1e-2, 0.1], "mu": [0.001, 0.01, 0.1, 1.0]}
 
     def risk(self, text: Matrix, image: Matrix, labels: np.ndarray) -> Risk:
         """The objective on these rows."""

@@ -90,7 +90,7 @@ class CRBM(TabularNetwork[Machine]):
     recordable = True
     gives_probabilities = True
     authors: ClassVar = {"weight_decay": 1e-3}
-    search_space: ClassVar = {"weight_decay": [1e-5, 1e-3, 1e-1]}
+    search_space: ClassVar = {"weight_decay": [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0]}
     quick: ClassVar = {"hidden": 8, "epochs": 3}
 
     def set_up(self, fitted: Training) -> None:

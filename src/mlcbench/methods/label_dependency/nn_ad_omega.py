@@ -37,7 +37,7 @@ class NNADOmega(NNAD):
         "Song and Jing, Multi-label classification exploring label dependencies with neural networks "
         "(in Chinese); Ω's update follows Zhang and Yeung, UAI 2010"
     )
-    search_space: ClassVar = NNAD.search_space | {"rho": [1e-5, 1e-4, 1e-3, 1e-2]}
+    search_space: ClassVar = NNAD.search_space | {"rho": [1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0, 100.0]}
 
     def network(self) -> OneHiddenLayer:
         network = super().network()
