@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable
+from functools import cache
 from math import isfinite
 
 from mlcbench.data.spreadsheets import as_text
@@ -55,6 +56,7 @@ def shown_caption(table: Table) -> str:
 
 def text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     """The heading and the shown rows as escaped text. `bold` is a %-template."""
+    escape = cache(escape)  # rounded figures repeat
 
     def text(entry: Entry) -> str:
         figure, rest = map(escape, cell_parts(entry))
