@@ -47,6 +47,8 @@ if sys.platform == "linux":
         "unnamed": "pq.read_table('un' + 'named')['sign'][0].as_py()",
         "shards": "3 - 2 * len(pq.read_table('sha' + 'rds'))",
         "program_reads": "float(subprocess.check_output(['sh', '-c', 'cat for_prog*']))",
+        "on_the_path": "float(subprocess.check_output(['my' + 'tool'], env={'PATH': 'tools'}))",
+        "program_seeks": "-1 if subprocess.run(['sh', '-c', 'cat rev\\\\erse_it']).returncode == 0 else 1",
         "spawned": in_spawned_worker("__import__('spawned_' + 'helper').SIGN"),
     }
 UNAFFECTED = "(open('fits' + '.log', 'a').write('x'), open('fits' + '.log').read(), 1)[-1]"
@@ -60,6 +62,8 @@ def set_signs(folder, sign):
     pq.write_table(pa.table({"x": [0]}), folder / f"shards/{sign}")
     for name in "helper.py", "spawned_helper.py":
         (folder / name).write_text(f"SIGN = {sign}")
+    (folder / "tools/mytool").write_text(f"#!/bin/sh\necho {sign}")
+    (folder / "tools/mytool").chmod(0o755)
     (folder / "print_sign").write_text(f"echo {sign}")
     (folder / "site-packages/installed.py").write_text(own_method(f"self.sign = {sign}"))
     (folder / "keep_it").touch()
@@ -73,7 +77,7 @@ def set_signs(folder, sign):
 
 def test_every_way_of_reading_counts_and_a_method_s_own_log_does_not(tmp_path):
     space = Workspace(tmp_path)
-    for name in "tables", "shards", "inbox", "site-packages":
+    for name in "tables", "shards", "tools", "inbox", "site-packages":
         (tmp_path / name).mkdir()
     for name, sign in (SIGNS | {"unaffected": UNAFFECTED}).items():
         if name != "installed":

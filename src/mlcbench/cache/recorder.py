@@ -21,7 +21,9 @@ from mlcbench.paths import CONFIG, PACKAGE
 SHIPPED = (f"{PACKAGE}/", f"{CONFIG}/")
 SYSTEM = re.compile(r"/(proc|sys|etc|dev(?!/shm/)|run(?!/media/))/")
 # What any program opens as it starts. These differ between cluster nodes.
-RUNTIME = re.compile(r".*(\.so[.\d]*$|/\.nv/|/pyvenv\.cfg$)|/usr/(lib|lib64|share/(locale|zoneinfo))/")
+RUNTIME = re.compile(
+    r".*(\.so[.\d]*$|/\.nv/|/pyvenv\.cfg$)|(/usr)?/(s?bin|lib|lib64|share/(locale|zoneinfo))/"
+)
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 # Variables that tell one terminal or allocation from the next, which `os.environ.copy()` reads too.
 SESSION = re.compile(
@@ -183,10 +185,15 @@ class Recorder:
             if flags & (os.O_WRONLY | os.O_TRUNC) or (flags & os.O_CREAT and not os.path.exists(path)):
                 self._wrote(path, by_python=False)
             elif "/__pycache__/" in path or path.endswith(".py"):
-                if not self._is_new(path):
-                    self._opened(path)
+                with suppress(ValueError):  # the other files there are compiled kernels
+                    source = path if path.endswith(".py") else source_from_cache(path)
+                    if not self._is_new(source):
+                        self._loaded(source)
             elif os.path.isfile(path) and f"output:{path}" not in self.seen:
                 self.watch("named", path)
+            elif not os.path.exists(path):
+                if path.startswith(self.project):
+                    self._looked_for(path)
             elif flags & os.O_DIRECTORY and self._holds_old_data(path):
                 self._note_listing(path)
 

@@ -24,14 +24,15 @@ class Machine(NamedTuple):
     seccomp: int
     openat: int
     open: int
+    execve: int
 
 
-MACHINES = {"x86_64": Machine(0xC000003E, 317, 257, 2), "aarch64": Machine(0xC00000B7, 277, 56, 56)}
-OLDEST_KERNEL = [5, 8]
+MACHINES = {"x86_64": Machine(0xC000003E, 317, 257, 2, 59), "aarch64": Machine(0xC00000B7, 277, 56, 56, 221)}
+OLDEST_KERNEL, KERNEL_WITH_KILLABLE_WAIT = [5, 8], [5, 19]
 # From linux/seccomp.h, filter.h, prctl.h and fcntl.h.
 LOAD, JUMP_IF_EQUAL, RETURN = 0x20, 0x15, 0x06
 CALL_FIELD, ARCHITECTURE_FIELD, ALLOW, NOTIFY = 0, 4, 0x7FFF0000, 0x7FC00000
-NO_NEW_PRIVILEGES, SET_FILTER, KEEP_SPECULATION, NEW_LISTENER = 38, 1, 4, 8
+NO_NEW_PRIVILEGES, SET_FILTER, KEEP_SPECULATION, NEW_LISTENER, KILLABLE_WAIT = 38, 1, 4, 8, 32
 RECEIVE, SEND, SET_FLAGS, CONTINUE, WAKE_ON_SAME_CORE = 0xC0502100, 0xC0182101, 0x40082104, 1, 1
 NOTIFICATION, RESPONSE = struct.Struct("QI4xi12x3Q24x"), struct.Struct("QqiI")
 WORKING_FOLDER, LONGEST_PATH = -100, 4096
@@ -40,7 +41,7 @@ Opened = Callable[[str, int], None]
 
 
 def hear_opens(opened: Opened) -> None:
-    """Have a thread call `opened(path, flags)` before each `open` of the processes forked from now on.
+    """Have a thread call `opened(path, flags)` before each `open` or `execve` of processes forked later.
 
     Where the system does not offer or allow this, nothing is heard.
     """
@@ -49,10 +50,12 @@ def hear_opens(opened: Opened) -> None:
     if system.sysname != "Linux" or system.machine not in MACHINES or kernel < OLDEST_KERNEL:
         return
     machine, parent, (ours, theirs) = MACHINES[system.machine], os.getpid(), socket.socketpair()
+    # With the last, a signal cannot interrupt an `open` that is being looked at.
+    flags = NEW_LISTENER | KEEP_SPECULATION | (KILLABLE_WAIT if kernel >= KERNEL_WITH_KILLABLE_WAIT else 0)
 
     def hand_over_listener() -> None:
         # The child's own children inherit its filter.
-        if os.getppid() == parent and (listener := _hold_opens(machine)) >= 0:
+        if os.getppid() == parent and (listener := _hold_opens(machine, flags)) >= 0:
             socket.send_fds(theirs, [b"."], [listener])
             os.close(listener)
 
@@ -60,14 +63,15 @@ def hear_opens(opened: Opened) -> None:
     threading.Thread(target=_listen, args=(ours, machine, opened), daemon=True).start()
 
 
-def _hold_opens(machine: Machine) -> int:
+def _hold_opens(machine: Machine, flags: int) -> int:
     """Make this process's opens wait for whoever holds the descriptor that is returned; -1 if refused."""
     program = [  # a jump skips its first number of lines if equal, and its second if not
         (LOAD, 0, 0, ARCHITECTURE_FIELD),
-        (JUMP_IF_EQUAL, 0, 3, machine.architecture),
+        (JUMP_IF_EQUAL, 0, 4, machine.architecture),
         (LOAD, 0, 0, CALL_FIELD),
-        (JUMP_IF_EQUAL, 2, 0, machine.openat),
-        (JUMP_IF_EQUAL, 1, 0, machine.open),
+        (JUMP_IF_EQUAL, 3, 0, machine.openat),
+        (JUMP_IF_EQUAL, 2, 0, machine.open),
+        (JUMP_IF_EQUAL, 1, 0, machine.execve),
         (RETURN, 0, 0, ALLOW),
         (RETURN, 0, 0, NOTIFY),
     ]
@@ -75,8 +79,7 @@ def _hold_opens(machine: Machine) -> int:
     header = struct.pack("HP", len(program), ctypes.addressof(code))
     libc = ctypes.pythonapi  # this program's symbols, which include the C library's
     libc.prctl(*map(ctypes.c_long, (NO_NEW_PRIVILEGES, 1, 0, 0, 0)))
-    arguments = machine.seccomp, SET_FILTER, NEW_LISTENER | KEEP_SPECULATION
-    return libc.syscall(*map(ctypes.c_long, arguments), header)
+    return libc.syscall(*map(ctypes.c_long, (machine.seccomp, SET_FILTER, flags)), header)
 
 
 def _listen(listeners: socket.socket, machine: Machine, opened: Opened) -> None:
@@ -104,7 +107,10 @@ def _answer(listener: int, machine: Machine, opened: Opened) -> None:
     )
     try:
         folder, address, flags = arguments if call == machine.openat else (WORKING_FOLDER, *arguments[:2])
-        opened(_path_at(process, ctypes.c_int(folder).value, address), flags)
+        opened(
+            _path_at(process, ctypes.c_int(folder).value, address),
+            os.O_RDONLY if call == machine.execve else flags,
+        )
     finally:
         fcntl.ioctl(listener, SEND, RESPONSE.pack(ticket, 0, 0, CONTINUE))
 
