@@ -119,6 +119,7 @@ def test_they_are_marked_beside_the_fair_result(runs):
         ({"datasets": ["b"]}, "data set 'b'"),
         ({"variants": ["labels=*"]}, "runs on none"),
         ({"methods": ["tuned"]}, "two methods"),
+        ({"methods": ["tuned", "cloned"], "setting": {"width": 3}}, "'cloned' would share no parameter"),
         ({"setting": {"kk": 2}}, "parameter 'kk'"),
         ({"setting": {"width": 0}}, r"replays\[0\].*width must be"),
         ({"kind": "best_on_test", "setting": {"width": 3}}, "only to shared_setting"),

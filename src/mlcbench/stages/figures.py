@@ -48,11 +48,12 @@ def run(task: Figures, folder: Path) -> Outcome:
     outputs.write(predictions := place / "predictions.parquet", summarise(results))
     models, messages = publish_models(task)
     messages += retire_models(place, [*models.published])
+    messages += (lost := replays.unfinished(task))
     (folder / "summary.txt").write_text("\n".join([*messages, report.summary]), "utf-8")
     if not task.publication.is_slice:  # a slice beside the whole is always the later of the two
         shutil.rmtree(place / SLICE, ignore_errors=True)
         Journal(folder / JOURNAL).append(used={f"exists:{place / SLICE}": None})
-    failed = models.failed or not set(results.runs["status"].to_pylist()) <= {"ok", "declined"}
+    failed = models.failed or bool(lost) or not set(results.runs["status"].to_pylist()) <= {"ok", "declined"}
     return Outcome(failed, [record, *tables, predictions, *report.files, *models.published])
 
 

@@ -42,6 +42,17 @@ def optimistic_table(task: Figures, results: Results) -> pa.Table:
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
+def unfinished(task: Figures) -> list[str]:
+    """A line for each replayed fit that gave no result, and so could not be the best."""
+    return [
+        f"Replay {replay.number + 1}: {method} on {replay.dataset} did not finish with {setting}"
+        for replay in task.replays
+        for setting, tried in replay.tries.items()
+        for method, folder in tried.items()
+        if not set(read_table(Path(folder, "runs.parquet"))["status"].to_pylist()) <= {"ok", "declined"}
+    ]
+
+
 def _finished(evaluated: str) -> pa.Table:
     """An evaluate job's metrics; none unless every fold has them."""
     table, runs = (read_table(Path(evaluated, f"{name}.parquet")) for name in ("metrics", "runs"))

@@ -121,7 +121,11 @@ class ReplayPlanner:
         self, planners: list[MethodPlanner], dataset: str, given: Params
     ) -> dict[str, dict[str, Fit | Folder]]:
         """The `given` setting, or each that the first method's search tries. All take their part of it."""
-        known = [{*one.description.params, *one.description.grid} for one in planners]
+        known = [
+            {*one.description.params, *one.description.grid}
+            - (set() if one.description.resample else {"resample"})
+            for one in planners
+        ]
         for key in given:
             if not any(_outer(key) in names or key in names for names in known):
                 raise InputError(f"setting: {unknown_name('parameter', key, sorted(set().union(*known)))}")
@@ -134,6 +138,10 @@ class ReplayPlanner:
             tried = tries[json.dumps(setting)] = {}
             for planner, names in zip(planners, known, strict=True):
                 own = {key: value for key, value in setting.items() if _outer(key) in names or key in names}
+                if len(planners) > 1 and not own and not any(_outer(key) == "resample" for key in setting):
+                    raise InputError(
+                        f"{planner.entry.name!r} would share no parameter; name some in `setting`"
+                    )
                 changes = {"params": planner.entry.params | own, "search": False}
                 tried[planner.entry.name] = Fit(planner.entry.model_copy(update=changes), self.data[dataset])
         return tries
