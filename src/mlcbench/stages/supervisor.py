@@ -4,7 +4,7 @@ import os
 import resource
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -49,6 +49,8 @@ def supervise(fit: Callable[[FoldNumber], Run], task: Fit, folder: Path) -> Outc
 
 def _measured(fit: Callable[[FoldNumber], Run], fold: FoldNumber, folder: Path) -> Run:
     progress.start_fit(folder)
+    with suppress(OSError):  # on Linux this resets the peak, which earlier fits of the process have set
+        Path("/proc/self/clear_refs").write_text("5")
     run = fit(fold)
     peaks = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     run.peak_memory_mb = max(peaks) / MAXRSS_PER_MB

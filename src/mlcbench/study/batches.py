@@ -11,7 +11,7 @@ from mlcbench.study.jobs import Job, Jobs
 from mlcbench.study.tasks import Folder
 
 FEWEST_TASKS = 40  # with fewer to do, batches would save a second or two
-MOST_GROUPS = 200  # in one batch, which holds a file open for each task
+MOST_GROUPS = 100  # in one batch, which holds a file open for each task; macOS allows 256
 
 
 def batches(jobs: Jobs, wanted: Sequence[str], cores: int | None) -> dict[str, list[Folder]]:
