@@ -25,6 +25,10 @@ X, Y = sample("text")
 WORDS = sorted({word for text in X for word in text.split()})
 CPU = torch.device("cpu")
 OWN_KEYS = {
+    "deberta-v2": {  # as in DeBERTa-v3
+        **{"relative_attention": True, "position_buckets": 16, "pos_att_type": ["p2c", "c2p"]},
+        **{"norm_rel_ebd": "layer_norm", "share_att_key": True},
+    },
     "distilbert": {"hidden_dim": 64},
     "modernbert": dict.fromkeys(("bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"), 2),
     "mpnet": {"pad_token_id": 1},

@@ -11,6 +11,7 @@ from sklearn.datasets import load_sample_images
 
 import mlcbench
 from mlcbench.data.images import Images
+from mlcbench.preprocess.encoders.pretrained import find
 from mlcbench.preprocess.encoders.step import Encoder
 
 pytestmark = pytest.mark.pretrained
@@ -64,3 +65,7 @@ def test_minilm_is_fine_tuned_on_a_few_rows_and_knows_their_synonyms(tmp_path):
     method = mlcbench.load_model(tmp_path / "model").method
     assert method.predict(["Look, a goat", "Look, a van"]).tolist() == [[1, 0], [0, 1]]
     assert re.fullmatch(f"{MINILM}@[0-9a-f]{{40}}", method.pinned_)
+
+
+def test_a_sentence_transformers_model_is_found_by_its_short_name():
+    assert find("all-MiniLM-L6-v2").name == "sentence-transformers/all-MiniLM-L6-v2"

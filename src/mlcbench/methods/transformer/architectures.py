@@ -14,6 +14,11 @@ AFTER_PADDING = ("camembert", "roberta", "xlm-roberta")
 # What a model file may name without `--trust transformers`. Some others import further packages.
 LISTED = (*FROM_ZERO, *AFTER_PADDING, "deberta-v2", "modernbert", "mpnet")
 ACTIVATIONS = ("gelu", "gelu_new", "gelu_pytorch_tanh", "relu", "silu")
+# Keys that DeBERTa reads although its default configuration lacks them.
+OPTIONAL_KEYS = {
+    *("position_buckets", "norm_rel_ebd", "share_att_key", "embedding_size", "attention_head_size"),
+    *("conv_kernel_size", "conv_act", "conv_groups"),
+}
 RESERVED_POSITIONS = 2  # of architectures such as RoBERTa's
 
 
@@ -42,7 +47,8 @@ class Architecture:
             kind = transformers.MODEL_MAPPING[transformers.CONFIG_MAPPING[kind]]
         # Only the architecture's own keys count. The general ones can ask for code from the Hub.
         own = kind.config_class().to_dict().keys() - transformers.PreTrainedConfig().to_dict().keys()
-        return kind(kind.config_class(**{key: self.config[key] for key in own & self.config.keys()}))
+        keys = (own | OPTIONAL_KEYS) & self.config.keys()
+        return kind(kind.config_class(**{key: self.config[key] for key in keys}))
 
     @property
     def padding(self) -> int:

@@ -8,7 +8,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -172,6 +172,9 @@ def _on_hub(name: str, revision: str | None) -> Pretrained:
         with disable_progress_bars():
             folder = Path(snapshot_download(name, revision=revision, allow_patterns=FILES))
     except Exception as error:
+        if "/" not in name:  # sentence-transformers lets its own models go by their short names
+            with suppress(InputError):
+                return _on_hub(f"sentence-transformers/{name}", revision)
         raise InputError(
             f"cannot load the model {name!r}: there is no such folder, and the Hugging Face Hub did not "
             f"give it ({str(error).strip().splitlines()[0]})"
