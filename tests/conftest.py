@@ -45,6 +45,7 @@ def tiny_encoder(tmp_path_factory):
 def _offline_transformer(request):
     """Where a test's parameter `name` is `transformer`, its quick parameters name the tiny BERT."""
     if hasattr(request.node, "callspec") and str(request.node.callspec.params.get("name")) == "transformer":
+        pytest.importorskip("transformers", reason="transformer needs the embeddings extra")
         from mlcbench.methods.transformer.transformer import Transformer
 
         model = request.getfixturevalue("tiny_encoder")
