@@ -39,6 +39,7 @@ def test_rows_are_encoded_once_for_all_folds_methods_and_studies(tmp_path):
     ]
     settings = {"datasets": [data], "encoders": {"image": "dino"}}
     space.study(**settings, methods=methods, save_models=True)
+    assert "preprocess tags.encode.image" in space.pending()  # a dry run forms the groups of a cluster
     space.run()
     assert new_rows(space, "s", "image") == new_rows(space, "s", "text") == ROWS - 3
     assert {run["status"] for run in space.table("runs")} == {"ok"}

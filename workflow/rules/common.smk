@@ -1,6 +1,7 @@
 import os
 import shlex
 import sys
+from functools import cache
 from pathlib import Path
 
 # A checkout runs its own sources, whichever copy of the package is installed.
@@ -44,8 +45,21 @@ def requested(stage, key):
     return lambda wildcards: getattr(schedule.requests[f"{stage}/{wildcards.job}"], key)
 
 
+@cache
+def group_name(job):
+    """Snakemake refuses a group that is left and entered again, as through `encode`, so the rest is another."""
+    stage = job.partition("/")[0]
+    if not schedule.requests[job].group:
+        return None
+    if stage == "preprocess":
+        earlier = (need for need in launch.needs(job) if not need.startswith("download/"))
+        if any(group_name(need) != stage for need in earlier):
+            return "preprocess_later"
+    return stage
+
+
 def group_of(stage):
-    return lambda wildcards: stage if requested(stage, "group")(wildcards) else None
+    return lambda wildcards: group_name(f"{stage}/{wildcards.job}")
 
 
 def partition_of(stage):
