@@ -114,7 +114,7 @@ def against_floor(
     pairs: dict[str, list[tuple[float, float]]] = {name: [] for name in methods if name in LINEAR}
     for dataset in sets:
         split = split_of(dataset, rows)
-        kind = kind_of(split.X)
+        kind = kind_of(split.X).replace("images", "dense")  # they reach a method as an encoder's vectors
         floor = _floor(split)
         logistic = tuned_logistic(split) if pairs and kind != "views" else None
         for name in methods:
