@@ -39,6 +39,15 @@ def uses_bfloat16(device: torch.device, precision: str) -> bool:
     return precision == "bfloat16" and torch.cpu._is_avx512_bf16_supported()
 
 
+def keep_freed_memory() -> None:
+    """Spare each step the page faults of getting its memory back: a third of an NN_AD epoch on Delicious.
+
+    glibc keeps freed blocks as large as the largest that it has seen freed, up to 32 MiB. This one is
+    never touched, so it costs nothing, and other allocators ignore it.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+
+
 def autocast(device: torch.device, enabled: bool) -> AbstractContextManager[object]:
     """Compute in bfloat16, if `enabled`."""
     # The cache of cast weights must not outlive a step that a CUDA graph records.

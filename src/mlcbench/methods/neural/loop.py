@@ -8,7 +8,14 @@ from torch import Tensor, nn
 
 from mlcbench.methods.neural.batches import Batching, Feed
 from mlcbench.methods.neural.checkpoints import Checkpoint, Progress
-from mlcbench.methods.neural.devices import autocast, find_device, full_precision, seeded, uses_bfloat16
+from mlcbench.methods.neural.devices import (
+    autocast,
+    find_device,
+    full_precision,
+    keep_freed_memory,
+    seeded,
+    uses_bfloat16,
+)
 from mlcbench.methods.neural.graphs import Replay
 from mlcbench.methods.training import Training
 from mlcbench.progress import note
@@ -25,6 +32,7 @@ class Trainer:
         self.method, self.fitted, self.held = method, fitted, held
         self.device = find_device(method.device)
         self.bfloat16 = uses_bfloat16(self.device, method.precision)
+        keep_freed_memory()
         self.network = network.to(self.device)
         self.optimiser = method.optimiser(network)
         self.rates = [group["lr"] for group in self.optimiser.param_groups]
