@@ -24,6 +24,12 @@ def unknown_name(what: str, name: object, valid: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} {name!r}; choose from: {listed}")
 
 
+def missing_extra(needer: str, extra: str) -> InputError:
+    """An error for optional libraries that are not installed. mlcbench is on no package index."""
+    command = f'pip install ".[{extra}]"'
+    return InputError(f"{needer} needs the {extra} extra: run `{command}` in the folder of mlcbench's source")
+
+
 @contextmanager
 def at(place: object) -> Iterator[None]:
     """Put `place`, such as a file's name or a key, before the message of any InputError."""

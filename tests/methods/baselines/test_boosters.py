@@ -95,7 +95,7 @@ def test_only_fitting_needs_the_library(name, tmp_path, monkeypatch):
     mlcbench.save_model(model, tmp_path / "model")
     monkeypatch.setitem(sys.modules, model.library, None)
     np.testing.assert_array_equal(mlcbench.load_model(tmp_path / "model").predict(X), model.predict(X))
-    with pytest.raises(InputError, match=r"needs its library: pip install 'mlcbench\[baselines\]'"):
+    with pytest.raises(InputError, match=r'needs the baselines extra: run `pip install "\.\[baselines\]"`'):
         mlcbench.make_method(name).check_settings()
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, TypeAlias
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from mlcbench.errors import InputError
+from mlcbench.errors import missing_extra
 from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.training import Training
 from mlcbench.numerics.matrices import Matrix, column_counts, to_dense
@@ -62,7 +62,7 @@ class Boosting(ThresholdMethod[Matrix]):
     def check_settings(self) -> None:
         super().check_settings()
         if not find_spec(self.library):
-            raise InputError(f"{type(self).__name__} needs its library: pip install 'mlcbench[baselines]'")
+            raise missing_extra(type(self).__name__, "baselines")
 
     def learn(self, data: Training) -> None:
         if not self.validation_share:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-from mlcbench.errors import InputError
+from mlcbench.errors import missing_extra
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
@@ -40,7 +40,7 @@ class Architecture:
         try:
             import transformers
         except ModuleNotFoundError:
-            raise InputError('it needs the embeddings extra: pip install "mlcbench[embeddings]"') from None
+            raise missing_extra("it", "embeddings") from None
         self.check_loaded()
         kind: Any = self.kind  # each class has a configuration with keys of its own
         if isinstance(kind, str):

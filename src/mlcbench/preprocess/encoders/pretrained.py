@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mlcbench.cache.fingerprints import digest
-from mlcbench.errors import InputError
+from mlcbench.errors import InputError, missing_extra
 from mlcbench.paths import sha256_of
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ def find(model: str | os.PathLike[str]) -> Pretrained:
     `name@revision` asks for one revision. Raises InputError if the model cannot be had.
     """
     if not find_spec("transformers"):
-        raise InputError('pretrained models need the embeddings extra: pip install "mlcbench[embeddings]"')
+        raise missing_extra("a pretrained model", "embeddings")
     name, revision = name_and_revision(model)
     found = _in_folder(Path(name).absolute(), revision) if os.path.isdir(name) else _on_hub(name, revision)
     if not any(path.suffix == ".safetensors" for path in _files_in(found.folder)):
