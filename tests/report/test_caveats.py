@@ -95,7 +95,8 @@ def test_the_floor_is_shown_but_never_ranked_tested_or_best(results):
     assert standings.methods == ["strong", "level", "weak"]
     assert ranking.ranking_table(summary, standings).rows[-1][:2] == [None, "prior (floor)"]
     assert scores.section(results).blocks[0].columns[-1] == "prior (floor)"
-    assert "prior" not in str([b for b in significance.section(results).blocks if isinstance(b, Table)])
+    tables = [block for block in significance.section(results).blocks if isinstance(block, Table)]
+    assert [table.name for table in tables if "prior" in str(table)] == ["leads_average_precision"]
     assert "declined" not in terminal_summary(results)
 
     beaten = results_of({("d", name): {"map": LEVELS[name]} for name in ("weak", "prior")})
@@ -112,10 +113,7 @@ def test_copies_leaks_and_the_decision_rule_are_stated(results):
     terminal = terminal_summary(results)
     assert "On d, the split tests 513 rows with the features of a training row" in terminal
     assert "Left out of the features of d: n, which is a running number." in terminal
-    assert (
-        "tuned for micro_f1 on held-out training rows) for strong, level, labels_only; top_k (the 2"
-        in terminal
-    )
+    assert "tuned for micro_f1 on held-out training rows) for strong, level; top_k (the 2" in terminal
 
 
 def test_a_single_split_gets_a_paired_bootstrap_interval_and_says_what_it_leaves_out():

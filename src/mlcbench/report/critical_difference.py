@@ -5,6 +5,7 @@ from math import ceil
 
 from mlcbench.evaluate.significance import ALPHA, friedman
 from mlcbench.report.blocks import Canvas, Figure
+from mlcbench.report.captions import counted_datasets
 from mlcbench.report.generic import style
 from mlcbench.report.standings import Standings
 from mlcbench.report.summary import Summary
@@ -45,9 +46,8 @@ def diagram(summary: Summary, standings: Standings, caption: str = "", folded: b
         for tick in ticks:
             axes.text(tick, -0.35, str(tick), ha="center")
         line((1, min(1 + width, count)), (-1.3, -1.3), weight=2)
-        marks = {summary.results.datasets[name].nature for name in standings.datasets} - {"real"}
-        data = f"{len(standings.datasets)} data sets" + "".join(f", some {mark}" for mark in sorted(marks))
-        axes.text(1, -1.65, f"CD = {width:.2f} ({metric_title(str(standings.metric))}; {data})")
+        data = counted_datasets(summary, standings.datasets)
+        axes.text(1, -1.65, f"CD = {width:.2f}; {metric_title(str(standings.metric))} on {data}")
         margin = 0.04 * (count - 1)
         for place, (method, rank) in enumerate(zip(standings.methods, ranks, strict=True)):
             side, row = (-1, place) if place < left else (1, count - 1 - place)

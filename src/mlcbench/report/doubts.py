@@ -1,7 +1,7 @@
 """Signs that a method had no fair chance, so that beating it would mean little."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -59,19 +59,27 @@ def _predicted(summary: Summary, dataset: str, method: str) -> Iterator[tuple[st
 
 def _grid_edges(summary: Summary, dataset: str, method: str) -> Iterator[tuple[str, str]]:
     entry, runs = summary.results.methods[method].on(dataset), summary.finished_runs(dataset, method)
-    choices = [{**entry.params, **json.loads(run["chosen"] or "{}")} for run in runs if entry.grid]
+    choices = [json.loads(run["chosen"] or "{}") for run in runs if entry.grid]
     edges = []
     for name, values in entry.grid.items():
-        tried = [*values, entry.params.get(name)]  # a search always tries the default
-        numbers = sorted({value for value in tried if isinstance(value, int | float)})
+        default = _setting(entry.params, name)  # a search always tries it
+        numbers = sorted({value for value in (*values, default) if isinstance(value, int | float)})
         if len(numbers) >= FEWEST_GRID_VALUES:
             for end, edge in ("least", numbers[0]), ("greatest", numbers[-1]):
-                times = sum(choice.get(name) == edge for choice in choices)
+                times = sum(choice.get(name, default) == edge for choice in choices)
                 is_limit = not edge or (name, edge) == ("pca", 1)  # nothing lies beyond it
                 if not is_limit and times and times >= AT_THE_EDGE * len(choices):
                     edges.append(f"{name} = {edge:.4g}, the {end}, in {times} of {len(choices)} fits")
     if edges:
         yield "Search ends on the edge of its grid", "; ".join(edges)
+
+
+def _setting(params: object, name: str) -> object:
+    """A parameter's value, where `resample__k` is a key of the mapping `resample`; None if it has none."""
+    if not isinstance(params, Mapping):
+        return None
+    outer, _, inner = name.partition("__")
+    return params[name] if name in params else _setting(params.get(outer), inner)
 
 
 def _unconverged(summary: Summary, dataset: str, method: str) -> Iterator[tuple[str, str]]:

@@ -130,7 +130,11 @@ def difference_table(
     metrics: Sequence[Names],
     datasets: Sequence[Place],
 ) -> Table:
-    """Each (method, rival) pair's lead on each data set, with paired intervals. Positive is better."""
+    """Each (method, rival) pair's lead on each data set, with paired intervals. Positive is better.
+
+    The first method is also set against the floor.
+    """
+    pairs = [*dict.fromkeys([*pairs, *((first, floor) for first, _ in pairs[:1] for floor in summary.floor)])]
     rows: list[Row] = []
     for dataset, variant in map(_unpack, datasets):
         label = summary.dataset_label(dataset, variant)

@@ -33,15 +33,20 @@ def leads_over(
     """The lead over each of `others` that finished the data set, by Holm's correction over just these.
 
     A method that was picked for its results needs `all_pairs`: Bonferroni's correction over every pair.
+    The floor may be among `others`, and takes no part in the tests.
     """
-    finished = [name for name in others if summary.finished(dataset, [method, name])]
-    found = {name: summary.difference(dataset, method, name, metric) for name in finished}
+    found = {name: summary.difference(dataset, method, name, metric) for name in others}
     effects = {name: effect for name, effect in found.items() if effect}
-    raw = {name: effect.p for name, effect in effects.items() if effect.p is not None}
+    raw = {name: e.p for name, e in effects.items() if e.p is not None and name not in summary.floor}
     pairs = len(raw) * (len(raw) + 1) // 2
     adjusted = [min(1.0, p * pairs) for p in raw.values()] if all_pairs else holm([*raw.values()]).tolist()
     p_values = dict(zip(raw, adjusted, strict=True))
     return {name: Lead(effect, p_values.get(name)) for name, effect in effects.items()}
+
+
+def least_holm_p(comparisons: int, datasets: int) -> float:
+    """The least p that Wilcoxon's test can give on so many data sets, after Holm's correction."""
+    return min(1.0, comparisons * 2.0 ** (1 - datasets))
 
 
 def chosen_metrics(summary: Summary) -> list[str]:

@@ -173,6 +173,17 @@ class Summary:
         """The methods that the study tried there."""
         return [method for method in self.methods if self.runs_of(dataset, method, variant)]
 
+    def metrics_of(self, method: str) -> set[str]:
+        """Those that were measured for it anywhere."""
+        return self._metrics_by_method[method]
+
+    @cached_property
+    def _metrics_by_method(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for _, _, method, metric in self._values:
+            found[method].add(metric)
+        return found
+
     def entries_of(self, *registered: str) -> list[str]:
         """The study's names for these registered methods."""
         return [name for name, entry in self.results.methods.items() if entry.method in registered]
@@ -241,7 +252,9 @@ class Summary:
     def difference(
         self, dataset: str, method: Names, rival: Names, metric: Names, variant: str | None = None
     ) -> Effect | None:
-        """The mean lead over `rival` on the folds that both finished. Positive is better, for a loss too."""
+        """The mean lead over `rival`; None unless both finished. Positive is better, for a loss too."""
+        if not self.finished(dataset, [*listed(method), *listed(rival)], variant):
+            return None
         pair = [self.samples(dataset, name, metric, variant) for name in (method, rival)]
         leads = combine(pair, (direction(metric), -direction(metric)))
         return self.effect(dataset, leads, variant) if leads else None

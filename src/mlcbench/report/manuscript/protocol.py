@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from mlcbench.evaluate.significance import FEWEST_DATASETS
+from mlcbench.report.captions import BOOTSTRAP, percent
+from mlcbench.report.decision_rules import rule_words, rules_of, untuned_caveat
 from mlcbench.report.facts import SplitFacts
 from mlcbench.report.manuscript.references import References
 from mlcbench.report.output.latex import escape, prose
 from mlcbench.report.sections.caveats import caveats, holes, slice_notice
-from mlcbench.report.sections.ranking import BOOTSTRAP, RULES
 from mlcbench.report.standings import rankings
 from mlcbench.report.summary import FIXED_SPLITS, MARKED_BASES, MARKED_NATURES, Summary, counted
 
@@ -48,7 +49,7 @@ def _split_words(split: SplitFacts) -> str:
     elif split.kind == "time":
         words = f"{counted(split.folds or 1, 'test span')} in time, after training on the earlier rows"
     elif split.test_share:
-        words = f"one {split.kind} split that tests {split.test_share:.0%} of the rows"
+        words = f"one {split.kind} split that tests {percent(split.test_share)} of the rows"
     else:
         words = f"{split.kind} {split.folds}-fold cross-validation"
     return words + (f", repeated {split.repeats} times" if split.repeats > 1 else "")
@@ -71,6 +72,8 @@ def _data(summary: Summary, references: References) -> Iterator[str]:
     kinds = {kind for one in facts.values() for variant in one.variants.values() for kind in variant}
     if "noise" in kinds:
         yield "Label noise flips each training label independently, and leaves the test labels as they are."
+    if "missing" in kinds:
+        yield "Missing labels are hidden in the training rows only."
     if "train_share" in kinds:
         yield "Learning curves use nested random samples of each fold's training rows."
 
@@ -94,18 +97,17 @@ def _methods(summary: Summary, references: References) -> Iterator[str]:
     if len(tuned) + len(outside) < len(entries):
         yield f"{'The other' if tuned or outside else 'All'} methods keep their stated or default settings."
     for name, one in entries.items():
-        for dataset, apart in one.by_dataset.items():
+        for dataset in filter(one.by_dataset.__contains__, summary.datasets):
+            apart = one.on(dataset)
             setup = f"tries {apart.candidates} settings" if apart.grid else "has one stated setting"
-            yield f"On {escape(dataset)}, {escape(labels[name])} {setup}."
+            yield f"On {escape(summary.dataset_label(dataset))}, {escape(labels[name])} {setup}."
     if summary.floor:
         yield "The floor ranks labels by their frequency, and takes no part in ranks or tests."
-    rules = {
-        labels[name]: RULES[one.decision.rule].format_map(vars(one.decision))
-        for name, one in entries.items()
-        if any(summary.folds(dataset, name, "micro_f1") for dataset in summary.datasets)
-    }
+    rules = {labels[name]: rule_words(rule) for name, rule in rules_of(summary, entries).items()}
     for rule, names in _by_value(rules, "every method"):
         yield f"For {names}, labels are chosen by {prose(rule)}."
+    if caveat := untuned_caveat(summary, entries):
+        yield escape(caveat)
 
 
 def _statistics(summary: Summary, references: References) -> Iterator[str]:

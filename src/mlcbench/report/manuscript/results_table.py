@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from mlcbench.report.blocks import Cell, Entry, Row, Table
+from mlcbench.report.captions import mean_words, sentences, variants_caveat
 from mlcbench.report.generic import cells, metric_label, number_cell
 from mlcbench.report.leads import BETTER, WORSE, leads_over
 from mlcbench.report.standings import study_standings
@@ -32,7 +33,8 @@ def results_table(summary: Summary, metric: str) -> Table:
         for method, *row in zip(methods, *columns, strict=True)
         if any(row)
     ]
-    caption = f"{metric_label(metric)}: mean ± standard deviation over folds, the best in bold."
+    caption = f"{metric_label(metric)}: {mean_words(summary, datasets)}, the best in bold."
+    caption = sentences(caption, variants_caveat(summary, datasets))
     if is_tested:
         correction = (
             "Holm's correction over its rivals" if focus else "Bonferroni's correction over all pairs"

@@ -8,7 +8,7 @@ from math import ceil
 
 from mlcbench.evaluate.registry import METRICS
 from mlcbench.report.blocks import Cell, Table
-from mlcbench.report.output.tables import LONG_TEXT, numeric_columns, one_line, shown_caption, text_rows
+from mlcbench.report.output.tables import LONG_TEXT, numeric_columns, one_line, text_rows, titled_caption
 from mlcbench.report.titles import metric_title
 
 LATEX_MATH = {
@@ -104,7 +104,7 @@ def as_latex(table: Table) -> str:
         caption = (
             rf"\par Table~\ref{{{label}}}, continued.\par"
             if number
-            else rf"\caption{{{prose(shown_caption(table))}}}\label{{{label}}}"
+            else rf"\caption{{{prose(titled_caption(table))}}}\label{{{label}}}"
         )
         lines += [r"\clearpage"] * (number > 0 and number % FLOATS_AT_ONCE == 0)
         lines += [r"\begin{table}[htbp]", r"\centering\sloppy", caption, r"\medskip"]

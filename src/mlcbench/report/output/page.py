@@ -17,7 +17,7 @@ from mlcbench.report.claims.case import ON_SUBSTITUTE, RECONSTRUCTION
 from mlcbench.report.output.tables import LONG_TEXT, cell_parts, numeric_columns, shown_caption
 from mlcbench.report.results import Results
 from mlcbench.report.sections.caveats import slice_notice
-from mlcbench.report.sections.ranking import NO_RANKING, overview
+from mlcbench.report.sections.ranking import NO_RANKING, overview, overview_caveats
 from mlcbench.report.standings import rankings
 from mlcbench.report.summary import MARKED_BASES, MARKED_NATURES, counted, summarise
 
@@ -119,7 +119,12 @@ def render_page(results: Results, sections: Sequence[Section], images: Mapping[s
 
 def render_ranking(results: Results) -> str:
     """Each ranking on the main metrics, as a piece of HTML for a notebook."""
-    summary = summarise(results)
-    tables = [overview(summary, standings) for standings in rankings(summary)]
-    parts = [f"<p>{escape(table.caption)}</p>{_grid(table)}" for table in tables] or [f"<p>{NO_RANKING}</p>"]
-    return "\n".join(parts)
+
+    def paragraph(text: str) -> str:
+        return text and f"<p>{escape(text)}</p>"
+
+    summary, parts = summarise(results), []
+    for standings in rankings(summary):
+        table = overview(summary, standings)
+        parts += [paragraph(table.caption), _grid(table), paragraph(overview_caveats(summary, standings))]
+    return "\n".join(filter(None, [paragraph(slice_notice(results)), *(parts or [paragraph(NO_RANKING)])]))

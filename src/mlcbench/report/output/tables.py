@@ -54,6 +54,12 @@ def shown_caption(table: Table) -> str:
     return f"{table.caption.removesuffix('.')}.{cut}" if len(table.rows) > table.shown_rows else table.caption
 
 
+def titled_caption(table: Table) -> str:
+    """The caption of a file that travels alone. The title may be all that names the method and the data."""
+    title, caption = table.title.removesuffix("."), shown_caption(table)
+    return caption if caption.startswith(title) else f"{title}. {caption}"
+
+
 def text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     """The heading and the shown rows as escaped text. `bold` is a %-template."""
     escape = cache(escape)  # rounded figures repeat
@@ -74,7 +80,7 @@ def as_markdown(table: Table) -> str:
     heading, *body = text_rows(table, escape, "**%s**")
     rule = ["--:" if numeric else ":--" for numeric in numeric_columns(table)]
     lines = [f"| {' | '.join(row)} |" for row in (heading, rule, *body)]
-    return "\n".join([escape(one_line(shown_caption(table))), "", *lines, ""])
+    return "\n".join([escape(one_line(titled_caption(table))), "", *lines, ""])
 
 
 def as_csv(table: Table) -> str:

@@ -3,13 +3,14 @@
 from collections import Counter
 
 from mlcbench.report.claims.judge import judge
+from mlcbench.report.decision_rules import decision_words
 from mlcbench.report.doubts import doubts
 from mlcbench.report.output.tables import as_terminal, one_line
 from mlcbench.report.results import Results
 from mlcbench.report.sections.caveats import caveats, holes, slice_notice
 from mlcbench.report.sections.claims import tally_words
 from mlcbench.report.sections.focus import headlines
-from mlcbench.report.sections.ranking import NO_RANKING, decision_words, overview
+from mlcbench.report.sections.ranking import NO_RANKING, overview, overview_caveats
 from mlcbench.report.standings import Standings, rankings
 from mlcbench.report.summary import Summary, counted, summarise
 
@@ -58,5 +59,5 @@ def _doubts(summary: Summary) -> str:
 
 def _ranking(summary: Summary, standings: Standings) -> str:
     table = overview(summary, standings)
-    lines = [one_line(table.caption), as_terminal(table), one_line(standings.left_out(summary))]
+    lines = [one_line(table.caption), as_terminal(table), one_line(overview_caveats(summary, standings))]
     return "\n".join(filter(None, lines))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from mlcbench.report.blocks import Canvas, Cell, Entry, Figure, Row, Section, Table
+from mlcbench.report.captions import mean_words, sentences, variants_caveat
 from mlcbench.report.generic import Point, cells, digits_for, metric_label, sweep_figure
 from mlcbench.report.leads import BETTER, WORSE, chosen_metrics, leads_over
 from mlcbench.report.results import Results
@@ -31,27 +32,29 @@ def ablation_tables(summary: Summary) -> Iterator[Table]:
     for full in entries:
         if parts := [name for name, entry in entries.items() if entry.ablates == full]:
             metrics, label = chosen_metrics(summary), summary.method_label(full)
-            rows = [row for name in summary.datasets for row in _ablated(summary, name, full, parts, metrics)]
+            datasets = [name for name in summary.datasets if summary.runs_of(name, parts)]
+            rows = [row for name in datasets for row in _ablated(summary, name, full, parts, metrics)]
             columns = ["Data set", "Method", *(t for metric in metrics for t in (metric_label(metric), "Δ"))]
-            caption = (
-                f"Ablations of {label}: mean ± standard deviation over folds, and the difference Δ from "
+            caption = sentences(
+                f"Ablations of {label}: {mean_words(summary, datasets)}, and the difference Δ from "
                 f"it. {BETTER} and {WORSE} mark where {label} is significantly better and worse, by a paired "
-                "test at 5% with Holm's correction over its ablations on that data set."
+                "test at 5% with Holm's correction over its ablations on that data set.",
+                variants_caveat(summary, datasets),
             )
             yield Table(f"ablation_{full}", caption, columns, rows).without_empty_columns()
 
 
 def _ablated(summary: Summary, dataset: str, full: str, parts: list[str], metrics: list[str]) -> list[Row]:
-    methods = [full, *(name for name in parts if summary.runs_of(dataset, name))]
+    tried = [name for name in parts if summary.runs_of(dataset, name)]
+    methods = [full, *tried, *(name for name in summary.floor if summary.finished_runs(dataset, name))]
     columns: list[list[Entry]] = [[*map(summary.method_label, methods)]]
     for metric in metrics:
         changes = {
             name: Cell(-direction(metric) * lead.effect.value, digits=digits_for(metric), mark=lead.mark)
-            for name, lead in leads_over(summary, dataset, full, methods[1:], metric).items()
+            for name, lead in leads_over(summary, dataset, full, tried, metric).items()
         }
         columns += [[*cells(summary, dataset, methods, metric)], [*map(changes.get, methods)]]
-    rows: list[Row] = [[summary.dataset_label(dataset), *row] for row in zip(*columns, strict=True)]
-    return rows if len(methods) > 1 else []
+    return [[summary.dataset_label(dataset), *row] for row in zip(*columns, strict=True)]
 
 
 def curves(summary: Summary) -> Iterator[Figure]:

@@ -1,6 +1,7 @@
 """The data sets: their profile, how they were split, and whose they are."""
 
 from mlcbench.report.blocks import Entry, Section, Table
+from mlcbench.report.captions import percent
 from mlcbench.report.facts import SplitFacts
 from mlcbench.report.generic import number_cell
 from mlcbench.report.results import Results
@@ -53,6 +54,6 @@ def section(results: Results) -> Section:
 def _split_words(split: SplitFacts) -> str:
     words = [split.kind.replace("_", " ")]
     words += [counted(split.folds, "fold")] if split.folds else []
-    words += [f"{split.test_share:.0%} test"] if split.test_share else []
+    words += [f"{percent(split.test_share)} test"] if split.test_share else []
     words += [counted(split.repeats, "repeat")] if split.repeats > 1 else []
     return ", ".join(words)

@@ -1,7 +1,7 @@
 """One method's errors on each data set: by label, by pair of labels and by row; and its calibration."""
 
 from collections.abc import Iterator
-from textwrap import shorten
+from textwrap import fill
 
 import numpy as np
 from scipy import sparse
@@ -160,9 +160,7 @@ def _calibration(curves: dict[str, list[tuple[float, float, int]]]) -> list[Bloc
             scores, shares, _ = zip(*points, strict=True)
             axes.plot([0, 1], [0, 1], color="0.6", linestyle="--", linewidth=1)
             axes.plot(scores, shares, marker="o")
-            axes.set(
-                title=shorten(subject, 40, placeholder="…"), xlabel="mean score", ylabel="share that are true"
-            )
+            axes.set(title=fill(subject, 40), xlabel="mean score", ylabel="share that are true")
 
     caption = (
         "Calibration, over all labels. On the diagonal, a score can be read as a probability; below it, the "

@@ -39,9 +39,16 @@ def section(results: Results) -> Section:
     for name, entry in results.methods.items():
         params.append([label := summary.method_label(name), _settings(entry.params)])
         for dataset, apart in entry.by_dataset.items():
-            changed = {key: value for key, value in apart.params.items() if value != entry.params[key]}
+            if dataset not in summary.datasets:
+                continue
+            changed = {key: value for key, value in apart.params.items() if value != entry.params.get(key)}
             tuning = f"a search of {apart.candidates} settings" if apart.grid else "no search"
-            params.append([f"{label}, on {dataset}", "; ".join(filter(None, (_settings(changed), tuning)))])
+            params.append(
+                [
+                    f"{label}, on {summary.dataset_label(dataset)}",
+                    "; ".join(filter(None, (_settings(changed), tuning))),
+                ]
+            )
     blocks.append(
         Table("parameters", "Parameters, before any search", ["Method", "Parameters"], params, True)
     )

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from mlcbench.paths import CONFIG
 from mlcbench.report.blocks import Badge, Cell, Row, Section, Table
-from mlcbench.report.generic import cells
+from mlcbench.report.generic import cells, digits_for, number_cell
 from mlcbench.report.results import Results
 from mlcbench.report.summary import Summary, summarise
 
@@ -13,7 +13,7 @@ CAPTIONS = {
     "same split": "Figures whose split matches this study's. Tuning and preprocessing may still differ.",
     "indicative": "Figures that are only indicative. Their split is another, or is not stated.",
 }
-COLUMNS = ["Data set", "Metric", "Published method", "Published", "Our method", "Ours", "Protocol", "Source"]
+COLUMNS = ["Data set", "Metric", "Published method", "Published", "Our method", "Ours"]
 MOST_OPEN = 30  # rows
 
 Published: TypeAlias = dict[str, str]  # a row of a CSV file
@@ -32,7 +32,7 @@ def section(results: Results) -> Section:
     """The figures with this study's split, the merely indicative ones, and their sources."""
     summary = summarise(results)
     rows: dict[str, list[Row]] = {fit: [] for fit in CAPTIONS}
-    figures = published_figures()
+    figures, priors = published_figures(), summary.floor or summary.entries_of("prior")[:1]
     sources: dict[tuple[str, str], int] = {}
     for dataset in summary.datasets:
         for figure in figures:
@@ -47,9 +47,15 @@ def section(results: Results) -> Section:
                     theirs,
                     *ours,
                 ]
-                rows[fit].append([*row, Badge(fit), source])
+                floor = [summary.mean(dataset, name, figure["metric"], figure["variant"]) for name in priors]
+                digits = digits_for(figure["metric"])
+                rows[fit].append([*row, *(number_cell(mean, digits) for mean in floor), Badge(fit), source])
     folded = {fit: fit == "indicative" or len(rows[fit]) > MOST_OPEN for fit in CAPTIONS}
-    tables = [Table(f"published_{fit}", CAPTIONS[fit], COLUMNS, rows[fit], folded[fit]) for fit in CAPTIONS]
+    columns = [*COLUMNS, *map(summary.method_label, priors), "Protocol", "Source"]
+    tables = [
+        Table(f"published_{fit}", CAPTIONS[fit], columns, rows[fit], folded[fit]).without_empty_columns()
+        for fit in CAPTIONS
+    ]
     cited: list[Row] = [[number, *source] for source, number in sources.items()]
     tables.append(Table("published_sources", "Sources", ["Source", "Protocol", "Publication"], cited, True))
     return Section("Published figures", tables)
@@ -67,7 +73,8 @@ def _fit(summary: Summary, dataset: str, figure: Published) -> str | None:
     if figure["train_rows"]:
         sizes = {run["train_rows"] for run in summary.finished_runs(dataset, summary.methods)}
         return "same split" if split.kind == "given" and sizes == {int(figure["train_rows"])} else None
-    return "same split" if figure["folds"] and split.folds == int(figure["folds"]) else "indicative"
+    is_alike = split.kind != "time" and str(split.folds) == figure["folds"]  # spans in time are no folds
+    return "same split" if is_alike else "indicative"
 
 
 def _ours(summary: Summary, dataset: str, figure: Published) -> Row | None:

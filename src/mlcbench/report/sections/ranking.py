@@ -1,33 +1,28 @@
 """The methods in order, by the study's main metric."""
 
-from itertools import zip_longest
+from itertools import product, zip_longest
 from math import ceil
 
 import numpy as np
 
 from mlcbench.evaluate.significance import DECIMALS
 from mlcbench.report.blocks import Block, Canvas, Figure, Note, Row, Section, Table
+from mlcbench.report.captions import (
+    bootstrap_caveat,
+    counted_datasets,
+    mean_words,
+    sentences,
+    variants_caveat,
+)
+from mlcbench.report.decision_rules import decision_words
 from mlcbench.report.generic import cells, digits_for, metric_label, number_cell, panels, style
 from mlcbench.report.results import Results
 from mlcbench.report.standings import Standings, rankings
-from mlcbench.report.summary import MARKED_BASES, RESAMPLE, Summary, direction, joined, summarise
+from mlcbench.report.summary import MARKED_BASES, Summary, direction, joined, summarise
 
 MOST_PANELS = 12
 MAIN_METRICS = ("micro_f1", "macro_f1")  # beside the ranking's own, unless the study lists its `metrics`
 MOST_METRICS = 3
-RULES = {
-    "held_out": "one threshold, tuned for {metric} on held-out training rows",
-    "own": "whatever the method does by itself",
-    "threshold": "a fixed threshold of {value}",
-    "tuned": "one threshold, tuned for {metric} by cross-validation on the training rows",
-    "per_label": "a threshold for each label, tuned by cross-validation on the training rows",
-    "precision": "a threshold that aims at a precision of {value}",
-    "top_k": "the {k} labels that score highest",
-}
-BOOTSTRAP = (
-    "On a single split, the interval is a paired bootstrap. It covers the choice of test rows only, and not "
-    "other training rows or seeds."
-)
 NO_RANKING = "There is no ranking: no ranked method finished a ranked data set."
 
 
@@ -53,42 +48,21 @@ def section(results: Results) -> Section:
     return Section("Ranking", blocks)
 
 
-def decision_words(summary: Summary) -> str:
-    """Which rule chose the ranked methods' labels; empty if no metric of chosen labels was measured."""
-    groups: dict[str, list[str]] = {}
-    for method in summary.ranked_methods:
-        if any(summary.folds(dataset, method, "micro_f1") for dataset in summary.datasets):
-            rule = summary.results.methods[method].decision
-            words = f"{rule.rule} ({RULES[rule.rule].format_map(vars(rule))})"
-            groups.setdefault(words, []).append(summary.method_label(method))
-    rules = [
-        f"{words} for {', '.join(names)}" if len(groups) > 1 else words for words, names in groups.items()
-    ]
-    return f"Decision rule: {'; '.join(rules)}." if rules else ""
-
-
-def bootstrap_caveat(summary: Summary, standings: Standings) -> str:
-    """What the intervals of `standings` leave out if some rest on a bootstrap; otherwise empty."""
-    samples = (summary.samples(name, standings.methods[0], standings.metric) for name in standings.datasets)
-    return BOOTSTRAP if any((RESAMPLE, 0) in one for one in samples) else ""
-
-
 def _headline(summary: Summary, standings: Standings) -> str:
     metric, datasets = standings.metric, standings.datasets
     names = list(map(summary.method_label, standings.methods))
     scope = f"by {metric} on {summary.dataset_label(datasets[0])}"
     if len(datasets) > 1:
-        scope = f"by mean rank in {metric} over {len(datasets)} data sets"
+        scope = f"by mean rank in {metric} over {counted_datasets(summary, datasets)}"
     if len(names) == 1:
         return f"{names[0]} is the only method to rank {scope}."
     if standings.mean_ranks[0] == standings.mean_ranks[1]:
-        sentences = [f"{names[0]} is level with {names[1]} at the top, {scope}."]
+        top = f"{names[0]} is level with {names[1]} at the top, {scope}."
     else:
-        sentences = [f"{names[0]} comes first {scope}."]
-    sentences.append(_against_second(summary, standings))
-    if best_mean := int(standings.merits.mean(axis=0).round(DECIMALS).argmax()):
-        sentences.append(f"{names[best_mean]} has the best mean.")
-    return " ".join([*sentences, bootstrap_caveat(summary, standings)]).strip()
+        top = f"{names[0]} comes first {scope}."
+    best_mean = int(standings.merits.mean(axis=0).round(DECIMALS).argmax())
+    by_mean = f"{names[best_mean]} has the best mean." if best_mean else ""
+    return sentences(top, _against_second(summary, standings), by_mean, bootstrap_caveat(summary, standings))
 
 
 def _against_second(summary: Summary, standings: Standings) -> str:
@@ -120,10 +94,8 @@ def ranking_table(summary: Summary, standings: Standings) -> Table:
         rows.append([place, summary.method_label(method), *overall * (len(datasets) > 1), *row])
     titles = ["#", "Method", *["Mean rank", f"Mean {metric}"] * (len(datasets) > 1)]
     titles += map(summary.dataset_label, datasets)
-    caption = f"{metric_label(metric)}: mean ± standard deviation over folds, the best in bold."
-    if pooled := [name for name in standings.datasets if "" not in summary.variants(name)]:
-        caption += f" For {', '.join(pooled)}, each fold is the average of the variants."
-    return Table(f"ranking_{metric}", caption, titles, rows)
+    caption = f"{metric_label(metric)}: {mean_words(summary, datasets)}, the best in bold."
+    return Table(f"ranking_{metric}", sentences(caption, variants_caveat(summary, datasets)), titles, rows)
 
 
 def overview(summary: Summary, standings: Standings) -> Table:
@@ -144,10 +116,20 @@ def overview(summary: Summary, standings: Standings) -> Table:
     return Table("overview", caption, titles, rows).without_empty_columns()
 
 
+def overview_caveats(summary: Summary, standings: Standings) -> str:
+    """What belongs beneath the `overview`; empty if nothing does."""
+    return sentences(variants_caveat(summary, standings.datasets), standings.left_out(summary))
+
+
 def _figure(summary: Summary, standings: Standings) -> Figure:
     methods, count = standings.methods, len(standings.datasets)
     across = ceil(count / ceil(count / 5))
     colours = [style(summary, method)["color"] for method in methods]
+    floors = {
+        dataset: mean
+        for dataset, name in product(standings.datasets, summary.floor)
+        if (mean := summary.mean(dataset, name, standings.metric)) is not None
+    }
 
     def draw(canvas: Canvas) -> None:
         for place, axes in enumerate(panels(canvas, count, across)):
@@ -159,10 +141,8 @@ def _figure(summary: Summary, standings: Standings) -> Figure:
             axes.scatter(x, y, 12, shades, alpha=0.35, linewidths=0)
             means = direction(standings.metric) * standings.merits[place]
             axes.scatter(means, range(len(methods)), 38, colours, edgecolors="white", linewidths=0.6)
-            for floor in filter(
-                None, (summary.mean(dataset, name, standings.metric) for name in summary.floor)
-            ):
-                axes.axvline(floor, color="0.5", linestyle="--", linewidth=1)
+            if dataset in floors:
+                axes.axvline(floors[dataset], color="0.5", linestyle="--", linewidth=1)
             labels = [] if place % across else [summary.method_label(method) for method in methods]
             axes.set_yticks(range(len(labels)), labels)
             axes.set(ylim=(len(methods) - 0.4, -0.6), title=summary.dataset_label(dataset))
@@ -173,6 +153,6 @@ def _figure(summary: Summary, standings: Standings) -> Figure:
     size = (1.9 + max(3.6, 1.7 * across), ceil(count / across) * (0.6 + 0.19 * len(methods)) + 0.3)
     caption = (
         "Large dots are means, and small ones single folds."
-        + " The dashed line is the floor, prior." * len(summary.floor)
+        + " The dashed line is the floor, prior." * bool(floors)
     )
     return Figure(f"ranking_{standings.metric}", caption, draw, size)

@@ -37,6 +37,8 @@ def section(results: Results) -> Section | None:
         return None
     blocks: list[Block] = [Note(WARNING, warning=True)]
     for number, replay in enumerate(results.study.replays):
+        if replay.methods[0] not in results.methods:  # a slice may lack it
+            continue
         rows = results.optimistic.filter(pc.equal(results.optimistic["replay"], number))
         blocks += _Replay(summarise(results), replay, rows).tables(f"optimistic_{number + 1}_{replay.kind}")
     return Section("What the protocol is worth (optimistic)", blocks)

@@ -6,12 +6,13 @@ import numpy as np
 
 from mlcbench.evaluate import significance as tests
 from mlcbench.report.blocks import Block, Cell, Entry, Note, Row, Section, Table
+from mlcbench.report.captions import bootstrap_caveat, counted_datasets, sentences, unreal, variants_caveat
 from mlcbench.report.critical_difference import diagram
-from mlcbench.report.generic import effect_cell, p_cell
+from mlcbench.report.generic import digits_for, effect_cell, p_cell
+from mlcbench.report.leads import least_holm_p
 from mlcbench.report.results import Results
-from mlcbench.report.sections.ranking import bootstrap_caveat
 from mlcbench.report.standings import Standings, rankings, study_standings
-from mlcbench.report.summary import Summary, counted, summarise
+from mlcbench.report.summary import Summary, summarise
 
 
 def section(results: Results) -> Section:
@@ -44,13 +45,18 @@ def section(results: Results) -> Section:
 def _leads(summary: Summary, standings: Standings) -> Table:
     (leader, *rivals), metric = standings.methods, standings.metric
     rows: list[Row] = []
-    for rival in rivals:
+    for rival in *rivals, *summary.floor:
         leads = [summary.difference(dataset, leader, rival, metric) for dataset in standings.datasets]
-        rows.append([summary.method_label(rival), *(effect_cell(lead, 3) for lead in leads)])
-    caption = (
+        if any(leads):
+            rows.append(
+                [summary.method_label(rival), *(effect_cell(lead, digits_for(metric)) for lead in leads)]
+            )
+    caption = sentences(
         "Positive is better. The 95% intervals are paired by fold and allow for overlapping training rows; "
-        "those in bold exclude zero. " + bootstrap_caveat(summary, standings)
-    ).strip()
+        "those in bold exclude zero.",
+        bootstrap_caveat(summary, standings),
+        variants_caveat(summary, standings.datasets),
+    )
     columns = [f"{summary.method_label(leader)} against", *map(summary.dataset_label, standings.datasets)]
     title = f"The lead of {summary.method_label(leader)} in {metric}"
     return Table(f"leads_{metric}", f"{title}. {caption}", columns, rows)
@@ -66,8 +72,8 @@ def _pairs(summary: Summary, standings: Standings) -> Table:
     for a, b in combinations(range(len(names)), 2):
         record = tests.win_tie_loss(merits[:, a] - merits[:, b])
         rows.append([names[a], names[b], *record, *(p_cell(p[a, b]) for p in p_values)])
-    caption = f"Mean {standings.metric} compared on {counted(len(standings.datasets), 'data set')}."
-    least = min(1, len(rows) * 2.0 ** (1 - len(standings.datasets)))
+    caption = f"Mean {standings.metric} compared on {counted_datasets(summary, standings.datasets)}."
+    least = least_holm_p(len(rows), len(standings.datasets))
     if p_values and least >= tests.ALPHA:
         caption += f" With so few data sets for so many pairs, no Wilcoxon-Holm p can be below {least:.2f}."
     title = f"Every pair of methods, by {standings.metric}"
@@ -79,14 +85,19 @@ def _friedman(summary: Summary, tables: list[Standings]) -> Table:
     for standings in tables:
         test, (datasets, methods) = tests.friedman(standings.merits), standings.merits.shape
         best = standings.methods[: np.sum(standings.mean_ranks == standings.mean_ranks[0])]
+        left_out = [
+            *map(summary.method_label, standings.other_methods),
+            *map(summary.dataset_label, standings.other_datasets),
+        ]
         rows.append(
             {
                 **{"Metric": str(standings.metric), "Methods": methods, "Data sets": datasets},
+                "Of which": unreal(summary, standings.datasets) or None,
                 **{"χ²": Cell(test.chi_squared, digits=2), "F": Cell(test.f, digits=2)},
                 **{"Critical F": Cell(test.critical_f, digits=2), "p": p_cell(test.p), "p is": test.basis},
                 "CD": Cell(test.critical_difference, digits=2),
                 "Best mean rank": ", ".join(map(summary.method_label, best)),
-                "Left out": ", ".join(standings.other_methods + standings.other_datasets) or None,
+                "Left out": ", ".join(left_out) or None,
             }
         )
     caption = (
