@@ -27,3 +27,8 @@ def __getattr__(name: str) -> Any:
     if name not in _PUBLIC:
         raise AttributeError(f"module 'mlcbench' has no attribute {name!r}")
     return getattr(import_module(f"mlcbench.{_PUBLIC[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    """So that `help` and tab completion show the names that are not loaded yet."""
+    return [*__all__, "__version__"]
