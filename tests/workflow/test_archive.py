@@ -1,10 +1,15 @@
 import shutil
 import sys
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from mlcbench.study.belongings import SECRET_NAME, SECRET_TEXT
+from mlcbench.study.belongings import SECRET_NAME, SECRET_TEXT, belongings
+from mlcbench.study.plan import make_plan
+from mlcbench.study.settings import read_study
+from mlcbench.study.tasks import Read
 from tests.workflow.workspace import Workspace, own_method, synthetic, write_arff
 
 SECRET = "s3cr3t" * 5
@@ -60,6 +65,26 @@ def test_an_archive_reruns_elsewhere_and_holds_only_what_the_study_needs(tmp_pat
     script = [line for line in readme if line.startswith("    ") and "pip install" not in line]
     assert "reproduces" in Workspace(tmp_path / "elsewhere").shell("\n".join(script))
     assert metrics and Workspace(tmp_path / "elsewhere/study/project").table("metrics") == metrics
+
+
+def test_optional_data_from_a_mirror_and_hidden_files_among_data_stay_out(tmp_path, monkeypatch):
+    space = Workspace(tmp_path / "project")
+    (tmp_path / "mirror").mkdir()
+    write_arff(tmp_path / "mirror/licensed.arff", *synthetic(seed=1))
+    for name in "cats/1.png", "dogs/2.png", ".git/config":
+        (space.folder / "photos" / name).parent.mkdir(parents=True)
+        (space.folder / "photos" / name).touch()
+    datasets = [{"path": name, "optional": True} for name in ("a.arff", "licensed.arff")]
+    space.study(datasets=datasets, methods=["prior"])
+    monkeypatch.chdir(space.folder)
+    monkeypatch.setenv("MLCBENCH_DATA", str(tmp_path / "mirror"))
+    study = read_study([file := Path("study.yaml")])
+    jobs = make_plan(study, file).jobs
+    read = next(job.task for job in jobs.values() if isinstance(job.task, Read))
+    jobs.add(replace(read, files=[jobs.declare(Path("photos"))]), ["photos"])
+    found = belongings(study, file, jobs)
+    assert {path.name for path in found.packed} == {"study.yaml", "a.arff", "1.png", "2.png"}
+    assert {path.name for path in found.left_out} == {"licensed.arff", "config"}
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,8 @@ from mlcbench.study.tasks import Download
 TABLES = ("metrics.parquet", "runs.parquet", "claims.parquet")  # what `mlcbench compare` reads
 README = """# The study {name}
 
-It was run with mlcbench {version} on Python {python}. Install that version, then:
+It was run with mlcbench {version} on Python {python}. mlcbench is on no package index: install that
+version with `pip install .` in the folder of its source. Then, in this folder:
 
     sha256sum --check SHA256SUMS
     pip install -r requirements.txt

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mlcbench.cache.fingerprints import files_in, is_installed, paths_in
 from mlcbench.cache.recorder import SHIPPED
+from mlcbench.data.catalogue import mirror_folders
 from mlcbench.errors import InputError
 from mlcbench.study.descriptions import texts_in
 from mlcbench.study.jobs import Jobs
@@ -24,6 +25,7 @@ SECRET_TEXT = re.compile(
     rb"|(?i:key|secret|password|token)[\"']?\s*[:=]\s*[\"']?(?=[\w+/-]*\d)[\w+/-]{20,}(?![\w(.])"
 )
 SEARCHED_BYTES = 2**20
+MIRRORED = "it is optional data from a folder of MLCBENCH_DATA or resources/"
 
 
 @dataclass
@@ -47,6 +49,7 @@ def belongings(study: Study, file: Path, jobs: Jobs) -> Belongings:
     home, found = _absolute(file).parent, Belongings()
     named = [os.path.expanduser(text) for text in texts_in(read_mapping(file))]
     fixed = {_absolute(text) for text in named if os.path.isabs(text)} - {home, *home.parents}
+    mirrored = _mirrored(study, home, jobs)
     code = {_absolute(file): _absolute(file)}
     declared = {_absolute(home / name): False for name in study.claims if (home / name).is_file()}
     opened: set[Path] = set()
@@ -58,7 +61,7 @@ def belongings(study: Study, file: Path, jobs: Jobs) -> Belongings:
             if kind == "variable":
                 found.variables.add(name)
             elif kind == "stamped" and isinstance(job.task, Read):
-                _add_images(found, job.task, paths_in(name), home, fixed)
+                _add_images(found, job.task, paths_in(name), home, fixed | mirrored)
             elif kind in ("file", "named", "code") and not _is_library(name):
                 opened.add(_absolute(name))
             elif kind == "module":
@@ -78,17 +81,28 @@ def belongings(study: Study, file: Path, jobs: Jobs) -> Belongings:
             found.packed[place] = source
     for top in sorted({*declared, *opened} - {*code.values()}, key=lambda top: (top in declared, top)):
         is_fixed = not fixed.isdisjoint([top, *top.parents])
+        held_back = MIRRORED if top in mirrored else "the study names it by an absolute path" * is_fixed
         for path, reason in _judged(top, top.parent if top in declared else home, declared.get(top, False)):
-            if reason or is_fixed:
-                found.left_out[path] = reason or "the study names it by an absolute path"
+            if reason or held_back:
+                found.left_out[path] = reason or held_back
             else:
                 found.packed[path] = path
     found.left_out = {path: why for path, why in found.left_out.items() if path not in found.packed}
     return found
 
 
+def _mirrored(study: Study, home: Path, jobs: Jobs) -> set[Path]:
+    """The files of optional data sets that were found outside the study's folder, in a mirror folder."""
+    paths = [(entry.model_extra or {}).get("path") for entry in study.datasets if entry.optional]
+    absent = [path for path in paths if isinstance(path, str) and not (home / path).exists()]
+    places = {_absolute(mirror / path) for path in absent for mirror in mirror_folders()}
+    reads = (job.task for job in jobs.values() if isinstance(job.task, Read))
+    sets = ({_absolute(one.path) for one in read.files} for read in reads)
+    return {path for files in sets if files & places for path in files if not path.is_relative_to(home)}
+
+
 def _add_images(found: Belongings, task: Read, paths: list[str], home: Path, fixed: set[Path]) -> None:
-    """`fixed` are the files and folders that the study names by absolute paths."""
+    """`fixed` are the files and folders that stay where they are."""
     if task.source.format == "memory":
         raise InputError("images that were loaded in Python cannot be packed; name their table in the study")
     places = [_absolute(path).parent for path in task.source.files.values()]
@@ -107,7 +121,7 @@ def _judged(top: Path, allowed: Path, is_data: bool) -> Iterator[tuple[Path, str
     """Each file at or below `top`, with any reason to hold it back. A data set may be about anything."""
     for path in map(Path, files_in(str(top))):
         if is_data:
-            yield path, ""
+            yield path, "it is hidden" * _is_hidden(path.relative_to(top))
         elif not (path.is_relative_to(allowed) and path.resolve().is_relative_to(allowed.resolve())):
             yield path, "it lies outside the study's folder"
         elif _has_secret_name(path.relative_to(allowed)):
@@ -124,8 +138,12 @@ def _is_library(path: str) -> bool:
     return is_installed(os.path.abspath(path)) or os.path.abspath(path).startswith((*SHIPPED, "/usr/share/"))
 
 
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
+
+
 def _has_secret_name(path: Path) -> bool:
-    return any(part.startswith(".") for part in path.parts) or bool(SECRET_NAME.search(str(path)))
+    return _is_hidden(path) or bool(SECRET_NAME.search(str(path)))
 
 
 def _secret_line(path: Path) -> int | None:
