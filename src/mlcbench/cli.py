@@ -89,7 +89,7 @@ def clean(study: Path, dry_run: bool) -> None:
     from mlcbench.study.cleaning import clean as unused_work
 
     folders = unused_work(study, dry_run)
-    print(*folders, f"{'Would remove' if dry_run else 'Removed'} {len(folders)} unused job folders", sep="\n")
+    print(*folders, f"{'Would remove' if dry_run else 'Removed'} {len(folders)} unused folders", sep="\n")
 
 
 def export(study: Path, output: Path, format_: str) -> None:
