@@ -159,9 +159,11 @@ def test_a_nested_parameters_default_counts_among_the_values_tried():
     assert details({}) == ["resample__k = 5, the greatest, in 5 of 5 fits"]
 
 
-def test_a_slice_passes_over_the_replays_of_methods_that_it_lacks():
+@pytest.mark.parametrize("variant", ["", "missing=0.5"])
+def test_a_replay_is_shown_where_its_method_ran_and_passed_over_if_a_slice_lacks_that(variant):
     entries = [ReplayFacts("best_on_test", [name]) for name in ("absent", "a")]
-    results = results_of({("d", "a"): {AP: np.full(2, 0.5)}}, study=StudyFacts("s", replays=entries))
+    cells = {place: {AP: np.full(2, 0.5)} for place in (("d", "a", variant), ("d", "b", ""))}
+    results = results_of(cells, study=StudyFacts("s", replays=entries))
     shared = {"replay": 1, "kind": "best_on_test", "setting": "{}", "optimistic_value": 0.6}
     optimistic = pa.Table.from_pylist([row | shared for row in results.metrics.to_pylist()], SCHEMA)
     tables = tables_of(replays.section(replace(results, optimistic=optimistic)))

@@ -16,6 +16,7 @@ from mlcbench.data.readers.options import MemoryOptions
 from mlcbench.methods.standard.prior import Prior
 from mlcbench.notebook.definitions import target_for
 from mlcbench.notebook.study_file import write_study
+from mlcbench.study.settings import read_study
 from tests.workflow.workspace import ROOT, Workspace
 
 CHECKS = """
@@ -110,6 +111,14 @@ def test_mistakes_are_named_before_anything_runs(tmp_path, monkeypatch, keys, me
     monkeypatch.chdir(tmp_path)
     with pytest.raises(mlcbench.InputError, match=message):
         write_study({"study": "s", "datasets": ["yeast"], "methods": ["prior"]} | keys, Path("file"))
+
+
+def test_text_stays_text_and_numpy_keys_become_numbers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    params = {"tag": "1e5", "rate": 1e-5, "weights": {np.int64(0): 2}}
+    write_study({"study": "s", "datasets": ["d"], "methods": [{"name": "2e3", "params": params}]}, Path("f"))
+    (entry,) = read_study([Path("f")]).methods
+    assert (entry.name, entry.params) == ("2e3", params)
 
 
 def test_a_run_follows_a_redefined_value_and_repeats_nothing_else(tmp_path, monkeypatch, capsys):

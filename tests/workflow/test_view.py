@@ -59,6 +59,15 @@ def test_the_tally_follows_fits_and_their_loops(tmp_path, monkeypatch):
     assert tally.status(900) == "train: 1 of 2 fits done, about 5 min left"
 
 
+def test_a_replayed_fit_is_named_as_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    replays = [{"kind": "best_on_test", "methods": ["ml_knn"]}]
+    Workspace(tmp_path).study(methods=[{"name": "ml_knn", "search": {"k": [3]}}], replays=replays)
+    tally = Tally(make_plan(read_study([Path("study.yaml")]), Path("study.yaml")), {})
+    titles = {job.title for job in tally.jobs.values() if job.task.stage == "train"}
+    assert titles == {"ml_knn on a", "ml_knn (replay) on a", "prior on a"}
+
+
 def test_a_search_reports_each_candidate_of_each_inner_fold(tmp_path):
     seen, (X, Y) = [], synthetic()
 

@@ -15,9 +15,18 @@ from mlcbench.errors import InputError, at
 from mlcbench.notebook.definitions import PREFIX, target_for
 from mlcbench.paths import file_name
 from mlcbench.study.settings import Study
-from mlcbench.validation import as_if_read, validated
+from mlcbench.validation import validated
 
 CLASS_KEYS = ("method", "base")  # where a study names a class
+
+
+class _Quoting(yaml.SafeDumper):
+    """Quotes all text, as the reader of studies takes a bare `1e5` for a number."""
+
+
+_Quoting.add_representer(
+    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, '"')
+)
 
 
 def write_study(study: Mapping[str, object], file: Path) -> Path:
@@ -31,12 +40,12 @@ def write_study(study: Mapping[str, object], file: Path) -> Path:
     if isinstance(methods := given.get("methods"), list | tuple):
         given["methods"] = [*map(_method, methods)]
     plain = {key: _plain(value, key, folder) for key, value in given.items()}
-    for entry in validated(Study, as_if_read(plain)).methods:
+    for entry in validated(Study, plain).methods:
         if plain.get("save_models") and f"'{PREFIX}" in repr([entry.method, entry.params, entry.search]):
             raise InputError(
                 f"save_models: a saved model needs its class in a file, and {entry.name} has none"
             )
-    file.write_text(yaml.safe_dump(plain, sort_keys=False), "utf-8")
+    file.write_text(yaml.dump(plain, Dumper=_Quoting, sort_keys=False), "utf-8")
     return folder
 
 
@@ -68,7 +77,7 @@ def _is_definition(value: object) -> bool:
 def _plain(value: object, place: str, folder: Path) -> object:
     """What YAML can hold, with each class as its `module:name`."""
     if isinstance(value, Mapping):
-        return {key: _plain(item, f"{place}.{key}", folder) for key, item in value.items()}
+        return {_plain(k, place, folder): _plain(item, f"{place}.{k}", folder) for k, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(item, f"{place}[{index}]", folder) for index, item in enumerate(value)]
     if isinstance(value, os.PathLike):

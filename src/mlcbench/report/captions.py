@@ -47,12 +47,9 @@ def variants_caveat(summary: Summary, datasets: Iterable[str]) -> str:
     found = []
     for name in datasets:
         if "" not in (keys := summary.variants(name)):
-            named = (
-                f"the variants {', '.join(keys)}" if len(keys) <= MOST_VARIANTS else f"{len(keys)} variants"
-            )
-            what = (
-                f"each fold is the average of {named}" if keys[1:] else f"the results are those of {keys[0]}"
-            )
+            named = ", ".join(keys)
+            several = f"the variants {named}" if len(keys) <= MOST_VARIANTS else f"{len(keys)} variants"
+            what = f"each fold is the average of {several}" if keys[1:] else f"the results are for {named}"
             found.append(f"For {summary.dataset_label(name)}, {what}.")
     return sentences(*found)
 

@@ -163,12 +163,15 @@ def _titles(plan: Plan) -> dict[str, str]:
     assert isinstance(figures, tasks.Figures)
     datasets = {folder: name for name, folder in figures.data.items()}
     titles: dict[str, str] = {}
-    for cell in reversed(figures.cells):
-        title = f"{cell.method} on {cell.dataset}" + (cell.variant and f", {cell.variant}")
-        titles |= dict.fromkeys((*cell.trained, cell.evaluated), title)
-        evaluation = plan.jobs[cell.evaluated].task
+    named = [(cell.evaluated, cell.method, cell.dataset, cell.variant) for cell in figures.cells]
+    for replay in figures.replays:
+        tried = (pair for methods in replay.tries.values() for pair in methods.items())
+        named += [(folder, f"{method} (replay)", replay.dataset, replay.variant) for method, folder in tried]
+    for evaluated, method, dataset, variant in reversed(named):  # a shared job goes by its first name
+        evaluation = plan.jobs[evaluated].task
         assert isinstance(evaluation, tasks.Evaluate)
-        titles |= dict.fromkeys(evaluation.validated, title)
+        title = f"{method} on {dataset}" + (variant and f", {variant}")
+        titles |= dict.fromkeys((*evaluation.trained, *evaluation.validated, evaluated), title)
     titles |= {model.fitted: f"{model.method} on {model.dataset}" for model in figures.models}
     for folder, job in plan.jobs.items():
         if isinstance(task := job.task, tasks.Validate) and task.trained:

@@ -1,7 +1,7 @@
 """What the protocol is worth: each replay's optimistic results beside the fair ones."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -54,13 +54,18 @@ class _Replay:
         self.settings: dict[tuple[str, str, str], str] = {
             (row["dataset"], row["variant"], row["method"]): row["setting"] for row in rows.to_pylist()
         }
-        whole: list[str | None] = [None]
         self.places = [
             (dataset, variant)
             for dataset in fair.datasets
-            for variant in [*replay.variants] or whole
+            for variant in replay.variants or self._usual_variants(dataset)
             if dataset in (replay.datasets or [dataset]) and fair.runs_of(dataset, replay.methods[0], variant)
         ]
+
+    def _usual_variants(self, dataset: str) -> Sequence[str | None]:
+        """The data set as a whole; or each variant, if the first method runs only on some of them."""
+        first, keys = self.replay.methods[0], self.fair.variants(dataset, None)
+        is_whole = all(self.fair.runs_of(dataset, first, key) for key in keys)
+        return [None] if is_whole else self.fair.variants(dataset)
 
     def tables(self, name: str) -> list[Table]:
         protocol, first = PROTOCOLS[self.replay.kind], self.fair.method_label(self.replay.methods[0])
