@@ -17,9 +17,9 @@ from mlcbench.data.readers.layout import ENOUGH_ROWS, folded, named_like_identif
 from mlcbench.data.readers.table.cells import TEXT, Column, RawTable
 from mlcbench.data.readers.table.header import is_unnamed
 from mlcbench.data.readers.table.labels import BLANK, WRONG, flags_of, try_labels
-from mlcbench.data.readers.table.lists import UnclearSeparator
 from mlcbench.data.readers.table.numerals import MISSING, are_dates, matches
 from mlcbench.data.readers.table.options import TableOptions
+from mlcbench.data.readers.table.separators import UnclearSeparator
 from mlcbench.errors import InputError
 
 _LABEL_NAME = re.compile(

@@ -15,10 +15,10 @@ from mlcbench.data.loading import read
 from mlcbench.data.readers.layout import listed
 from mlcbench.data.readers.table.image_cells import guess_images
 from mlcbench.data.readers.table.labels import COLUMNS
-from mlcbench.data.readers.table.lists import UnclearSeparator
 from mlcbench.data.readers.table.options import TableOptions
 from mlcbench.data.readers.table.reader import open_rows, with_image_column
 from mlcbench.data.readers.table.schema import IDENTIFIER, SHARED_IDENTIFIER, Schema, find_roles
+from mlcbench.data.readers.table.separators import UnclearSeparator
 from mlcbench.data.sources import find_source, sibling_parts
 
 _WIDTH = 100

@@ -14,7 +14,8 @@ from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.label_values import label_matrix
 from mlcbench.data.readers.layout import ENOUGH_ROWS, FLAGS, folded
 from mlcbench.data.readers.table.cells import TEXT, Column, distinct, spellings
-from mlcbench.data.readers.table.lists import SCALAR, Items, list_items
+from mlcbench.data.readers.table.items import SAMPLE_WORDS, SCALAR, Items
+from mlcbench.data.readers.table.lists import list_items
 from mlcbench.data.readers.table.numerals import MISSING, matches
 from mlcbench.data.readers.table.options import ColumnOptions
 from mlcbench.errors import InputError
@@ -44,7 +45,7 @@ _CUT = r"""^'[^']*$|^"[^"]*$|^[^"]*\pL"$|^[\[{]['"]"""  # a name that keeps a qu
 _UNPRINTED = r"""object (Object|at 0x)|dtype[:= ]|\[\]"?$|^(--+|[,;'"\[\]{}]+)$"""
 MOST_FLAG_WORDS = 50
 _MANY_REPEATS = 0.2  # of the rows
-_SAMPLE_WORDS, _SAMPLE_ITEMS = 1000, 10_000
+_SAMPLE_ITEMS = 10_000
 
 
 def flags_of(words: pa.Array) -> np.ndarray:
@@ -56,7 +57,7 @@ def flags_of(words: pa.Array) -> np.ndarray:
         return FLAG_WORDS.get(word, _MARKS.get(word, UNSURE if re.match(MISSING, word) else WRONG))
 
     flags = np.full(len(words), WRONG, np.int8)
-    flags[:_SAMPLE_WORDS] = [flag(folded(word)) for word in words[:_SAMPLE_WORDS].to_pylist()]
+    flags[:SAMPLE_WORDS] = [flag(folded(word)) for word in words[:SAMPLE_WORDS].to_pylist()]
     return flags
 
 
