@@ -9,7 +9,8 @@ from mlcbench.data.lineage import Lineage
 from mlcbench.data.predictions import Predictions, TopK
 from mlcbench.evaluate.decisions import decide
 from mlcbench.evaluate.rules import Decision
-from mlcbench.methods import base
+from mlcbench.methods import output
+from mlcbench.methods.base import Method
 from mlcbench.models.file import load_model, save_model
 from mlcbench.models.model import Model
 from mlcbench.protocol.predicting import predict
@@ -22,7 +23,7 @@ X = np.random.default_rng(0).integers(0, 4, (200, 7)) / 3
 
 
 @dataclass(kw_only=True, eq=False)
-class Echo(base.Method):
+class Echo(Method):
     scale: str = "none"
 
     def learn(self, data):
@@ -79,7 +80,7 @@ def test_top_k_agrees_with_the_dense_scores_and_lists_parents_first(k):
 
 @pytest.mark.parametrize("kind", [Echo, Finder])
 def test_shortlists_follow_it(kind, monkeypatch):
-    monkeypatch.setattr(base, "MANY_LABELS", 3)
+    monkeypatch.setattr(output, "MANY_LABELS", 3)
     (batch,) = predict(fitted(kind()), X, np.arange(len(X)), 7)
     assert parents_come_first(batch.scores.labels.tolist())
     assert np.array_equal(batch.chosen.toarray(), fitted(Echo()).decision_function(X) >= 0.5)

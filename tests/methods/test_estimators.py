@@ -68,7 +68,7 @@ def test_only_probabilities_are_called_so():
 
 @pytest.mark.parametrize("k", [2, 9])
 def test_top_k_lists_the_best_scores_across_batches(k, monkeypatch):
-    monkeypatch.setattr("mlcbench.methods.base.TOP_K_CELLS", 100)
+    monkeypatch.setattr("mlcbench.methods.output.TOP_K_CELLS", 100)
     method = mlcbench.make_method("llsf").fit(X, Y)
     labels, scores = method.top_k(X, k)
     np.testing.assert_array_equal(labels, np.argsort(-method.decision_function(X), kind="stable")[:, :k])

@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 
 from mlcbench.data.checks import named_labels
 from mlcbench.data.copies import find_copies, joined
-from mlcbench.data.features import SOLE, F, Features, Inputs, Kind, count_rows, kind_of, take_rows
+from mlcbench.data.features import SOLE, F, Inputs, Kind, count_rows, kind_of
 from mlcbench.data.labels import Labels
 from mlcbench.data.lineage import Lineage
 from mlcbench.data.matching import Matching, require_rows
-from mlcbench.data.predictions import LISTED_LABELS, MANY_LABELS, Predictions, TopK
+from mlcbench.data.predictions import TopK
 from mlcbench.errors import Declined, InputError
 from mlcbench.methods.estimator import Estimator
+from mlcbench.methods.output import in_hierarchy, lists_best, shortlists, top_k
 from mlcbench.methods.training import Training
-from mlcbench.numerics.blocks import row_blocks
 from mlcbench.parameters import Count, Share, check_parameters, check_value, locations, one_of
 from mlcbench.preprocess.preparation import Preparation, TextForm
 from mlcbench.preprocess.scaling import SCALES
@@ -35,12 +35,6 @@ Basis: TypeAlias = Literal["authors' code", "paper", "reconstructed", "stand-in"
 Targets: TypeAlias = Labels | ArrayLike | Iterable[Iterable[str]]
 
 ENCODERS = {"text": None, "image": "facebook/dinov2-small"}  # unless `encoders` says otherwise
-TOP_K_CELLS = 2**24  # scores that `top_k` and `shortlists` hold at once
-
-
-def lists_best(X: Features, labels: int) -> bool:
-    """Whether these rows' scores are handed over as `Method.shortlists`, and not for all labels."""
-    return labels > MANY_LABELS and kind_of(X) != "views"
 
 
 class Chain:
@@ -225,7 +219,7 @@ class Method(Estimator, Generic[F]):
 
     def decision_function(self, X: object) -> Scores:
         """A score for each row of raw features and each label."""
-        return self._in_hierarchy(self.scores(self._own_features(self.transformed(X))))
+        return in_hierarchy(self, self.scores(self.protected(self.transformed(X))))
 
     @property
     def predict_proba(self) -> Callable[[object], Scores]:
@@ -238,7 +232,7 @@ class Method(Estimator, Generic[F]):
         """1 or 0 for each row of raw features and each label: as int8, or int64 if `fit` got that."""
         prepared = self.transformed(X)
         if lists_best(prepared, len(self.classes_)):
-            decisions = self.shortlists(prepared, len(self.classes_)).decisions()
+            decisions = shortlists(self, prepared, len(self.classes_)).decisions()
         else:
             decisions = self.scores_and_decisions(prepared)[1]
         is_wide = getattr(self, "wide_decisions_", False) and isinstance(decisions, np.ndarray)
@@ -250,38 +244,7 @@ class Method(Estimator, Generic[F]):
         With fewer than k labels, all are given. For two views, each is a dict with an array for each view.
         """
         check_value("k", k, Count)
-        prepared = self._own_features(self.transformed(X))
-        if kind_of(prepared) == "views":
-            return self._top_k_by_view(prepared, k)
-        blocks = self._blocks(prepared, len(self.classes_), k)
-        best = [self._in_hierarchy(self.best_labels(take_rows(prepared, rows), k)) for rows in blocks]
-        return np.concatenate([part.labels for part in best]), np.concatenate([part.scores for part in best])
-
-    def shortlists(self, prepared: F, labels: int) -> Predictions:
-        """Each prepared row's LISTED_LABELS best of so many `labels`, and the method's own decisions."""
-        parts = []
-        for rows in self._blocks(prepared, labels, LISTED_LABELS):
-            X, ids = take_rows(prepared, rows), np.arange(rows.start, rows.stop)
-            if self.finds_best_labels:
-                best = self.best_labels(self._own_features(X), LISTED_LABELS)
-                output = best, best.matrix(self.decide_best(best))
-            else:
-                output = self._own_output(X)
-            parts.append(self._in_hierarchy(Predictions.checked(ids, *output, labels).shortened()))
-        return parts[0] if len(parts) == 1 else Predictions.stack(parts)
-
-    def _blocks(self, prepared: F, labels: int, k: int) -> list[slice]:
-        width = min(k, labels) if self.finds_best_labels else labels
-        return list(row_blocks(count_rows(prepared), width, cells=TOP_K_CELLS)) or [slice(0, 0)]
-
-    def _top_k_by_view(self, prepared: F, k: int) -> tuple[Scores, Scores]:
-        scores = self.scores(prepared)
-        if not isinstance(scores, dict):
-            return (top := self._in_hierarchy(TopK.of(scores, k))).labels, top.scores
-        if type(self).retrieval == "cosine":  # its default, not the parameter, says what a method gives
-            raise Declined(f"{type(self).__name__} gives embeddings, and no scores for labels")
-        best = {view: self._in_hierarchy(TopK.of(part, k)) for view, part in scores.items()}
-        return {view: best[view].labels for view in best}, {view: best[view].scores for view in best}
+        return top_k(self, self.transformed(X), k)
 
     @property
     def n_features_in_(self) -> int:
@@ -301,19 +264,17 @@ class Method(Estimator, Generic[F]):
 
     def scores_and_decisions(self, prepared: F) -> tuple[Scores, Scores]:
         """The scores for prepared rows, and the method's own decisions as int8."""
-        scores, decisions = self._own_output(prepared)
-        return self._in_hierarchy(scores), self._in_hierarchy(decisions)
+        scores, decisions = self.plain_output(prepared)
+        return in_hierarchy(self, scores), in_hierarchy(self, decisions)
 
     @property
     def lineage(self) -> Lineage | None:
         """The hierarchy that the fitted method's output follows, if its labels had one."""
         return getattr(self, "lineage_", None)
 
-    def _in_hierarchy(self, output: Scores) -> Scores:
-        return self.lineage.followed(output) if self.lineage else output
-
-    def _own_output(self, prepared: F) -> tuple[Scores, Scores]:
-        prepared = self._own_features(prepared)
+    def plain_output(self, prepared: F) -> tuple[Scores, Scores]:
+        """As `scores_and_decisions`, but before they are made to follow a hierarchy."""
+        prepared = self.protected(prepared)
         scores = self.scores(prepared)
         decisions = self.decide(prepared, scores)
         if isinstance(decisions, dict):
@@ -340,9 +301,9 @@ class Method(Estimator, Generic[F]):
 
         scores: Scores
         if lists_best(prepared := self.transformed(X), len(self.classes_)):
-            scores, metric = self.shortlists(prepared, len(self.classes_)).scores, "ndcg@5"
+            scores, metric = shortlists(self, prepared, len(self.classes_)).scores, "ndcg@5"
         else:
-            scores = self.scores(self._own_features(prepared))
+            scores = self.scores(self.protected(prepared))
             metric = "map" if isinstance(scores, dict) else "average_precision"
         names = list(map(str, self.classes_)) if self.classes_.dtype == object else None
         labels = named_labels(y, names, len(self.classes_))
@@ -361,7 +322,8 @@ class Method(Estimator, Generic[F]):
     def _own_rows(self, data: Training[F]) -> Training[F]:
         return data.private_copy() if self._runs_foreign_code() else data
 
-    def _own_features(self, X: F) -> F:
+    def protected(self, X: F) -> F:
+        """The prepared rows, or a copy of them if the method might write to them."""
         return copy.deepcopy(X) if self._runs_foreign_code() else X
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -112,7 +112,7 @@ class Plugin(Method):
             raise Declined(f"{self.target} has only predict, so it gives no scores to rank labels by")
         return scores
 
-    def _own_output(self, prepared: Features) -> tuple[Scores, Scores]:
+    def plain_output(self, prepared: Features) -> tuple[Scores, Scores]:
         scores = self._scores_if_any(prepared)
         if hasattr(self.estimator_, "predict") and not self._is_regressor():
             decisions = self._matrix(self.estimator_.predict(self._input(prepared)), prepared, "predict")

@@ -12,7 +12,8 @@ from mlcbench.data.frames import column_names, is_frame
 from mlcbench.data.predictions import Predictions
 from mlcbench.evaluate.decisions import decide
 from mlcbench.evaluate.rules import Decision
-from mlcbench.methods.base import Method, Scores, lists_best
+from mlcbench.methods.base import Method, Scores
+from mlcbench.methods.output import lists_best, shortlists
 from mlcbench.models.parts import holds_training_rows
 from mlcbench.models.scikit_learn import guarding
 
@@ -72,7 +73,7 @@ class Model:
 
     def _shortlists(self, prepared: Features) -> Predictions:
         with guarding(self):
-            own = self.method.shortlists(prepared, len(self.label_names))
+            own = shortlists(self.method, prepared, len(self.label_names))
         return decide(Decision.of(self.decision), own, self.method.lineage)
 
     def decision_function(self, X: object) -> Scores:

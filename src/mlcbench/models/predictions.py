@@ -17,7 +17,8 @@ from mlcbench.data.loading import for_every_row, load_like
 from mlcbench.data.predictions import TopK
 from mlcbench.data.spreadsheets import as_text, column_as_text
 from mlcbench.errors import InputError
-from mlcbench.methods.base import Scores, lists_best
+from mlcbench.methods.base import Scores
+from mlcbench.methods.output import lists_best
 from mlcbench.models.model import Model
 from mlcbench.numerics.blocks import columns_of, row_blocks
 from mlcbench.paths import atomic

@@ -8,7 +8,8 @@ import numpy as np
 from mlcbench.data.features import Features, take_rows
 from mlcbench.data.predictions import LISTED_LABELS, Predictions
 from mlcbench.data.store import batch_slices
-from mlcbench.methods.base import Method, lists_best
+from mlcbench.methods.base import Method
+from mlcbench.methods.output import lists_best, shortlists
 
 
 def predict(method: Method, prepared: Features, ids: np.ndarray, labels: int) -> Iterator[Predictions]:
@@ -17,6 +18,6 @@ def predict(method: Method, prepared: Features, ids: np.ndarray, labels: int) ->
     for rows in batch_slices(len(ids), LISTED_LABELS if is_listed else labels):
         X = take_rows(prepared, rows)
         if is_listed:
-            yield replace(method.shortlists(X, labels), ids=ids[rows])
+            yield replace(shortlists(method, X, labels), ids=ids[rows])
         else:
             yield Predictions.checked(ids[rows], *method.scores_and_decisions(X), labels)

@@ -21,7 +21,8 @@ from mlcbench.data.predictions import Predictions
 from mlcbench.errors import Declined
 from mlcbench.evaluate.accumulation import evaluate
 from mlcbench.evaluate.rules import VALIDATION_FOLDS
-from mlcbench.methods.base import Method, lists_best
+from mlcbench.methods.base import Method
+from mlcbench.methods.output import lists_best
 from mlcbench.methods.training import Training
 from mlcbench.preprocess.splits import Split, make_folds
 from mlcbench.protocol.isolation import isolated

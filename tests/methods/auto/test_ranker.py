@@ -10,6 +10,7 @@ from mlcbench.data.predictions import TopK
 from mlcbench.methods.auto import auto
 from mlcbench.methods.auto.candidates import Names
 from mlcbench.methods.auto.stack import Stack
+from mlcbench.methods.output import shortlists
 from mlcbench.numerics.sparse_search import listed_products, strongest
 from tests.tiny_models import word_table
 
@@ -50,7 +51,7 @@ def test_it_learns_and_every_form_of_output_agrees(kind, tmp_path):
     assert scores.sum() == pytest.approx(truth.positives.nnz, rel=0.25)
     assert not scores[:, -1].any()
     assert np.array_equal(model.top_k(new, 70)[0], TopK.of(scores, 70).labels)
-    assert np.array_equal(model.shortlists(model.transformed(new), LABELS).decisions(), chosen)
+    assert np.array_equal(shortlists(model, model.transformed(new), LABELS).decisions(), chosen)
     if kind != "mixed":
         assert np.allclose(model.predict_proba(new[3:4]), scores[3:4])
     if kind in ("dense", "sparse"):

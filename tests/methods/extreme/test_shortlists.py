@@ -7,7 +7,7 @@ from sklearn.datasets import dump_svmlight_file
 
 from mlcbench import load, make_method
 from mlcbench.data.predictions import LISTED_LABELS, MANY_LABELS, Predictions, TopK
-from mlcbench.methods import base
+from mlcbench.methods import output
 from mlcbench.methods.standard.prior import Prior
 from mlcbench.models.model import Model
 from mlcbench.models.predictions import write_predictions
@@ -29,7 +29,7 @@ def data(topics, tmp_path_factory):
 def test_the_lists_and_decisions_are_those_of_all_scores(data, method, monkeypatch):
     X, labels = data[1].X, data[1].labels
     scores, chosen = method.fit(X, labels).scores_and_decisions(method.transformed(X))
-    monkeypatch.setattr(base, "TOP_K_CELLS", 5000)
+    monkeypatch.setattr(output, "TOP_K_CELLS", 5000)
     if method.finds_best_labels:
         monkeypatch.setattr(type(method), "scores", None)
     ids = np.arange(150) + 7
