@@ -112,3 +112,10 @@ def test_a_saved_model_follows_it(tmp_path):
 
 def test_it_can_be_turned_off():
     assert np.array_equal(fitted(Echo(), replace(SPACE, follow_hierarchy=False)).decision_function(X), X)
+
+
+def test_the_score_of_a_method_is_that_of_its_output():
+    Y = np.eye(7, dtype=int)[np.zeros(len(X), int)]
+    method, metric = fitted(Echo()), "average_precision"
+    assert method.score(X, Y) == mlcbench.score(Y, method.decision_function(X))[metric]
+    assert method.score(X, Y) != mlcbench.score(Y, X)[metric]

@@ -303,7 +303,7 @@ class Method(Estimator, Generic[F]):
         if lists_best(prepared := self.transformed(X), len(self.classes_)):
             scores, metric = shortlists(self, prepared, len(self.classes_)).scores, "ndcg@5"
         else:
-            scores = self.scores(self.protected(prepared))
+            scores = in_hierarchy(self, self.scores(self.protected(prepared)))
             metric = "map" if isinstance(scores, dict) else "average_precision"
         names = list(map(str, self.classes_)) if self.classes_.dtype == object else None
         labels = named_labels(y, names, len(self.classes_))
