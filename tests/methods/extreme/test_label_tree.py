@@ -1,4 +1,5 @@
 import copy
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -123,3 +124,17 @@ def test_on_features_that_say_nothing_it_ranks_about_as_prior_does():
         return make_method(name, **params).fit(X[:300], Y[:300]).score(X[300:], Y[300:])
 
     assert quality("label_tree", cost=1) < quality("prior") - 0.03 < quality("label_tree")
+
+
+def test_the_best_labels_of_many_rows_need_no_room_for_all_that_they_reach(fitted, monkeypatch):
+    method, X, _ = fitted
+    monkeypatch.setattr(search, "BLOCK_ROWS", 10)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    rows = sparse.vstack([X] * 40, format="csr")
+    reached, expected = method.trees_.scores(tree_rows(rows), method.beam), method.top_k(X, 5)[0]
+    tracemalloc.start()
+    labels = method.top_k(rows, 5)[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(labels, np.tile(expected, (40, 1)))
+    assert peak < reached.data.nbytes

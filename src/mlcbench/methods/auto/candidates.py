@@ -60,7 +60,7 @@ class Trees:
 
     def propose(self, X: Matrix) -> Proposal:
         """See Source."""
-        best = best_of(self.trees.scores(tree_rows(X), LabelTree.beam), PROPOSED)
+        best = TopK(*self.trees.best(tree_rows(X), LabelTree.beam, PROPOSED), self.trees.labels)
         return Proposal(best, lambda candidates: [candidates.listed(best.matrix(best.scores))])
 
 

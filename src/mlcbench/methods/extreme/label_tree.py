@@ -10,7 +10,7 @@ from mlcbench.data.predictions import TopK
 from mlcbench.methods.base import Basis, Method
 from mlcbench.methods.training import Training
 from mlcbench.numerics.label_trees.growth import grow_trees
-from mlcbench.numerics.label_trees.search import LabelTrees, best_in_rows
+from mlcbench.numerics.label_trees.search import LabelTrees
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.ranks import mean_average_precision
 from mlcbench.parameters import Count, Positive, Weight
@@ -69,7 +69,7 @@ class LabelTree(Method[Matrix]):
         return self.trees_.scores(tree_rows(X), self.beam).toarray()
 
     def best_labels(self, X: Matrix, k: int) -> TopK:
-        return TopK(*best_in_rows(self.trees_.scores(tree_rows(X), self.beam), k), self.trees_.labels)
+        return TopK(*self.trees_.best(tree_rows(X), self.beam, k), self.trees_.labels)
 
     def decide(self, X: Matrix, scores: np.ndarray) -> np.ndarray:
         """Labels from `cut` on; and if most training rows have a label, those near a row's best."""

@@ -1,7 +1,9 @@
 """Fitted label trees, and the beam search that finds each row's likely labels in them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +12,8 @@ from mlcbench.numerics.blocks import row_blocks
 from mlcbench.numerics.compiled import check_indices, compiled
 from mlcbench.numerics.matrices import Matrix
 from mlcbench.numerics.threads import thread_pool
+
+T = TypeVar("T")
 
 MAX_CHILDREN = 128
 BLOCK_ROWS = 1024  # enough for many to reach the same nodes
@@ -35,11 +39,13 @@ class LabelTrees:
             X: CSR rows of float32, scaled like those that the trees were grown on.
             beam: How many nodes of each level a row follows. Labels in other branches get nothing.
         """
-        blocks = list(row_blocks(X.shape[0], 1, cells=BLOCK_ROWS))
-        if len(blocks) < 2:
-            return self._search(X, beam, slice(0, X.shape[0]))
-        with thread_pool() as pool:
-            return sparse.vstack(list(pool.map(partial(self._search, X, beam), blocks)), format="csr")
+        parts = _by_blocks(partial(self._search, X, beam), X.shape[0])
+        return parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
+
+    def best(self, X: Matrix, beam: int, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """`best_in_rows` of `scores`. A row reaches thousands of labels, so only a block's are ever held."""
+        parts = _by_blocks(lambda rows: best_in_rows(self._search(X, beam, rows), k), X.shape[0])
+        return np.vstack([labels for labels, _ in parts]), np.vstack([scores for _, scores in parts])
 
     def _search(self, X: Matrix, beam: int, rows: slice) -> sparse.csr_matrix:
         if rows.stop == rows.start:
@@ -84,6 +90,14 @@ class LabelTrees:
         is_label = self.is_leaf[parents]
         check_indices(self.children[is_label], 0, self.labels)
         check_indices(self.children[~is_label], parents[~is_label] + 1, nodes)
+
+
+def _by_blocks(work: Callable[[slice], T], rows: int) -> list[T]:
+    blocks = list(row_blocks(rows, 1, cells=BLOCK_ROWS))
+    if len(blocks) < 2:
+        return [work(slice(0, rows))]
+    with thread_pool() as pool:
+        return list(pool.map(work, blocks))
 
 
 Arrays = tuple[np.ndarray, ...]
