@@ -6,6 +6,7 @@ import pytest
 from mlcbench.errors import Declined
 from mlcbench.evaluate.registry import metrics_named
 from mlcbench.methods.base import Method
+from mlcbench.methods.own_threshold import ThresholdMethod
 from mlcbench.methods.training import Training
 from mlcbench.protocol.isolation import FitStopped
 from mlcbench.protocol.recipe import Search
@@ -100,3 +101,33 @@ def test_an_excused_error_declines_and_another_does_not(isolate):
 
         with pytest.raises(outcome):
             next(held_out_predictions(make, Training(X, Y), 0, 1, isolate, excused=(LookupError,)))
+
+
+def test_a_threshold_costs_a_trial_fit_only_if_it_is_used_and_has_no_validation_rows():
+    fits, wide = [], np.tile(X, 40)
+
+    @dataclass(kw_only=True, eq=False)
+    class Counted(ThresholdMethod):
+        learns_by_heart = True
+
+        def learn(self, data):
+            fits.append(len(data.X))
+            self.learn_threshold(data)
+
+        def scores(self, X):
+            return X[:, :3]
+
+    def fits_of(work):
+        fits.clear()
+        work()
+        return len(fits)
+
+    def search(metric):
+        settings = Search([{}], {"folds": 3}, metrics_named([metric]))
+        return qualities(lambda _: Counted(), Training(wide, Y), settings, 0)
+
+    assert fits_of(lambda: Counted().fit(wide, Y)) == 2
+    assert fits_of(lambda: Counted().fit(wide[:60], Y[:60], validation=(wide[60:], Y[60:]))) == 1
+    assert fits_of(lambda: [*held_out_predictions(Counted, Training(wide, Y), 0, 1)]) == 1
+    assert fits_of(lambda: search("average_precision")) == 3
+    assert fits_of(lambda: search("micro_f1")) == 6

@@ -32,10 +32,12 @@ class ThresholdMethod(PresetMethod[F]):
         self.threshold_ = cardinality_threshold(
             self.scores(take_rows(data.X, rows)), data.labels[rows], self.cut
         )
-        if self.learns_by_heart and data.originals < min(count_columns(data.X), THRESHOLD_ROWS):
-            fitted, held = data.hold_out(HELD_OUT, self.random_state)
-            trial = copy.copy(self).set_params(threshold=self.cut)
-            trial.learn(fitted)
+        has_few_rows = data.originals < min(count_columns(data.X), THRESHOLD_ROWS)
+        if self.learns_by_heart and has_few_rows and not data.scores_only:
+            trial, (fitted, held) = self, data.hold_out(HELD_OUT, self.random_state)
+            if fitted is not data:
+                trial = copy.copy(self).set_params(threshold=self.cut)
+                trial.learn(fitted)
             for_new_rows = cardinality_threshold(trial.scores(held.X), held.labels, self.cut)
             self.threshold_ = min(self.threshold_, for_new_rows)
 

@@ -35,6 +35,7 @@ class Training(Generic[F]):
     origins: list[np.ndarray]  # the rows behind each added row
     checkpoints: Path | None  # a folder in which a long fit may keep its progress
     times: np.ndarray | None  # of the original rows, if the data is split in time
+    scores_only: bool  # whether the fit's own decisions will go unused
 
     def __init__(
         self,
@@ -46,11 +47,12 @@ class Training(Generic[F]):
         origins: list[np.ndarray] | None = None,
         checkpoints: Path | None = None,
         times: np.ndarray | None = None,
+        scores_only: bool = False,
     ) -> None:
         self.X, self.truth = X, Labels.from_matrix(truth)
         self.label_texts = label_texts or self.truth.space.texts
         self.groups, self.validation, self.origins = groups, validation, origins or []
-        self.checkpoints, self.times = checkpoints, times
+        self.checkpoints, self.times, self.scores_only = checkpoints, times, scores_only
         self._shared: dict[Hashable, Any] = {}
 
     @cached_property

@@ -60,6 +60,7 @@ def qualities(make: Make, raw: Training, search: Search, seed: int, isolate: boo
     """
     if search.listed_metrics and lists_best(raw.X, raw.truth.shape[1]):
         search = replace(search, metrics=search.listed_metrics)
+    raw = replace(raw, scores_only=all(metric.needs != "chosen labels" for metric in search.metrics.values()))
     by_fold = []
     for number, fold in enumerate(inner_folds(raw, search.inner, seed), 1):
         progress.note("inner fold", number, search.inner.get("folds", 1))
@@ -107,7 +108,7 @@ def held_out_predictions(
     latest_only = raw.times is not None and fits == 1
     inner: Split = {"test_share": 1 / VALIDATION_FOLDS} if latest_only else {"folds": VALIDATION_FOLDS}
     with excusing():  # there may be too few rows to divide
-        for fold in islice(inner_folds(raw, inner, seed), fits):
+        for fold in islice(inner_folds(replace(raw, scores_only=True), inner, seed), fits):
             yield isolated(partial(predictions, fold)) if isolate else predictions(fold)
 
 
