@@ -183,3 +183,10 @@ def test_a_model_offers_what_its_method_does(tmp_path):
     np.testing.assert_array_equal(scores[:, 0], model.decision_function(X).max(axis=1))
     assert (model.classes_.tolist(), model.n_features_in_) == ([0, 1], 3)
     assert not hasattr(mlcbench.load_model(saved(tmp_path / "m", "llsf")), "predict_proba")
+
+
+@pytest.mark.parametrize(("names", "cause"), [("a", "1 label names, but"), ("ba", "not in the order")])
+def test_names_that_do_not_fit_the_method_are_refused(tmp_path, names, cause):
+    method = mlcbench.make_method("prior").fit(X[:2], [["a"], ["b"]])
+    with pytest.raises(mlcbench.InputError, match=cause):
+        mlcbench.save_model(mlcbench.Model(method, list(names)), tmp_path / "model")

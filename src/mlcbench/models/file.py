@@ -42,12 +42,13 @@ class Summary:
 
 
 def save_model(model: Model | Method, path: Location) -> None:
-    """Save a Model, or a fitted method, whose labels are then called 0, 1, 2, ..., to the file `path`."""
+    """Save a Model, or a fitted method, whose labels are then its `classes_`, to the file `path`."""
     method = model.method if isinstance(model, Model) else model
     if not isinstance(method, Method) or not method.__sklearn_is_fitted__():
         raise InputError("only a fitted method can be saved")
     if not isinstance(model, Model):
         model = Model(method, [str(label) for label in method.classes_])
+    _check_label_names(model)
     encoder = Encoder()
     try:
         tree = {name: encoder.node(getattr(model, name)) for name in ("method", "label_names", "layout")}
@@ -111,6 +112,18 @@ def copy_model(
     kept = {name: value for name, value in archive.metadata.items() if name == "scikit_learn"}
     Archive(kept | _metadata(new), archive.tensors).write(Path(target))
     return new
+
+
+def _check_label_names(model: Model) -> None:
+    """Names that do not fit the method's columns would mislabel all that it predicts."""
+    names, fitted = [*map(str, model.label_names)], model.method.classes_
+    if len(names) != len(fitted):
+        raise InputError(
+            f"there are {len(names):,} label names, but the method learned {len(fitted):,} labels"
+        )
+    own = fitted.tolist()
+    if names != own and set(names) == set(own):
+        raise InputError("the label names are not in the order that the method learned; pass its classes_")
 
 
 def _restored(archive: Archive, trust: Trust) -> Model:
