@@ -48,6 +48,7 @@ def test_labels_and_predictions_are_taken():
             "coverage is unavailable: it needs the scores of all",
         ),
         ({"scores": TopK(np.zeros((4, 2), int), SCORES[:, :2], 3)}, "distinct labels"),
+        ({"scores": TopK([["a"]] * 4, SCORES[:, :1], 3)}, "as positions"),
         ({"scores": SCORES, "training": Y.T}, "training: Y has 4 labels"),
         ({"chosen": SCORES}, "only 0 and 1"),
         ({"scores": SCORES, "metrics": ["micro_f"]}, "did you mean 'micro_f1'"),
@@ -81,3 +82,8 @@ def test_frames_are_matched_by_column_name():
     assert score([["a"], ["b"], [], ["a"]], moved) == pytest.approx(score(Y > 0, SCORES))
     with pytest.raises(InputError, match="only one side has the label 'c'"):
         score(truth, scores.rename(columns={"c": "d"}))
+
+
+def test_top_k_scores_may_be_plain_lists():
+    best = TopK.of(SCORES, 3)
+    assert score(Y, TopK(best.labels.tolist(), best.scores.tolist(), 3)) == score(Y, best)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -92,10 +91,7 @@ def _checked_scores(
     scores: TopK | Mapping[str, ArrayLike] | ArrayLike, shape: tuple[int, int], retrieval: str
 ) -> Scores:
     if isinstance(scores, TopK):
-        listed = np.sort(scores.labels, axis=1)
-        if scores.shape != shape or listed.min() < 0 or listed.max() >= shape[1] or not np.diff(listed).all():
-            raise InputError(f"top-k scores must list distinct labels below {shape[1]} for {shape[0]} rows")
-        return replace(scores, scores=_numbers(scores.scores, "scores", listed.shape))
+        return _checked_lists(scores, shape)
     if not isinstance(scores, Mapping):
         return _numbers(scores, "scores", shape)
     # Embeddings have a width of their own.
@@ -105,6 +101,16 @@ def _checked_scores(
     if any(np.isinf(view).any() for view in views.values()):
         raise InputError("retrieval needs finite scores")
     return views
+
+
+def _checked_lists(best: TopK, shape: tuple[int, int]) -> TopK:
+    labels = np.asarray(best.labels)
+    if labels.dtype.kind not in "iu" or labels.ndim != 2 or not labels.size:
+        raise InputError("top-k scores must give their labels as positions: a rows x k array of integers")
+    listed = np.sort(labels, axis=1)
+    if best.shape != shape or listed.min() < 0 or listed.max() >= shape[1] or not np.diff(listed).all():
+        raise InputError(f"top-k scores must list distinct labels below {shape[1]} for {shape[0]} rows")
+    return TopK(labels, _numbers(best.scores, "scores", labels.shape), best.width)
 
 
 def _numbers(given: Matrix, what: str, shape: tuple[int, ...]) -> np.ndarray:
