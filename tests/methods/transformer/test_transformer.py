@@ -166,3 +166,16 @@ def test_the_onednn_layer_has_the_gradients_of_a_plain_one(bias):
         for forward in (OneDNNLinear.forward, torch.nn.Linear.forward)
     )
     torch.testing.assert_close(ours, plain)
+
+
+def test_a_rate_of_zero_freezes_the_encoder(tmp_path):
+    folder = of_kind("bert", tmp_path)
+    weights = Transformer(model=folder, epochs=1, learning_rate=0).fit(X[:40], Y[:40]).weights_
+    for name, before in find(folder).network().state_dict().items():
+        assert np.array_equal(weights[f"encoder.{name}"], before)
+    assert weights["weights"].any()
+
+
+def test_a_text_cut_inside_an_emoji_is_read(tmp_path):
+    method = Transformer(model=of_kind("bert", tmp_path), epochs=1).fit(X[:40], Y[:40])
+    assert np.array_equal(method.decision_function(["a \ud83d"]), method.decision_function(["a ?"]))

@@ -77,7 +77,8 @@ def windows_of(
 
     cutter = Tokenizer.from_str(tokenizer)
     cutter.enable_truncation(window)
-    encoded = ([first, *first.overflowing][: -(-most // window)] for first in map(cutter.encode, texts))
+    whole = (text.encode(errors="replace").decode() for text in texts)  # it refuses half an emoji
+    encoded = ([first, *first.overflowing][: -(-most // window)] for first in map(cutter.encode, whole))
     return [[np.array(part.ids or [padding], np.int32) for part in parts] for parts in encoded]
 
 

@@ -76,7 +76,8 @@ class Transformer(NeuralMethod[list[str], Classifier]):
     ) -> None:
         rows, config = len(fitted.X), network.encoder.config
         epochs = self.epochs or int(np.clip(round(EPOCH_FACTOR / rows**0.5), FEWEST_EPOCHS, MOST_EPOCHS))
-        rate = self.learning_rate or RATE_FACTOR / (config.hidden_size * config.num_hidden_layers)
+        usual = RATE_FACTOR / (config.hidden_size * config.num_hidden_layers)
+        rate = usual if self.learning_rate is None else self.learning_rate
         self.rates_ = rate, HEAD_FACTOR / self._steps(epochs, rows) ** 0.5
         progress = self._run(network, fitted, held, epochs, 1)
         self.history_, self.best_epoch_ = progress.history, progress.best_epoch
