@@ -168,3 +168,14 @@ def test_init_runs_under_an_ascii_locale(tmp_path):
     done = subprocess.run([*command, "--categorical", "größe"], cwd=tmp_path, env=plain, capture_output=True)
     entry = yaml.safe_load(done.stdout)["datasets"][0]
     assert (entry["path"], entry["categorical"], entry["labels"]) == ("ä.csv", "größe", "tags")
+
+
+def test_the_study_says_when_a_label_may_be_a_feature(tmp_path):
+    def is_queried(content, **options):
+        (tmp_path / "t.csv").write_text(content)
+        return "a yes/no feature looks just like one" in propose_study(tmp_path / "t.csv", **options)
+
+    assert is_queried(columns(x1=X, a=A, b=B, c=C))
+    assert is_queried(columns(age=X, **ONE_EACH))
+    assert not is_queried(columns(x1=X, a=A, b=B, c=C), labels=["a", "b", "c"])
+    assert not is_queried(columns(age=X, fault_b=B, fault_c=C))

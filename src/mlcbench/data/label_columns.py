@@ -70,6 +70,12 @@ def guess_labels(table: RawTable, free: list[str], options: TableOptions) -> lis
     return best.columns
 
 
+def are_named_as_labels(names: list[str]) -> bool:
+    """Whether columns' names alone mark them as labels, or as one series that no feature has joined."""
+    stems = set(map(_stem, names))
+    return all(map(_LABEL_NAME.search, names)) or (len(stems) == 1 and stems != {""})
+
+
 def _unclear(table: RawTable, likeliest: list[str], listing: str) -> InputError:
     count, names = len(likeliest), list(table.columns)
     example = " ".join(map(_quoted, likeliest[:_LISTED])) + " ..." * (count > _LISTED)

@@ -9,7 +9,7 @@ from typing import cast
 import yaml
 
 from mlcbench.data.dataset import Dataset
-from mlcbench.data.label_columns import guess_labels, some
+from mlcbench.data.label_columns import are_named_as_labels, guess_labels, some
 from mlcbench.data.leaks import LABEL_COUNT, RUNNING_NUMBER
 from mlcbench.data.loading import read
 from mlcbench.data.readers.layout import listed
@@ -23,6 +23,7 @@ from mlcbench.data.sources import find_source, sibling_parts
 
 _WIDTH = 100
 _MOST_FOLDS = 5
+_CHECK_LABELS = "\n    # Check these labels: a yes/no feature looks just like one. Remove any feature."
 
 
 def propose_study(path: str | Path, **options: object) -> str:
@@ -65,13 +66,15 @@ def propose_study(path: str | Path, **options: object) -> str:
     dates = (
         schema.dates[:1] if source.format == "table" and data.parts is None and schema.time is None else []
     )
+    is_guess = options.get("labels") is None and schema.label_form == COLUMNS
+    checks = {"labels": _CHECK_LABELS} if is_guess and not are_named_as_labels(schema.labels) else {}
     lines = [
         *_comments(data, schema, source.format),
         f"study: {_yaml(name)}",
         "seed: 0",
         "datasets:",
         f"  - name: {_yaml(name)}",
-        *(f"    {key}: {_yaml(value)}" for key, value in entry.items()),
+        *(f"    {key}: {_yaml(value)}{checks.get(key, '')}" for key, value in entry.items()),
         f"split: {split}",
         *(
             f"# split: {{kind: time, column: {_yaml(date)}}}  # or train on the past and test on what follows"

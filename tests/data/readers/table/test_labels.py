@@ -147,8 +147,8 @@ def test_class_names_come_from_a_parquet_files_metadata(songs, tmp_path, about):
     ],
 )
 def test_one_odd_cell_among_printed_lists(songs, odd, expected):
-    data = mlcbench.load(songs.cells([*map(str, songs.lists[:-1]), odd]), labels="tags")
-    assert (data.label_names, data.Y[-1].tolist()) == (NAMES, expected)
+    data = mlcbench.load(songs.cells([*map(str, songs.lists[:-2]), odd, str(songs.lists[-1])]), labels="tags")
+    assert (data.label_names, data.Y[-2].tolist()) == (NAMES, expected)
 
 
 @pytest.mark.parametrize(

@@ -465,3 +465,42 @@ def test_a_large_file_reads_like_a_small_one(tmp_path, start, end):
     (tmp_path / "t.csv").write_bytes((start + end.join([*rows, "inf,late,1"])).encode())
     with pytest.raises(InputError, match="line 25002: 'inf'"):
         mlcbench.load(tmp_path / "t.csv", labels="a")
+
+
+TICKETS = "text,tags\n" + "".join(f"ticket {row} is open,{('a', 'b', 'a;b')[row % 3]}\n" for row in range(30))
+
+
+@pytest.mark.parametrize(
+    "note", ["Exported on Monday,\n", "Source: our helpdesk, March 2024\n", "Our own data,\nDo not share,\n"]
+)
+def test_a_note_below_texts_is_no_example(file, note):
+    with pytest.raises(InputError, match=r"line 32: .* a note below the table"):
+        mlcbench.load(file(TICKETS + note), labels="tags")
+    with pytest.raises(InputError, match=r"old.csv, line 32: .* a note below the table"):
+        mlcbench.load(file(TICKETS + note), test=file(TICKETS, "test.csv"), labels="tags")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "not yet read,?\n",
+        "says nothing,\nsays a,a\nsays no more,\n",
+        "is new,c\n",
+        "is new,c d\nis too,c d\n",
+    ],
+)
+def test_a_last_row_like_an_earlier_one_is_an_example(file, rows):
+    assert len(mlcbench.load(file(TICKETS + rows), labels="tags").X) == 30 + rows.count("\n")
+
+
+def test_new_rows_may_end_with_one_that_has_no_labels_yet(file):
+    layout = mlcbench.load(file(TICKETS), labels="tags").layout
+    assert len(load_like(file(TICKETS + "a new ticket,\n", "new.csv"), layout).X) == 31
+
+
+@pytest.mark.parametrize("heading", ["", "Unnamed: 1"])
+def test_a_nameless_column_for_rows_without_a_label_is_no_label(file, heading):
+    rows = "".join(f"{row / 7},{('1,0,0', '0,1,0', '0,1,1')[row % 3]}\n" for row in range(30))
+    with pytest.raises(InputError, match="has no heading, and marks just the rows without a label"):
+        mlcbench.load(file(f"x,{heading},a,b\n{rows}"), labels=-3)
+    assert mlcbench.load(file(f"x,neutral,a,b\n{rows}"), labels=-3).label_names == ["neutral", "a", "b"]

@@ -12,6 +12,7 @@ from mlcbench.data.readers.table.cells import Column, Dialect, RawTable
 from mlcbench.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
+_NO_HEADING = r"column_\d+|Unnamed: [1-9]\d*"
 
 
 def find_header(rows: list[list[str]], expected: Sequence[str]) -> int:
@@ -77,7 +78,12 @@ def check_header(rows: list[list[str]], expected: Sequence[str], where: str) -> 
 
 def is_unnamed(column: Column) -> bool:
     """Whether it holds text under no heading of its own."""
-    return column.is_text and bool(re.fullmatch(r"column_\d+|Unnamed: [1-9]\d*", column.name))
+    return column.is_text and bool(re.fullmatch(_NO_HEADING, column.name))
+
+
+def lacks_heading(name: str) -> bool:
+    """Whether a column's name stands for an empty heading, which the first column keeps."""
+    return name in ("", "Unnamed: 0") or bool(re.fullmatch(_NO_HEADING, name))
 
 
 def named_table(

@@ -14,6 +14,7 @@ from mlcbench.data.readers.fields import shown
 from mlcbench.data.readers.label_values import label_matrix
 from mlcbench.data.readers.layout import ENOUGH_ROWS, FLAGS, folded
 from mlcbench.data.readers.table.cells import TEXT, Column, distinct, spellings
+from mlcbench.data.readers.table.header import lacks_heading
 from mlcbench.data.readers.table.items import SAMPLE_WORDS, SCALAR, Items
 from mlcbench.data.readers.table.lists import list_items
 from mlcbench.data.readers.table.numerals import MISSING, matches
@@ -87,7 +88,22 @@ def read_labels(columns: list[Column], options: ColumnOptions, is_trial: bool = 
     names = [column.name for column in columns]
     if len(set(names)) < len(names):
         raise InputError(f"{first.place(0)}: two columns are named {shown(max(names, key=names.count))}")
-    return _from_flags(flags, names, unknown, columns), COLUMNS
+    labels = _from_flags(flags, names, unknown, columns)
+    if not is_trial:
+        _refuse_mark_of_none(labels, columns[0])
+    return labels, COLUMNS
+
+
+def _refuse_mark_of_none(labels: Labels, first: Column) -> None:
+    """Making columns from lists of tags gives the empty list a column too, with an empty heading."""
+    names = labels.space.names
+    unnamed = [label for label, name in enumerate(names) if lacks_heading(name)]
+    if len(unnamed) == 1 < len(names) - 1:
+        marked = labels.positives[:, unnamed[0]].getnnz(axis=1) > 0
+        if marked.any() and np.array_equal(marked, labels.positives.getnnz(axis=1) == marked):
+            column = f"{first.place(int(marked.argmax()))}: the column {shown(names[unnamed[0]])}"
+            cause = "has no heading, and marks just the rows without a label"
+            raise InputError(f"{column} {cause}; delete it, or give it a heading if it is a label")
 
 
 def _are_flags(columns: list[Column]) -> bool:

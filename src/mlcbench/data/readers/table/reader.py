@@ -33,7 +33,7 @@ from mlcbench.data.readers.table.image_cells import (
 )
 from mlcbench.data.readers.table.long_form import examples
 from mlcbench.data.readers.table.numerals import matches
-from mlcbench.data.readers.table.opening import open_table, refuse_totals
+from mlcbench.data.readers.table.opening import open_table, refuse_closing_note, refuse_totals
 from mlcbench.data.readers.table.options import FileOptions, TableOptions
 from mlcbench.data.readers.table.schema import Schema, find_roles, infer_schema
 from mlcbench.errors import InputError
@@ -61,6 +61,7 @@ def read_table(files: Mapping[str, Path | Frame], options: TableOptions) -> Data
     schema.had_blank_rows, schema.image_by_name = had_blank_rows, folder is not None
     layout = {"views": {name: _as_view(schema, name, table).saved() for name in options.views or ()}}
     table = table if schema.key is None else table.take(examples(table, schema.key)[0])
+    refuse_closing_note(table, labels)
     groups = None if schema.group is None else read_groups(table.columns[schema.group])
     times = None if schema.time is None else _read_times(table.columns[schema.time], schema)
     images = None if schema.image is None else read_images(table, schema.image, homes, folder)
