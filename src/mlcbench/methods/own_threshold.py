@@ -32,8 +32,8 @@ class ThresholdMethod(PresetMethod[F]):
         self.threshold_ = cardinality_threshold(
             self.scores(take_rows(data.X, rows)), data.labels[rows], self.cut
         )
-        has_few_rows = data.originals < min(count_columns(data.X), THRESHOLD_ROWS)
-        if self.learns_by_heart and has_few_rows and not data.scores_only:
+        may_mislead = self.learns_by_heart and not data.scores_only
+        if may_mislead and data.originals < min(count_columns(data.X), THRESHOLD_ROWS):
             trial, (fitted, held) = self, data.hold_out(HELD_OUT, self.random_state)
             if fitted is not data:
                 trial = copy.copy(self).set_params(threshold=self.cut)
