@@ -115,6 +115,8 @@ CASES = [
     ("nemenyi_above", {"among": AMONG, "than": ["poor"], "metrics": ["jaccard"]}, AGAINST),
     ("nemenyi_tied", {"among": AMONG, "than": ["twin"]}, HOLDS),
     ("nemenyi_tied", {"among": AMONG, "than": ["poor"]}, AGAINST),
+    ("nemenyi_tied", {"among": AMONG}, AGAINST),
+    ("nemenyi_above", {"among": AMONG}, OPEN),
     ("nemenyi_tied", {"among": AMONG, "than": ["twin"], "datasets": SETS[:2]}, OPEN),
     ("trend", {"gets": "worse", "metrics": ["micro_f1", "hamming_loss"]} | SWEEP, HOLDS),
     ("trend", {"gets": "better"} | SWEEP, AGAINST),
@@ -230,6 +232,8 @@ def test_the_added_floor_decides_no_claim():
     results = made_up()
     change(results.methods, "poor", floor=True, ranked=False)
     assert judged(Summary(results), "better", than=["poor"]).verdict == NOT_RUN
+    assert judged(Summary(results), "nemenyi_above", among=AMONG, than=["poor"]).verdict == NOT_RUN
+    assert judged(Summary(results), "differ", among=AMONG).verdict == NOT_RUN
 
 
 def test_our_own_hypotheses_stand_apart():
@@ -263,6 +267,7 @@ def test_a_test_across_data_sets_names_those_it_left_out(summary):
         ("value", {}, "a range is required"),
         ("best", {"than": ["a"], "across": True}, "applies only to"),
         ("better", {"than": ["a"], "metrics": ["micro_f"]}, "did you mean 'micro_f1'"),
+        ("better", {"than": ["a"], "metrics": [["micro_f1", "hamming_loss"]]}, "cannot be averaged"),
         ("ranks_above", {"among": AMONG, "method": AMONG}, "single methods"),
     ],
 )

@@ -101,6 +101,11 @@ class Case:
             raise NotRun(f"the files of {dataset} were not supplied")
         return entry
 
+    def require_method(self, name: str) -> None:
+        """Insist on an entry of the study itself: the added floor decides no claim."""
+        if name not in self.summary.methods or name in self.summary.floor:
+            raise NotRun(f"{name} is not in this study")
+
     def require_runs(self, dataset: str, method: Names, variant: str | None) -> None:
         """Insist on every fold: those that happened to finish are no fair sample."""
         self.require_data(dataset)
@@ -108,8 +113,7 @@ class Case:
         if not keys:
             raise NotRun(f"{dataset} has no variant {variant!r} in this study")
         for name in listed(method):
-            if name not in self.summary.methods or name in self.summary.floor:
-                raise NotRun(f"{name} is not in this study")
+            self.require_method(name)
             for key in keys:
                 place = self.summary.dataset_label(dataset, key)
                 runs = self.summary.runs_of(dataset, name, key)

@@ -117,6 +117,9 @@ class Claim(Settings):
             raise InputError("'with' is required")
         if self.across and self.test not in ACROSS_TESTS:
             raise InputError(f"'across' applies only to {', '.join(ACROSS_TESTS)}")
+        for average in self.metrics:
+            if isinstance(average, tuple) and len({METRICS[name].sign for name in average}) > 1:
+                raise InputError(f"{list(average)} cannot be averaged: less is better for only some of them")
         averages = [side for side in (self.method, *self.than) if isinstance(side, tuple)]
         if averages and self.test in (*RANK_TESTS, "artefact"):
             raise InputError(f"{self.test} takes single methods, not the average of {list(averages[0])}")

@@ -1,5 +1,6 @@
 """Claims about ranks across data sets."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import isfinite
 
@@ -15,6 +16,8 @@ TOO_FEW = f"fewer than {FEWEST_DATASETS} data sets"
 
 def _standings(case: Case) -> tuple[Standings, str]:
     (metric,), methods = case.metrics, case.methods()
+    for name in methods:
+        case.require_method(name)
     table = standings(case.summary, metric, case.datasets, methods, case.claim.variant, keep_methods=True)
     if table is None:
         for dataset in case.datasets:
@@ -61,10 +64,10 @@ def ranks_above(case: Case) -> Finding:
     return Finding(BY_SIGN[signs[rival]], Effect(lead), "Wilcoxon test of ranks", detail, lead > 0)
 
 
-def nemenyi_above(case: Case) -> Finding:
-    """Its lead in mean rank exceeds the critical difference."""
+def _nemenyi(case: Case, safety: Callable[[float], float]) -> Finding:
+    """The lead over the rival that is least safe for the claim, beside the critical difference."""
     table, scope = _standings(case)
-    rival, leads = next(iter(_rank_leads(case, table).items()))
+    rival, leads = min(_rank_leads(case, table).items(), key=lambda item: safety(item[1].mean()))
     lead, detail = float(leads.mean()), f"{_mean_ranks(table, joined(case.claim.method), rival)}; {scope}"
     if len(table.datasets) < FEWEST_DATASETS:
         return by_sign(Effect(lead), TOO_FEW, detail)
@@ -72,9 +75,14 @@ def nemenyi_above(case: Case) -> Finding:
     return by_sign(Effect(lead, (lead - width, lead + width)), "Nemenyi test", detail)
 
 
+def nemenyi_above(case: Case) -> Finding:
+    """Its lead in mean rank exceeds the critical difference."""
+    return _nemenyi(case, lambda lead: lead)
+
+
 def nemenyi_tied(case: Case) -> Finding:
     """The mean ranks lie within the critical difference."""
-    found = replace(nemenyi_above(case), agrees=None)
+    found = replace(_nemenyi(case, lambda lead: -abs(lead)), agrees=None)
     if not (found.effect and found.effect.interval):
         return found
     return replace(found, verdict="contradicted" if found.effect.sign else "holds")
