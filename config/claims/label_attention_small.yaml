@@ -1,44 +1,27 @@
-# The claims of label_attention.yaml, with Reuters-21578 in place of RCV1 and 2,000 abstracts in place of
-# AAPD. Nothing stands in for EUR-Lex. A verdict here does not settle the paper's claim.
+# The paper's claims on RCV1, with Reuters-21578 in its place. A verdict here does not settle the paper's claim.
 # The margin is about the sampling error of a P@1 on 3,000 test documents.
 paper: label_attention
-title: Deep modular label attention network, on substitute data
+title: Deep modular label attention network, on a substitute for RCV1
 claims:
   - id: best_on_rcv1_and_eurlex
     says: The network is best on most metrics of RCV1 and EUR-Lex.
-    note: The EUR-Lex half is untested. SGM's and DXML's rate and dropout were chosen on Reuters' training rows.
+    note: Only the RCV1 half is judged here.
     where: Tables 2 and 3
     test: best_on_most
     margin: 0.005
     method: dmlan
-    than: &baselines [xml_cnn, dxml, sgm, attention_xml, exam, lsan]
+    than: [xml_cnn, dxml, sgm, attention_xml, exam, lsan]
     datasets: [reuters]
     substitute: true
     metrics: &all [p@1, p@3, p@5, ndcg@3, ndcg@5]
-  - id: below_lsan_on_aapd
-    says: LSAN beats the network on most metrics of AAPD.
-    where: Tables 2 and 3
-    test: wins_most
-    margin: 0.005
-    method: lsan
-    than: [dmlan_depth2]
-    datasets: [aapd_small]
-    substitute: true
-    metrics: *all
-  - id: gain_grows_with_labels
-    says: The network's lead grows with the number of labels.
-    where: Tables 2 and 3
-    test: untestable
-    reason: The substitutes have 54 and 90 labels; the claim rests on EUR-Lex's 3,956.
   - id: attention_xml_beats_no_attention
-    says: AttentionXML beats XML-CNN and DXML on RCV1 and AAPD.
-    note: DXML's rate and dropout were chosen on Reuters' training rows.
+    says: AttentionXML beats XML-CNN and DXML on RCV1.
     where: Tables 2 and 3
     test: wins_most
     margin: 0.005
     method: attention_xml
     than: [xml_cnn, dxml]
-    datasets: [reuters, aapd_small]
+    datasets: [reuters]
     substitute: true
     metrics: *all
   - id: lsan_beats_attention_xml
@@ -48,7 +31,7 @@ claims:
     margin: 0.005
     method: lsan
     than: [attention_xml]
-    datasets: [reuters, aapd_small]
+    datasets: [reuters]
     substitute: true
     metrics: *all
   - id: lvq_beats_label_words
@@ -63,7 +46,7 @@ claims:
     metrics: *all
   - id: two_way_wins
     says: Two-way attention mostly beats one-way attention on RCV1 and EUR-Lex.
-    note: The EUR-Lex half is untested.
+    note: Only the RCV1 half is judged here.
     where: Tables 5 and 6
     test: wins_most
     margin: 0.005
@@ -72,35 +55,14 @@ claims:
     datasets: [reuters]
     substitute: true
     metrics: *all
-  - id: one_way_wins_on_aapd
-    says: One-way attention beats two-way attention on AAPD.
-    where: Tables 5 and 6
-    note: Both have one layer.
-    test: wins_most
-    margin: 0.005
-    method: dmlan_one_way
-    than: [dmlan]
-    datasets: [aapd_small]
-    substitute: true
-    metrics: *all
   - id: deeper_is_worse
     says: More layers are worse on RCV1 and EUR-Lex.
-    note: The EUR-Lex half is untested.
+    note: Only the RCV1 half is judged here.
     where: Table 7
     test: wins_most
     margin: 0.005
     method: dmlan
     than: [dmlan_depth2, dmlan_depth3, dmlan_depth4]
     datasets: [reuters]
-    substitute: true
-    metrics: *all
-  - id: two_layers_best_on_aapd
-    says: Two layers are best on AAPD.
-    where: Table 7
-    test: best_on_most
-    margin: 0.005
-    method: dmlan_depth2
-    than: [dmlan, dmlan_depth3, dmlan_depth4]
-    datasets: [aapd_small]
     substitute: true
     metrics: *all

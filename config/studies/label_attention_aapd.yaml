@@ -1,4 +1,3 @@
-# Not run in full yet. docs/methods/label-attention.md gives the expected cost.
 study: label_attention_aapd
 title: Deep modular label attention on AAPD, with a rebuilt training part
 description: >-

@@ -1,4 +1,3 @@
-# Not run in full yet. docs/methods/label-attention.md gives the expected cost.
 study: label_attention_labels
 title: Deep modular label attention as the labels grow, on a substitute for EUR-Lex
 description: >-
