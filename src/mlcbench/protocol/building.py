@@ -19,6 +19,7 @@ from mlcbench.seeds import seed_global_generators
 MAX_CANDIDATES = 10_000
 MERGED = ("tokens", "encoders")  # an entry replaces only the keys that it gives
 WORD_VECTORS = "tokens__vectors"
+INHERITED_BASES = ("reconstructed", "stand-in")
 
 
 def build(recipe: Recipe, seed: int = 0, chosen: Params | None = None) -> Method:
@@ -99,13 +100,21 @@ def describe(recipe: Recipe, space: bool | Params, budget: int | None, seed: int
         encoders=[*dict.fromkeys(pair for each in built for pair in each.encoders_used().items())],
         takes=tuple(method.takes),
         retrieval=method.retrieval,
-        basis=method.basis,
+        basis=_basis_of(method),
         source=method.source,
         masks_unknown=method.masks_unknown,
         held_out_for=[*dict.fromkeys(getattr(each, "held_out_for", None) for each in built)],
         heavy=method.heavy,
         heavy_on_large_data=method.heavy_on_large_data,
     )
+
+
+def _basis_of(method: Method) -> str:
+    """A user's class is theirs unless it says otherwise, or inherits a basis that warns the reader."""
+    lineage = type(method).__mro__
+    declaring = next(each for each in lineage if "basis" in vars(each))
+    own, declared = (each.__module__.partition(".")[0] != "mlcbench" for each in (lineage[0], declaring))
+    return "yours" if own and not declared and method.basis not in INHERITED_BASES else method.basis
 
 
 def _plain(value: object) -> object:
