@@ -24,6 +24,8 @@ __all__ = list(_PUBLIC)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "data":
+        return import_module("mlcbench.data")
     if name not in _PUBLIC:
         raise AttributeError(f"module 'mlcbench' has no attribute {name!r}")
     return getattr(import_module(f"mlcbench.{_PUBLIC[name]}"), name)
