@@ -13,7 +13,7 @@ def test_a_profile_worked_by_hand():
     assert (found.pop("irlbl"), found.pop("support")) == ([1, 4, None], [4, 1, 0])
     expected = {"rows": 5, "features": 2, "labels": 3, "cardinality": 1, "density": 1 / 3, "label_sets": 3}
     expected |= {"mean_ir": 2.5, "max_ir": 4, "scumble": (1 - 2 / 2.5) / 5, "unknown_share": 1 / 15}
-    expected |= {"copies": 0, "equal_rows": 5}
+    expected |= {"test_rows": 0, "copies": 0, "equal_rows": 5}
     assert found == pytest.approx(expected)
 
 

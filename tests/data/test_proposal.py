@@ -161,6 +161,12 @@ def test_a_test_file_beside_the_training_file_is_used(tmp_path):
     assert (study["split"], len(data.parts)) == ({"kind": "given"}, 60)
 
 
+def test_a_validation_file_alone_makes_no_given_split(tmp_path):
+    (tmp_path / "toy-dev.csv").write_text(columns(x=X, tags=LISTS))
+    _, study, data = propose(tmp_path, columns(x=X, tags=LISTS), "toy-train.csv")
+    assert (study["split"]["kind"], len(data.parts)) == ("stratified", 60)
+
+
 def test_init_runs_under_an_ascii_locale(tmp_path):
     (tmp_path / "ä.csv").write_text("größe,tags\n1.5,é;ü\n2.5,é\n", "utf-8")
     plain = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}

@@ -135,3 +135,20 @@ def test_a_study_without_a_papers_claims_gets_none_of_its_sections(tmp_path):
     values = random_cells(["d"], ["joint_embedding", "ml_elm", "lsan"], ["average_precision", "p@1"])
     build_report(results_of(values | random_cells(["views"], ["bimodal_logistic"], ["map"])), tmp_path)
     assert "paper" not in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("kind", "test_rows", "replaces", "words"),
+    [
+        ("stratified", 20, False, ["On d, the data's own training and test parts were pooled"]),
+        ("random", 20, True, ["On d, the data's own training and test parts were pooled"]),
+        ("random", 0, True, ["On d, the study's split replaces the published one"]),
+        ("given", 20, False, []),
+        ("stratified", 0, False, []),
+    ],
+)
+def test_a_split_that_tests_other_rows_than_the_datas_own_is_named(results, kind, test_rows, replaces, words):
+    data = results.datasets["d"]
+    split, profile = replace(data.split, kind=kind), data.profile | {"test_rows": test_rows}
+    change(results.datasets, "d", split=split, profile=profile, replaces_published=replaces)
+    assert re.findall(r"On d, .*?(?:pooled|published one)", terminal_summary(results)) == words

@@ -31,6 +31,7 @@ class Dataset:
     ids: list[str] | None
     layout: dict[str, Any]  # the file's columns, JSON-ready, by which the reader treats a new file alike
     times: np.ndarray | None  # a float64 for each row, by which a split in time orders them
+    catalogue: str | None  # the entry that it was loaded from, whose nature, credit and split a study takes
 
     def __init__(
         self,
@@ -44,12 +45,14 @@ class Dataset:
         label_texts: list[str] | None = None,
         layout: dict[str, Any] | None = None,
         times: np.ndarray | None = None,
+        catalogue: str | None = None,
     ) -> None:
         labels = Labels.from_matrix(labels)
         space = labels.space
         space = replace(space, names=label_names or space.names, texts=label_texts or space.texts)
         vars(self).update(X=X, labels=replace(labels, space=space), feature_names=feature_names)
         vars(self).update(parts=parts, groups=groups, ids=ids, layout=layout or {}, times=times)
+        vars(self).update(catalogue=catalogue)
 
     @cached_property
     def Y(self) -> np.ndarray:
@@ -70,6 +73,11 @@ class Dataset:
     def label_texts(self) -> list[str] | None:
         """The labels in words, where their names are codes."""
         return self.labels.space.texts
+
+    @property
+    def test_rows(self) -> int:
+        """How many rows its own test part has; 0 without one."""
+        return 0 if self.parts is None else int(np.count_nonzero(np.equal(self.parts, TEST)))
 
     @property
     def inputs(self) -> Inputs:

@@ -66,7 +66,7 @@ def load(source: Location | Frame | None = None, /, **options: Any) -> Dataset:
 
     from mlcbench.data.download import catalogue_source
 
-    return read(catalogue_source(source, options))
+    return replace(read(catalogue_source(source, options)), catalogue=source)
 
 
 def _load_frame(frame: Frame, options: dict[str, Any]) -> Dataset:

@@ -13,6 +13,7 @@ class Profile(TypedDict):
     """A data set's statistics, ready for JSON."""
 
     rows: int
+    test_rows: int  # those of its own test part, if it has one
     features: int | None  # columns of numbers or categories; text has none until a vocabulary is fitted
     labels: int
     cardinality: float  # the mean number of labels of a row
@@ -51,6 +52,7 @@ def profile(data: Dataset) -> Profile:
     concurrence = np.maximum(1 - np.exp(log_sums / sizes) / (sums / sizes), 0)
     return {
         "rows": rows,
+        "test_rows": data.test_rows,
         "features": sum(map(count_columns, tables)) or None,
         "labels": labels,
         "cardinality": len(row) / rows,

@@ -59,12 +59,12 @@ def propose_study(path: str | Path, **options: object) -> str:
 
     name = re.sub(r"[^\w-]+", "_", Path(path).name.partition(".")[0]).strip("_-")[:60] or "mine"
     split = f"{{kind: stratified, folds: {max(2, min(_MOST_FOLDS, len(data.labels) // 2))}}}"
-    if data.parts is not None:
+    if data.test_rows:
         split = "{kind: given}  # the data's own training and test parts"
     if schema.time is not None:
         split = f"{{kind: time, column: {_yaml(entry.pop('time'))}}}"
     dates = (
-        schema.dates[:1] if source.format == "table" and data.parts is None and schema.time is None else []
+        schema.dates[:1] if source.format == "table" and not data.test_rows and schema.time is None else []
     )
     is_guess = options.get("labels") is None and schema.label_form == COLUMNS
     checks = {"labels": _CHECK_LABELS} if is_guess and not are_named_as_labels(schema.labels) else {}

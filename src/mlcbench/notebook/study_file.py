@@ -60,7 +60,8 @@ def _dataset(entry: object, place: int, folder: Path) -> object:
         write_memory(path := folder / f"{file_name(str(name))}.parquet", data)
     inputs = Inputs.of(as_features(data.X))
     images = {"has_images": True} if "image" in map(form_of, inputs.named.values()) else {}
-    return keys | {"path": path, "format": "memory", "kind": inputs.kind} | images
+    source = {"path": path, "format": "memory", "kind": inputs.kind, "has_test": data.test_rows > 0}
+    return {"catalogue": data.catalogue} | keys | source | images
 
 
 def _method(entry: object) -> object:

@@ -95,6 +95,7 @@ class DatasetFacts:
     variants: the settings of each variant by its key, as in {"missing=0.3": {"missing": 0.3}}. The whole
         data set has the key "".
     ranked: False keeps it out of the ranking and the tests.
+    replaces_published: whether `split` is of another kind than the catalogue's published one.
     not_run: how to supply an optional data set whose files are absent; empty if it was read.
 
     The rest is known only once it is read.
@@ -111,6 +112,7 @@ class DatasetFacts:
     ranked: bool = True
     credit: str = ""
     note: str = ""
+    replaces_published: bool = False
     not_run: str = ""
     profile: "Profile" = field(default_factory=lambda: cast("Profile", {}))
     label_names: Sequence[str] = ()

@@ -53,7 +53,7 @@ def plan_dataset(
     """What the report says of a data set, and its jobs; none for an optional set whose files are absent."""
     options = entry.model_extra or {}
     listed = None if "path" in options or "views" in options else _listed(entry)
-    about = listed or Entry(name=entry.name)
+    about = listed or _about_own(entry)
     split, group_copies = _split_of(entry, study, about)
     variants = entry.variants.by_key()
     facts = DatasetFacts(
@@ -63,6 +63,7 @@ def plan_dataset(
         nature=entry.nature or about.nature,
         credit=about.credit if entry.credit is None else entry.credit,
         note=about.note if entry.note is None else entry.note,
+        replaces_published=bool(about.format and about.split) and split["kind"] != about.split.get("kind"),
     )
     if listed:
         absent = [file.name for file in listed.files.values() if not listed.is_at_hand(file)]
@@ -114,6 +115,15 @@ def plan_dataset(
     )
 
 
+def _about_own(entry: DatasetEntry) -> Entry:
+    """What is known of a user's files, or of a data set from Python. By default, a test part is tested."""
+    options = entry.model_extra or {}
+    if entry.catalogue and options.get("format") == "memory":
+        return dataset_entry(entry.catalogue)
+    has_test = options.get("test") or options.get("has_test")
+    return Entry(name=entry.name, split={"kind": "given"} if has_test else {})
+
+
 def _image_place(name: str, source: Source, image: str | None, jobs: Jobs) -> tasks.ImagePlace:
     homes = [str(path.absolute().parent) for path in source.files.values()]
     folders = [os.path.join(home, os.path.expanduser(image)) for home in homes] if image else []
@@ -125,7 +135,7 @@ def _image_place(name: str, source: Source, image: str | None, jobs: Jobs) -> ta
 
 
 def _split_of(entry: DatasetEntry, study: Study, about: Entry) -> tuple["SplitKeys", bool]:
-    """The entry's split, the study's or the catalogue's; and `OnFolds.group_copies`."""
+    """The entry's split, the study's or the data set's own; and `OnFolds.group_copies`."""
     asked = [split for split in (entry.split, study.split) if split]
     group_copies = next((split.group_copies for split in asked if split.group_copies is not None), None)
     own = next((split for split in asked if split.model_fields_set != {"group_copies"}), None)

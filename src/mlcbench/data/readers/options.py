@@ -112,8 +112,9 @@ class NuswideOptions(Options):
 
 
 class MemoryOptions(Options):
-    """`kind` and `has_images` describe its features to the planner. A split in time names `time`."""
+    """`kind`, `has_images` and `has_test` describe it to the planner. A split in time names `time`."""
 
     kind: str
     has_images: bool = False
+    has_test: bool = False
     time: str | None = None

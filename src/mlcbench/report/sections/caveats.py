@@ -1,6 +1,7 @@
 """What is missing from the results, and what in them cannot be taken at face value."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mlcbench.report.blocks import Badge, Block, Note, Section, Table
@@ -59,7 +60,20 @@ def caveats(summary: Summary) -> list[str]:
         if data.leaks:
             features = "; ".join(f"{feature}, which {reason}" for feature, reason in data.leaks.items())
             sentences.append(f"Left out of the features of {label}: {features}.")
-    return sentences
+    return [*sentences, *_other_splits(summary)]
+
+
+def _other_splits(summary: Summary) -> Iterator[str]:
+    """Name the data sets whose tested rows are not those that their makers set apart."""
+    facts = {summary.dataset_label(name): summary.results.datasets[name] for name in summary.datasets}
+    pooled = [name for name, data in facts.items() if data.figure("test_rows") and data.split.kind != "given"]
+    if pooled:
+        yield (
+            f"On {'; '.join(pooled)}, the data's own training and test parts were pooled and divided anew, "
+            "so the scores are not those of the test part. The split {kind: given} keeps the parts."
+        )
+    if replaced := [name for name, data in facts.items() if data.replaces_published and name not in pooled]:
+        yield f"On {'; '.join(replaced)}, the study's split replaces the published one."
 
 
 def section(results: Results) -> Section:
