@@ -74,7 +74,7 @@ def refuse_closing_note(table: RawTable, labels: Labels) -> None:
     first, *others = table.columns.values()
     if table.dialect.header is None or not others:  # records and frames have no place for a note
         return
-    starts = [] if table.parts is None else np.flatnonzero(np.diff(table.parts)) + 1
+    starts = np.flatnonzero(np.diff([] if table.parts is None else table.parts)) + 1
     for rows in np.split(np.arange(len(table)), starts):
         word, _, *rest = (text_of(it.cells[rows[-1]].as_py()).strip() for it in (first, *others))
         if len(word.split()) < 2 or any(rest):
