@@ -20,8 +20,9 @@ from mlcbench.study.tasks import Download
 TABLES = ("metrics.parquet", "runs.parquet", "claims.parquet")  # what `mlcbench compare` reads
 README = """# The study {name}
 
-It was run with mlcbench {version} on Python {python}. mlcbench is on no package index: install that
-version with `pip install .` in the folder of its source. Then, in this folder:
+It was run with mlcbench {version} on Python {python}. mlcbench is neither in this archive nor on a package
+index. Get that version's source from its git repository or from the study's author, and run `pip install .`
+in the source's folder. Then, in this folder:
 
     sha256sum --check SHA256SUMS
     pip install -r requirements.txt

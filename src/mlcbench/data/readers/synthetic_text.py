@@ -1,4 +1,4 @@
-"""A small generated set of support messages, for the demo and for tests. No person wrote them."""
+"""A small generated set of support messages, for trying out a method. No person wrote them."""
 
 from pathlib import Path
 
