@@ -34,12 +34,19 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Search:
-    """The settings to try, defaults first; the inner split; and the metrics whose sum picks one."""
+    """The settings to try, defaults first; the inner split; and the metrics whose sum picks one.
+
+    Unless the study names the search's metrics, others may take their place:
+
+    fallback: where the method's output on the data does not give them.
+    listed_metrics: where they need all scores, and only top-k scores are kept.
+    """
 
     candidates: list[Params]
     inner: "Split"
     metrics: dict[str, Metric]
-    listed_metrics: dict[str, Metric] | None = None  # in their place, where only top-k scores are kept
+    fallback: dict[str, Metric] | None = None
+    listed_metrics: dict[str, Metric] | None = None
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,8 @@ def qualities(make: Make, raw: Training, search: Search, seed: int, isolate: boo
 
     With `isolate`, each fit has a process of its own, so that nothing that it learns reaches another.
     """
-    if search.listed_metrics and lists_best(raw.X, raw.truth.shape[1]):
+    needs_all = any(metric.needs == "all scores" for metric in search.metrics.values())
+    if search.listed_metrics and needs_all and lists_best(raw.X, raw.truth.shape[1]):
         search = replace(search, metrics=search.listed_metrics)
     raw = replace(raw, scores_only=all(metric.needs != "chosen labels" for metric in search.metrics.values()))
     by_fold = []
@@ -72,6 +73,8 @@ def qualities(make: Make, raw: Training, search: Search, seed: int, isolate: boo
         if not np.isnan(quality).any():
             by_fold.append(quality)
     progress.note("inner fold", 0, 0)
+    if not by_fold and search.fallback:
+        return qualities(make, raw, replace(search, metrics=search.fallback, fallback=None), seed, isolate)
     if not by_fold:
         needed = " and ".join(search.metrics)
         raise Declined(f"the search needs {needed}, which its output on this data does not give")

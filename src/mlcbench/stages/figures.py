@@ -35,7 +35,7 @@ def run(task: Figures, folder: Path) -> Outcome:
     results = replace(gather(task), tested=outputs.tested)
     (optimistic := place / replays.FILE).unlink(missing_ok=True)
     if task.replays:
-        results = replace(results, optimistic=replays.optimistic_table(task, results))
+        results = replace(results, optimistic=replays.optimistic_table(task))
     report, record = build_report(results, place), write_record(task.publication, folder)
     tables = [place / f"{name}.parquet" for name in SCHEMAS]
     floor = next((name for name, method in task.methods.items() if method.floor), "")

@@ -5,12 +5,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from mlcbench.data.predictions import MANY_LABELS
 from mlcbench.data.store import read_table
 from mlcbench.evaluate.metric import Metric
-from mlcbench.evaluate.registry import LISTED_METRIC, metrics_named
-from mlcbench.report.results import Results
-from mlcbench.study.tasks import Figures
+from mlcbench.study.tasks import Figures, Replay
 
 FILE = "optimistic.parquet"
 SCHEMA = pa.schema(
@@ -21,15 +18,11 @@ SCHEMA = pa.schema(
 )
 
 
-def optimistic_table(task: Figures, results: Results) -> pa.Table:
+def optimistic_table(task: Figures) -> pa.Table:
     """The content of FILE. It leaves out a method that did not finish every fold."""
     rows = []
     for replay in task.replays:
-        metrics, search = replay.metrics, task.study.search
-        if len(results.datasets[replay.dataset].label_names) > MANY_LABELS and not (
-            search and search.metrics
-        ):
-            metrics = metrics_named([LISTED_METRIC])
+        metrics = _search_metrics(replay)
         qualities = {
             key: _quality(next(iter(tried.values())), metrics) for key, tried in replay.tries.items()
         }
@@ -66,3 +59,10 @@ def _quality(evaluated: str, metrics: Mapping[str, Metric]) -> float:
     if not means.keys() >= metrics.keys():
         return float("-inf")
     return sum(metric.sign * means[name] for name, metric in metrics.items())
+
+
+def _search_metrics(replay: Replay) -> Mapping[str, Metric]:
+    """Those by which the search of its first method chose; none if nothing was measured."""
+    paths = (Path(next(iter(tried.values())), "metrics.parquet") for tried in replay.tries.values())
+    measured = {name for path in paths for name in read_table(path)["metric"].to_pylist()}
+    return next((metrics for metrics in replay.metrics if measured >= metrics.keys()), {})

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mlcbench.data.catalogue import entries
-from mlcbench.evaluate.registry import LISTED_METRIC, metrics_named
+from mlcbench.evaluate.registry import LISTED_METRIC, METRICS, metrics_named
 from mlcbench.preprocess.encoders.pretrained import Pretrained
 from mlcbench.protocol.recipe import Description, Search
 from mlcbench.registry import RESAMPLERS, target_of
@@ -113,14 +113,18 @@ class MethodPlanner:
         if not self.is_searched:
             return None
         tuning = self.study.search or Tuning()
-        names = tuning.metric or ["map" if self._retrieves(data) else "average_precision"]
         share, folds = tuning.test_share, tuning.folds or SEARCH_FOLDS
-        return Search(
-            self.description.candidates,
-            {"test_share": share} if share else {"folds": folds},
-            metrics_named(names),
-            None if tuning.metric else metrics_named([LISTED_METRIC]),
+        search = partial(
+            Search, self.description.candidates, {"test_share": share} if share else {"folds": folds}
         )
+        if tuning.metric:
+            return search(metrics_named(tuning.metric))
+        usual = "map" if self._retrieves(data) else "average_precision"
+        wanted = self.study.rank_by or usual
+        if (METRICS[wanted].needs == "two views") != self._retrieves(data):
+            wanted = usual
+        fallback = None if wanted == usual else metrics_named([usual])
+        return search(metrics_named([wanted]), fallback, metrics_named([LISTED_METRIC]))
 
     def _plan_validation(
         self, data: PlannedData, fit: tasks.Fit, trained: Folder, label: list[str]

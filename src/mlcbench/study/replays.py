@@ -106,8 +106,9 @@ class ReplayPlanner:
                 else:
                     tries = self._settings(group, dataset, entry.setting)
                 search = group[0].search_on(self.data[dataset])
-                metrics = search.metrics if search else {}
-                yield Wanted(place, tasks.Replay(number, dataset, variant, {}, metrics), tries)
+                choices = (search.metrics, search.fallback, search.listed_metrics) if search else ()
+                replay = tasks.Replay(number, dataset, variant, {}, [*filter(None, choices)])
+                yield Wanted(place, replay, tries)
 
     def _places(self, entry: ReplayEntry) -> Iterator[tuple[str, str]]:
         """Where its first method runs. Unless it names variants, the whole data set stands for them."""

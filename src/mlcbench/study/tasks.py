@@ -260,14 +260,15 @@ class Replay:
     """Some methods on one variant, under a protocol that lets test labels flatter them.
 
     tries: each setting as JSON, with the evaluate job of each method under it. The one is reported under
-        which the first of them has the best sum of `metrics` on the test folds.
+        which the first of them has the best sum of metrics on the test folds.
+    metrics: those of its search, then those that may take their place. The first that were measured count.
     """
 
     number: int  # of its entry in the study
     dataset: str
     variant: str
     tries: Mapping[str, Mapping[str, Folder]]
-    metrics: Mapping[str, Metric]
+    metrics: Sequence[Mapping[str, Metric]]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 from mlcbench.report.blocks import Block, Entry, Note, Row, Section, Table
-from mlcbench.report.facts import Options
+from mlcbench.report.facts import Options, SearchFacts
 from mlcbench.report.results import Results
 from mlcbench.report.summary import Summary, rule_options, summarise
 
@@ -31,9 +31,11 @@ def section(results: Results) -> Section:
         for name, entry in results.methods.items()
     ]
     blocks: list[Block] = [Table.of("methods", CAPTION, rows)]
-    if search := results.study.search:
+    if results.study.search or any(entry.grid for entry in results.methods.values()):
+        search, rank_by = results.study.search or SearchFacts(), results.study.rank_by
         tried = f"at most {search.budget} settings" if search.budget else "every setting of its grid"
-        metric = f", by {' + '.join(search.metrics)}" if search.metrics else ""
+        metric = f", by {rank_by} wherever the method's output gives it" if rank_by else ""
+        metric = f", by {' + '.join(search.metrics)}" if search.metrics else metric
         blocks.append(Note(f"A search tried {tried} on each fold's training rows alone{metric}."))
     params: list[Row] = []
     for name, entry in results.methods.items():
