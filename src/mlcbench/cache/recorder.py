@@ -162,11 +162,9 @@ class Recorder:
             return
         if flags & WRITING:
             return self._wrote(path)
-        if "/__pycache__/" in path:
-            with suppress(ValueError):  # the other files there are compiled kernels
-                self._loaded(source_from_cache(path))
-        elif path.endswith(".py"):
-            self._loaded(path)
+        if _is_code(path):
+            if source := _source_of(path):
+                self._loaded(source)
         elif (self.own_packages or path.startswith(SHIPPED)) and not os.path.isdir(path):
             if stamp(path) is None:
                 self._looked_for(path)
@@ -184,11 +182,9 @@ class Recorder:
             # Databases open their file to read and write, whichever they mean to do.
             if flags & (os.O_WRONLY | os.O_TRUNC) or (flags & os.O_CREAT and not os.path.exists(path)):
                 self._wrote(path, by_python=False)
-            elif "/__pycache__/" in path or path.endswith(".py"):
-                with suppress(ValueError):  # the other files there are compiled kernels
-                    source = path if path.endswith(".py") else source_from_cache(path)
-                    if not self._is_new(source):
-                        self._loaded(source)
+            elif _is_code(path):
+                if (source := _source_of(path)) and not self._is_new(source):
+                    self._loaded(source)
             elif os.path.isfile(path) and f"output:{path}" not in self.seen:
                 self.watch("named", path)
             elif not os.path.exists(path):
@@ -334,6 +330,17 @@ class Recorder:
 
 def _stamps(path: str) -> dict[str, list[int] | None]:
     return {file: stamp(file) for file in files_in(path)}
+
+
+def _is_code(path: str) -> bool:
+    return "/__pycache__/" in path or path.endswith(".py")
+
+
+def _source_of(code: str) -> str:
+    """A module's source file, from that or its bytecode. The compiled kernels beside bytecode give ""."""
+    with suppress(ValueError):
+        return code if code.endswith(".py") else source_from_cache(code)
+    return ""
 
 
 def _is_standard(path: str) -> bool:
