@@ -20,6 +20,7 @@ from mlcbench.report.summary import summarise
 from mlcbench.stages import replays
 from mlcbench.stages.evaluate import SCHEMAS
 from mlcbench.stages.predictions import Outputs
+from mlcbench.stages.runs import all_settled
 from mlcbench.stages.saved_models import publish_models, retire_models
 from mlcbench.stages.stored import StoredData
 from mlcbench.study.publications import write_record
@@ -33,9 +34,10 @@ def run(task: Figures, folder: Path) -> Outcome:
     """Publish the tables, the report and the models. `folder` gets the terminal's summary."""
     place, outputs = task.publication.folder, Outputs(task)
     results = replace(gather(task), tested=outputs.tested)
+    replayed = replays.read_runs(task)
     (optimistic := place / replays.FILE).unlink(missing_ok=True)
     if task.replays:
-        results = replace(results, optimistic=replays.optimistic_table(task))
+        results = replace(results, optimistic=replays.optimistic_table(task, replayed))
     report, record = build_report(results, place), write_record(task.publication, folder)
     tables = [place / f"{name}.parquet" for name in SCHEMAS]
     floor = next((name for name, method in task.methods.items() if method.floor), "")
@@ -48,12 +50,12 @@ def run(task: Figures, folder: Path) -> Outcome:
     outputs.write(predictions := place / "predictions.parquet", summarise(results))
     models, messages = publish_models(task)
     messages += retire_models(place, [*models.published])
-    messages += (lost := replays.unfinished(task))
+    messages += (lost := replays.unfinished(task, replayed))
     (folder / "summary.txt").write_text("\n".join([*messages, report.summary]), "utf-8")
     if not task.publication.is_slice:  # a slice beside the whole is always the later of the two
         shutil.rmtree(place / SLICE, ignore_errors=True)
         Journal(folder / JOURNAL).append(used={f"exists:{place / SLICE}": None})
-    failed = models.failed or bool(lost) or not set(results.runs["status"].to_pylist()) <= {"ok", "declined"}
+    failed = models.failed or bool(lost) or not all_settled(results.runs)
     return Outcome(failed, [record, *tables, predictions, *report.files, *models.published])
 
 
@@ -111,7 +113,7 @@ def _as_read(facts: DatasetFacts, task: Figures, name: str) -> DatasetFacts:
 
 def _read_artefact(name: str, cell: Cell) -> pa.Table | None:
     tables = []
-    for run in read_table(Path(cell.evaluated, "runs.parquet")).to_pylist():
+    for run in read_table(Path(cell.evaluated, "runs.parquet"), ["repeat", "fold", "status"]).to_pylist():
         fold = FoldNumber(run["repeat"], run["fold"])
         for path in (fold.file(folder, f"artefact-{name}") for folder in (*cell.trained, cell.evaluated)):
             if run["status"] == "ok" and path.exists():

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from mlcbench.data.store import read_table
 from mlcbench.evaluate.metric import Metric
+from mlcbench.stages.runs import all_settled
 from mlcbench.study.tasks import Figures, Replay
 
 FILE = "optimistic.parquet"
@@ -18,43 +19,52 @@ SCHEMA = pa.schema(
 )
 
 
-def optimistic_table(task: Figures) -> pa.Table:
+def read_runs(task: Figures) -> dict[str, pa.Table]:
+    """The status of each replayed fit, by the folder of its evaluate job."""
+    folders = {
+        folder for replay in task.replays for tried in replay.tries.values() for folder in tried.values()
+    }
+    return {folder: read_table(Path(folder, "runs.parquet"), ["status"]) for folder in folders}
+
+
+def optimistic_table(task: Figures, runs: Mapping[str, pa.Table]) -> pa.Table:
     """The content of FILE. It leaves out a method that did not finish every fold."""
     rows = []
     for replay in task.replays:
         metrics = _search_metrics(replay)
         qualities = {
-            key: _quality(next(iter(tried.values())), metrics) for key, tried in replay.tries.items()
+            key: _quality(_finished(next(iter(tried.values())), runs), metrics)
+            for key, tried in replay.tries.items()
         }
         setting = max(qualities, key=qualities.__getitem__)  # the earlier wins a tie, as in a search
         shared = {"replay": replay.number, "kind": task.study.replays[replay.number].kind, "setting": setting}
         shared |= {"dataset": replay.dataset, "variant": replay.variant}
         for method, folder in replay.tries[setting].items():
-            values = _finished(folder).to_pylist()
+            values = _finished(folder, runs).to_pylist()
             rows += [row | shared | {"method": method, "optimistic_value": row["value"]} for row in values]
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-def unfinished(task: Figures) -> list[str]:
+def unfinished(task: Figures, runs: Mapping[str, pa.Table]) -> list[str]:
     """A line for each replayed fit that gave no result, and so could not be the best."""
     return [
         f"Replay {replay.number + 1}: {method} on {replay.dataset} did not finish with {setting}"
         for replay in task.replays
         for setting, tried in replay.tries.items()
         for method, folder in tried.items()
-        if not set(read_table(Path(folder, "runs.parquet"))["status"].to_pylist()) <= {"ok", "declined"}
+        if not all_settled(runs[folder])
     ]
 
 
-def _finished(evaluated: str) -> pa.Table:
+def _finished(evaluated: str, runs: Mapping[str, pa.Table]) -> pa.Table:
     """An evaluate job's metrics; none unless every fold has them."""
-    table, runs = (read_table(Path(evaluated, f"{name}.parquet")) for name in ("metrics", "runs"))
-    return table if set(runs["status"].to_pylist()) == {"ok"} else table.slice(0, 0)
+    table = read_table(Path(evaluated, "metrics.parquet"))
+    return table if set(runs[evaluated]["status"].to_pylist()) == {"ok"} else table.slice(0, 0)
 
 
-def _quality(evaluated: str, metrics: Mapping[str, Metric]) -> float:
+def _quality(values: pa.Table, metrics: Mapping[str, Metric]) -> float:
     """The sum of the metrics' means over the test folds; larger is better."""
-    rows = _finished(evaluated).group_by("metric", use_threads=False).aggregate([("value", "mean")])
+    rows = values.group_by("metric", use_threads=False).aggregate([("value", "mean")])
     means = dict(zip(rows["metric"].to_pylist(), rows["value_mean"].to_pylist(), strict=True))
     if not means.keys() >= metrics.keys():
         return float("-inf")

@@ -1,6 +1,6 @@
 """The record of one fit: a row of runs.parquet."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +17,7 @@ RUN_SCHEMA = pa.schema(
     + [(name, pa.int64()) for name in ("train_rows", "test_rows", "rows_added", "rows_dropped")]
     + [("hidden_share", pa.float64())]
 )
+SETTLED = frozenset({"ok", "declined"})  # the statuses that another try would not change
 
 
 @dataclass
@@ -45,15 +46,20 @@ class Run:
     @property
     def is_settled(self) -> bool:
         """Whether another try would change nothing."""
-        return self.status in ("ok", "declined")
+        return self.status in SETTLED
 
     def write(self, folder: Path) -> None:
         """Write its fold's file into a job's folder."""
-        table = pa.Table.from_pylist([asdict(self)], RUN_SCHEMA)
+        table = pa.Table.from_pylist([vars(self)], RUN_SCHEMA)
         write_table(FoldNumber(self.repeat, self.fold).file(folder, "run"), table)
 
 
 def read_run(folder: str | Path, fold: FoldNumber, whole: bool = False) -> Run:
     """How a finished job's fit of this fold ended, and what it chose; or the `whole` record."""
-    columns = None if whole else ["repeat", "fold", "status", "reason", "chosen"]
-    return Run(**read_table(fold.file(folder, "run"), columns).to_pylist()[0])
+    table = read_table(fold.file(folder, "run"), None if whole else ["status", "reason", "chosen"])
+    return Run(**fold._asdict() | table.to_pylist()[0])
+
+
+def all_settled(runs: pa.Table) -> bool:
+    """Whether no fit in this table is to be tried again."""
+    return SETTLED.issuperset(runs["status"].to_pylist())
