@@ -20,13 +20,15 @@ RANKING = ".ranking.html"  # beside a report: what a notebook shows of it
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Give a scratch path that becomes `path` only once the block has finished."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.path.isdir(os.path.dirname(path)):  # a study writes thousands of small files; asking is cheaper
+        path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield scratch
-        scratch.replace(path)
-    finally:
+        os.replace(scratch, path)
+    except BaseException:
         scratch.unlink(missing_ok=True)
+        raise
 
 
 def lock(folder: Path, wait: bool) -> bool:

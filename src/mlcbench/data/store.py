@@ -9,7 +9,7 @@ Every file also holds *notes*: JSON that describes it.
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -41,8 +41,9 @@ def write_table(path: Path, table: pa.Table | Mapping[str, Any], **notes: object
     """Write a table, or named columns, with these notes. The file appears whole or not at all."""
     table = table if isinstance(table, pa.Table) else pa.table(dict(table))
     table = table.replace_schema_metadata(_metadata(notes))
-    options = {"compression": "zstd"} if table.nbytes > SMALL_BYTES else {"compression": "none", **_PLAIN}
-    with atomic(path) as scratch, pa.OSFile(str(scratch), "w") as file:
+    is_small = table.get_total_buffer_size() <= SMALL_BYTES  # `nbytes` takes as long as writing a small table
+    options = {"compression": "none", **_PLAIN} if is_small else {"compression": "zstd"}
+    with atomic(path) as scratch, _created(scratch) as file:
         pq.write_table(table, file, **options)
 
 
@@ -85,7 +86,7 @@ def write_rows(path: Path, batches: Iterable[Blocks], **notes: object) -> None:
     schema = head.schema.with_metadata(_metadata(notes | {"forms": forms}))
     with (
         atomic(path) as scratch,
-        pa.OSFile(str(scratch), "w") as file,
+        _created(scratch) as file,
         pq.ParquetWriter(file, schema, compression="lz4", **_PLAIN) as writer,
     ):
         for table in chain([head], tables):
@@ -138,9 +139,7 @@ class RowFile:
 
     @cached_property
     def _space(self) -> LabelSpace:
-        file = _opened(path := self.path.with_suffix(".labels.parquet"))
-        columns = file.read(use_threads=False).to_pydict()
-        return LabelSpace(**columns, follow_hierarchy=_notes(file, path)["follow"])
+        return _label_space(self.path.with_suffix(".labels.parquet").read_bytes())
 
     def _group(self, group: int) -> Blocks:
         if self._latest[0] != group:
@@ -173,8 +172,19 @@ def batch_slices(rows: int, width: int) -> list[slice]:
     return list(row_blocks(rows, max(width, BATCH_CELLS // BATCH_ROWS), cells=BATCH_CELLS)) or [slice(0)]
 
 
+def _created(path: Path) -> pa.NativeFile:
+    return pa.BufferedOutputStream(pa.OSFile(str(path), "w"), SMALL_BYTES)  # Parquet writes in tiny pieces
+
+
 def _opened(path: Path) -> pq.ParquetFile:
     return pq.ParquetFile(pa.OSFile(str(path)), pre_buffer=False)  # buffering starts a pool of threads
+
+
+@lru_cache(1)  # the folds of a data set mostly have the same one
+def _label_space(content: bytes) -> LabelSpace:
+    file = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False)
+    follow = json.loads(file.metadata.metadata[_KEY])["follow"]
+    return LabelSpace(**file.read(use_threads=False).to_pydict(), follow_hierarchy=follow)
 
 
 def _metadata(notes: dict[str, Any]) -> dict[bytes, str]:

@@ -1,7 +1,7 @@
 """Evaluate: apply the decision rule and compare with the test labels, which no method has seen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import pyarrow as pa
 from mlcbench.data.labels import Labels
 from mlcbench.data.lineage import Lineage
 from mlcbench.data.predictions import Predictions
-from mlcbench.data.store import RowFile, read_table, write_table
+from mlcbench.data.store import RowFile, read_notes, read_table, write_table
 from mlcbench.errors import Declined
 from mlcbench.evaluate.accumulation import Evaluation, evaluate
 from mlcbench.evaluate.bootstrap import RESAMPLES, Bootstrap
@@ -30,6 +30,7 @@ SCHEMAS = {
     "notes": pa.schema([*FOLD, ("note", pa.string()), ("count", pa.int64())]),
     "labels": pa.schema([(name, pa.int64()) for name in ("label", "support", "predicted", "correct")]),
 }
+DECISIONS = "decisions.parquet"
 NO_SCORES = "Ranking metrics are unavailable, because the method has only predict and gives no scores"
 NOT_TUNED = "Labels are the method's own choice, because it could not be fitted without the held-out rows"
 
@@ -46,27 +47,36 @@ def run(task: Evaluate, folder: Path) -> None:
     folds = _folds(task.data, task.split, task.group_copies)
     rows: dict[str, list[dict[str, object]]] = {name: [] for name in SCHEMAS}
     counts, seen = np.zeros((3, len(folds.data.labels.space.names)), np.int64), set[int]()
+    decisions = []
     for fold in task.folds:
         record = read_run(folder_with(fold, task.trained), fold, whole=True)
         try:
             if record.status == "ok":
-                evaluation, notes = _evaluate(task, folds, fold, folder)
+                evaluation, decision, notes = _evaluate(task, folds, fold, folder)
                 number = fold._asdict()
                 rows["metrics"] += [number | {"metric": k, "value": v} for k, v in evaluation.values.items()]
                 rows["notes"] += [number | {"note": note, "count": count} for note, count in notes.items()]
                 if evaluation.label_counts is not None:
                     counts[:, (columns := folds.rows(fold).columns)] += evaluation.label_counts
                     seen.update(columns.tolist())
+                    decisions.append((fold, vars(decision)))
         except NotTuned as stop:
             record = replace(record, status=stop.status, reason=stop.reason)
         except Declined as reason:
             record = replace(record, status="declined", reason=str(reason))
-        rows["runs"].append(asdict(record))
+        rows["runs"].append(vars(record))
     tables = {name: pa.Table.from_pylist(rows[name], schema) for name, schema in SCHEMAS.items()}
     labels = np.array(sorted(seen), np.int64)
     tables["labels"] = pa.table([labels, *counts[:, labels]], schema=SCHEMAS["labels"])
     for name, table in tables.items():
         write_table(folder / f"{name}.parquet", table)
+    write_table(folder / DECISIONS, {}, by_fold=decisions)
+
+
+def read_decisions(folder: str) -> dict[FoldNumber, Decision]:
+    """The folds on which an evaluate job had labels chosen, in order, and each one's rule."""
+    by_fold = read_notes(Path(folder, DECISIONS))["by_fold"]
+    return {FoldNumber(*fold): Decision.of(decision) for fold, decision in by_fold}
 
 
 def settled(decision: Decision, folds: Folds, fold: FoldNumber, validated: str | None) -> Decision:
@@ -86,8 +96,8 @@ def settled(decision: Decision, folds: Folds, fold: FoldNumber, validated: str |
 
 def _evaluate(
     task: Evaluate, folds: Folds, fold: FoldNumber, folder: Path
-) -> tuple[Evaluation, dict[str, int]]:
-    """The fold's metrics, and counts of what they leave out."""
+) -> tuple[Evaluation, Decision, dict[str, int]]:
+    """The fold's metrics, the rule with its thresholds, and counts of what the metrics leave out."""
     rows, trained = folds.rows(fold), folder_with(fold, task.trained)
     (labels, training, undefined), file = _truth(folds, fold), RowFile(fold.file(trained, "scores"))
     first = Predictions.from_blocks(next(file.batches()))
@@ -120,8 +130,6 @@ def _evaluate(
     )
     if bootstrap and evaluation.resampled:
         write_table(fold.file(folder, "artefact-bootstrap"), evaluation.resampled)
-    if evaluation.label_counts is not None:
-        write_table(fold.file(folder, "decision"), {}, decision=asdict(decision), fold=fold)
     if task.decision.rule == "precision" and decision.rule == "threshold":
         usual = partial(batches, settled(Decision("tuned"), folds, fold, validated))
         recall = evaluate(labels, usual, {"micro_recall": task.metrics["micro_recall"]}).values
@@ -134,7 +142,7 @@ def _evaluate(
         }
     if (of_fit := fold.file(trained, "artefact-notes")).exists():
         notes |= dict.fromkeys(read_table(of_fit)["note"].to_pylist(), len(rows.train))
-    return evaluation, notes
+    return evaluation, decision, notes
 
 
 @lru_cache(1)

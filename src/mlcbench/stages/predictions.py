@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from operator import itemgetter
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,7 +11,7 @@ from scipy import sparse
 
 from mlcbench.data.lineage import Lineage
 from mlcbench.data.predictions import LISTED_LABELS, Predictions, TopK
-from mlcbench.data.store import RowFile, read_notes, write_tables
+from mlcbench.data.store import RowFile, write_tables
 from mlcbench.evaluate.decisions import decide
 from mlcbench.evaluate.diagnosis import Diagnosis
 from mlcbench.evaluate.rules import Decision
@@ -20,7 +19,7 @@ from mlcbench.numerics.blocks import CACHE_CELLS
 from mlcbench.report.sections.errors import explained
 from mlcbench.report.summary import Summary
 from mlcbench.report.tested import Tested
-from mlcbench.stages.evaluate import FOLD, folder_with
+from mlcbench.stages.evaluate import FOLD, folder_with, read_decisions
 from mlcbench.stages.stored import StoredData
 from mlcbench.study.tasks import Cell, Figures, FoldNumber
 
@@ -70,7 +69,7 @@ class Outputs:
             max(data.features.file.metadata.row_group(0).total_byte_size // 8, 1) / data.features.starts[1]
         )
         most = int(min(SAMPLED_CELLS / len(columns), SAMPLED_VALUES / width))
-        folds = {fold: decision for fold, decision in _decisions_of(cell).items() if not fold.repeat}
+        folds = {fold: rule for fold, rule in read_decisions(cell.evaluated).items() if not fold.repeat}
         count = sum(len(RowFile(_scores_file(cell, fold))) for fold in folds)
         is_kept = np.random.default_rng(0).random(len(data.labels)) < most / count
         parts = [_of_labels(batch[is_kept[batch.ids]], columns) for _, batch in self._batches(cell, folds)]
@@ -97,7 +96,7 @@ class Outputs:
         def named(cells: sparse.csr_matrix) -> pa.Array:
             return pa.ListArray.from_arrays(cells.indptr, names.take(cells.indices))
 
-        for parts in _gathered(self._batches(cell, _decisions_of(cell))):
+        for parts in _gathered(self._batches(cell, read_decisions(cell.evaluated))):
             batch = Predictions.stack([part for _, part in parts])
             folds = np.repeat([fold for fold, _ in parts], [len(part) for _, part in parts], axis=0)
             ranked, scores = pa.nulls(len(batch)), pa.nulls(len(batch))
@@ -109,12 +108,6 @@ class Outputs:
             given, chosen = named(labels.positives[batch.ids]), named(batch.chosen)
             columns = [*keys, *folds.T, batch.ids, ids.take(batch.ids), given, chosen, ranked, scores]
             yield pa.table(columns, SCHEMA.names).cast(SCHEMA)
-
-
-def _decisions_of(cell: Cell) -> dict[FoldNumber, Decision]:
-    """The folds on which labels were chosen, in order, and each one's rule."""
-    notes = sorted(map(read_notes, Path(cell.evaluated).glob("decision-*")), key=itemgetter("fold"))
-    return {FoldNumber(*each["fold"]): Decision.of(each["decision"]) for each in notes}
 
 
 def _gathered(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
