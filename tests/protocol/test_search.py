@@ -1,3 +1,4 @@
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -131,3 +132,20 @@ def test_a_threshold_costs_a_trial_fit_only_if_it_is_used_and_has_no_validation_
     assert fits_of(lambda: [*held_out_predictions(Counted, Training(wide, Y), 0, 1)]) == 1
     assert fits_of(lambda: search("average_precision")) == 3
     assert fits_of(lambda: search("micro_f1")) == 6
+
+
+def test_the_clock_of_held_out_fits_runs_only_while_the_method_works():
+    events = []
+
+    @contextmanager
+    def clock():
+        events.append("start")
+        yield
+        events.append("stop")
+
+    def make():
+        events.append("build")
+        return Memory()
+
+    next(held_out_predictions(make, Training(X, Y), 0, 1, clock=clock))
+    assert events == ["build", "start", "stop", "start", "stop"]

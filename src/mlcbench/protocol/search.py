@@ -6,7 +6,7 @@ training part, so no validated row has shaped the model and no synthetic row is 
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import islice
@@ -28,6 +28,7 @@ from mlcbench.preprocess.splits import Split, make_folds
 from mlcbench.protocol.isolation import isolated
 from mlcbench.protocol.predicting import predict
 from mlcbench.protocol.recipe import Params, Search
+from mlcbench.protocol.timing import Clock, TimedChain
 from mlcbench.seeds import derive_seed
 
 Make: TypeAlias = Callable[[Params], Method]
@@ -88,10 +89,12 @@ def held_out_predictions(
     fits: int,
     isolate: bool = False,
     excused: tuple[type[Exception], ...] = (),
+    clock: Clock = nullcontext,
 ) -> Iterator[Predictions]:
     """For each of the first `fits` inner folds, its rows' scores from a model that never saw them.
 
-    An error of an `excused` kind is raised as Declined.
+    An error of an `excused` kind is raised as Declined. `clock` runs while a model learns and scores; with
+    `isolate`, for as long as its process does.
     """
 
     @contextmanager
@@ -103,16 +106,19 @@ def held_out_predictions(
 
     @excusing()
     def predictions(fold: InnerFold) -> Predictions:
-        method = make().fit_raw(fold.part)
-        return Predictions.stack(
-            [*predict(method, method.transformed(fold.X), fold.rows, fold.truth.shape[1])]
-        )
+        method = make().fit_raw(fold.part, TimedChain(clock))
+        X = method.transformed(fold.X)
+        with clock():
+            batches = [*predict(method, X, fold.rows, fold.truth.shape[1])]
+        return batches[0] if len(batches) == 1 else Predictions.stack(batches)
 
     latest_only = raw.times is not None and fits == 1
     inner: Split = {"test_share": 1 / VALIDATION_FOLDS} if latest_only else {"folds": VALIDATION_FOLDS}
     with excusing():  # there may be too few rows to divide
         for fold in islice(inner_folds(replace(raw, scores_only=True), inner, seed), fits):
-            yield isolated(partial(predictions, fold)) if isolate else predictions(fold)
+            with clock() if isolate else nullcontext():
+                held_out = isolated(partial(predictions, fold)) if isolate else predictions(fold)
+            yield held_out
 
 
 def _qualities_in(fold: InnerFold, make: Make, search: Search, tried: Sequence[int]) -> np.ndarray:

@@ -10,7 +10,8 @@ from mlcbench.models.file import save_model
 from mlcbench.models.model import Model
 from mlcbench.protocol.building import build
 from mlcbench.protocol.predicting import predict
-from mlcbench.stages.fitting import new_run, tune
+from mlcbench.protocol.timing import TimedChain
+from mlcbench.stages.fitting import new_run, timed, tune
 from mlcbench.stages.runs import Run
 from mlcbench.stages.stored import Folds
 from mlcbench.stages.supervisor import supervise
@@ -29,7 +30,8 @@ def fit_and_save(task: FinalModel, folds: Folds, folder: Path, fold: FoldNumber)
     record = new_run(fold)
     chosen, _ = tune(task, folds, fold, record)
     raw, names = folds.raw(fold), folds.data.labels.space.names
-    method = build(task.recipe, folds.seed(task.seed, fold), chosen).fit_raw(raw)
+    method = build(task.recipe, folds.seed(task.seed, fold), chosen)
+    method.fit_raw(raw, TimedChain(partial(timed, record, "fit")))
     rows = np.arange(len(raw.truth))[:TRIAL_ROWS]
     next(predict(method, method.transformed(take_rows(raw.X, rows)), rows, len(names)))
     save_model(Model(method, names, folds.data.layout), fold.file(folder, "model", suffix=""))

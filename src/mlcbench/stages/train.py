@@ -12,11 +12,12 @@ import numpy as np
 from mlcbench.data.features import count_rows, take_rows
 from mlcbench.data.predictions import Predictions
 from mlcbench.data.store import write_rows, write_table
-from mlcbench.methods.base import Chain, Method
+from mlcbench.methods.base import Method
 from mlcbench.methods.training import Training
 from mlcbench.numerics.notes import collected_notes
 from mlcbench.protocol.building import build, parameters_of
 from mlcbench.protocol.predicting import predict
+from mlcbench.protocol.timing import TimedChain
 from mlcbench.resample.factory import ResamplerSetting, as_mapping
 from mlcbench.stages.fitting import new_run, timed, tune
 from mlcbench.stages.resample import read_resampling
@@ -28,12 +29,13 @@ from mlcbench.study.tasks import FoldNumber, Outcome, Train
 EXAMPLE_ROWS = 64
 
 
-class FoldChain(Chain):
+class FoldChain(TimedChain):
     """Takes what earlier jobs stored, where a search chose the settings that they worked with."""
 
     def __init__(
         self, task: Train, folds: Folds, fold: FoldNumber, chosen: Method, run: Run, folder: Path
     ) -> None:
+        super().__init__(partial(timed, run, "fit"))
         self.folds, self.fold, self.run = folds, fold, run
         self.checkpoints = fold.file(folder, ".checkpoints", suffix="")
         same_features = asdict(chosen.preparation()) == task.preparation
@@ -59,8 +61,7 @@ class FoldChain(Chain):
     def learn(self, method: Method, data: Training) -> None:
         self.checkpoints.mkdir(exist_ok=True)
         data.checkpoints = self.checkpoints
-        with timed(self.run, "fit"):
-            method.learn(data)
+        super().learn(method, data)
 
 
 def run(task: Train, folder: Path) -> Outcome:

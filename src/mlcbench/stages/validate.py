@@ -34,9 +34,8 @@ def validate(task: Validate, folds: Folds, folder: Path, fold: FoldNumber) -> Ru
         candidates = task.search.candidates if task.search else [{}]
         chosen = next(candidate for candidate in candidates if json.dumps(candidate) == trained.chosen)
     raw, seed, record = folds.raw(fold), folds.seed(task.seed, fold), new_run(fold)
-    make = partial(build, task.recipe, seed, chosen)
-    with timed(record, "fit"):
-        isolate, excused = bool(task.recipe.own_packages), TOO_FEW_ROWS if task.optional else ()
-        parts = [*held_out_predictions(make, raw, seed, task.fits, isolate, excused)]
+    make, clock = partial(build, task.recipe, seed, chosen), partial(timed, record, "fit")
+    isolate, excused = bool(task.recipe.own_packages), TOO_FEW_ROWS if task.optional else ()
+    parts = [*held_out_predictions(make, raw, seed, task.fits, isolate, excused, clock)]
     write_rows(fold.file(folder, "scores"), map(Predictions.blocks, parts))
     return record
