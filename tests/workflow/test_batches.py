@@ -26,6 +26,13 @@ def _crashing(self, data):
     _learn(self, data)
 Prior.learn = _crashing
 """
+# Reading one data set kills the process.
+CRASH_IN_READING = """
+import os
+_run = run
+def run(task, folder):
+    return os.abort() if folder.name.startswith("c.") else _run(task, folder)
+"""
 PENDING = """
 from pathlib import Path
 from mlcbench.study.plan import make_plan
@@ -85,3 +92,13 @@ def test_a_crash_costs_one_fit_and_a_bad_file_only_its_own_tasks(finished, space
     ]
     assert len(runs) == len(NAMES) * len(METHODS) * 2
     assert [run for run in runs if run[1] != "ok"] == [("e.prior", "failed")]
+
+
+def test_a_crash_in_reading_costs_only_that_data_set(space):
+    with (space.folder / "src/mlcbench/stages/read.py").open("a") as file:
+        file.write(CRASH_IN_READING)
+    shutil.rmtree(space.folder / "results")
+    message = space.run(*NO_REPORT, status=1).splitlines()[-1]
+    assert "c.read" in message and "crashed with SIGABRT" in message
+    evaluated = space.folder.glob("results/s/work/evaluate/*/metrics.parquet")
+    assert sorted(path.parent.name[0] for path in evaluated) == sorted("abdefg" * len(METHODS))
