@@ -40,3 +40,11 @@ def test_entries_that_share_a_fit_give_it_the_longest_time_limit(planned, limits
     [job] = planned(tasks.Train, methods=methods)
     assert job.task.time_limit == longest
     assert job.request.runtime > 20
+
+
+@pytest.mark.parametrize(("split", "expected"), [({"test_share": 0.2}, 4), ({"folds": 5}, 1)])
+def test_few_fits_share_the_cores(tmp_path, monkeypatch, split, expected):
+    monkeypatch.chdir(tmp_path)
+    Workspace(tmp_path).study(datasets=["delicious"], methods=["auto"], split=split)
+    plan = make_plan(read_study([Path("study.yaml")]), Path("study.yaml"))
+    assert plan.cores_per_fit(8) == expected

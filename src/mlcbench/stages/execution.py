@@ -23,6 +23,7 @@ from mlcbench.cache.receipts import (
 )
 from mlcbench.cache.recorder import Recorder
 from mlcbench.errors import InputError
+from mlcbench.numerics.threads import grant_threads
 from mlcbench.paths import add_user_code, lock
 from mlcbench.protocol.isolation import between_steps
 from mlcbench.registry import import_target
@@ -43,6 +44,7 @@ class Worker:
         self._recorder: Recorder | None = None
         self._loaded: Used = {}
         self._modules = 0  # how many were loaded when the recorder last looked
+        grant_threads(orders.cores_per_fit)
 
     def execute(self, order: Order) -> None:
         """Do what is left of the order's task."""

@@ -72,7 +72,8 @@ class Launch:
         except InputError as error:
             _stop(f"error: {error}")
         resources = workflow.resource_settings
-        self.schedule = _schedule_of(self.plan, None if resources.nodes else resources.cores or 1)
+        self.cores = None if resources.nodes else resources.cores or 1  # None on a cluster
+        self.schedule = _schedule_of(self.plan, self.cores)
         atexit.register(self._end, Path.cwd())
         logging.getLogger(LOGGER).addFilter(_is_news)
 
@@ -103,7 +104,14 @@ class Launch:
         search_path, environment = jobs.fingerprints.search_path, dict(jobs.fingerprints.environment)
         study_folder = str(self.file.absolute().parent)
         orders = Orders(
-            by_job, self.schedule.batches, self.work, study_folder, search_path, environment, bool(self.view)
+            by_job,
+            self.schedule.batches,
+            self.work,
+            study_folder,
+            search_path,
+            environment,
+            is_watched=bool(self.view),
+            cores_per_fit=self.plan.cores_per_fit(self.cores or 1) if is_local else 1,
         )
         try:
             if not lock(self.work, wait=False):

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from mlcbench.cache.fingerprints import Fingerprints, digest
 from mlcbench.errors import InputError, at, unknown_name
+from mlcbench.registry import METHODS, target_of
 from mlcbench.report.claims.file import read_claims
 from mlcbench.report.facts import DatasetFacts, ReplayFacts, SearchFacts, Share, Slice, StudyFacts, SweepPoint
 from mlcbench.study import tasks
@@ -35,6 +36,20 @@ class Plan:
     jobs: Jobs
     figures: tasks.Folder
     publication: tasks.Publication
+
+    def cores_per_fit(self, cores: int) -> int:
+        """The `cores`, shared among the fit jobs that could run at once. Those of `prior` take no time.
+
+        Finished jobs count too, so that a fit's time does not depend on what else was left to do.
+        """
+        floor = target_of(METHODS, "method", FLOOR)
+        at_once = sum(
+            isinstance(task := job.task, tasks.Fit)
+            and task.recipe.target != floor
+            and not (isinstance(task, tasks.Validate) and task.trained)
+            for job in self.jobs.values()
+        )
+        return max(1, cores // max(1, at_once))
 
 
 def make_plan(study: Study, file: Path, command: str = "") -> Plan:

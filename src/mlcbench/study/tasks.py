@@ -333,6 +333,7 @@ class Orders:
     batches: the Snakemake jobs that do several of these, and which.
     search_path, environment: the planner's view of modules and variables; see `Fingerprints`.
     is_watched: whether the run's own view shows the jobs' errors.
+    cores_per_fit: more than 1 if the study has too few fits to fill this machine's cores.
     """
 
     by_job: dict[str, bytes]
@@ -342,6 +343,7 @@ class Orders:
     search_path: list[str]
     environment: dict[str, str]
     is_watched: bool
+    cores_per_fit: int
 
 
 @dataclass(frozen=True)
