@@ -154,8 +154,14 @@ class Recorder:
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in self.handlers and not getattr(self.state, "quiet", False):
+            paths = arguments[: 2 if event == "os.rename" else 1]
+            if event in ("open", "os.rename") and all(map(self._is_plainly_ignored, paths)):
+                return  # most events are of a job's own files
             with self._quietly():
                 self.handlers[event](*arguments)
+
+    def _is_plainly_ignored(self, file: object) -> bool:
+        return isinstance(file, str) and file.startswith(self.ignored) and "/.." not in file
 
     def _opened(self, file: object, mode: object = None, flags: int = 0) -> None:
         if not (path := self._path_of(file)) or ".dist-info/" in path:  # libraries scan all of these

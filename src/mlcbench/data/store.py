@@ -41,8 +41,7 @@ def write_table(path: Path, table: pa.Table | Mapping[str, Any], **notes: object
     """Write a table, or named columns, with these notes. The file appears whole or not at all."""
     table = table if isinstance(table, pa.Table) else pa.table(dict(table))
     table = table.replace_schema_metadata(_metadata(notes))
-    is_small = table.get_total_buffer_size() <= SMALL_BYTES  # `nbytes` takes as long as writing a small table
-    options = {"compression": "none", **_PLAIN} if is_small else {"compression": "zstd"}
+    options = {"compression": "none", **_PLAIN} if _is_small(table) else {"compression": "zstd"}
     with atomic(path) as scratch, _created(scratch) as file:
         pq.write_table(table, file, **options)
 
@@ -84,10 +83,11 @@ def write_rows(path: Path, batches: Iterable[Blocks], **notes: object) -> None:
     tables = (_table(piece, forms, files) for piece in pieces)
     head = next(tables)
     schema = head.schema.with_metadata(_metadata(notes | {"forms": forms}))
+    compression = "none" if _is_small(head) else "lz4"
     with (
         atomic(path) as scratch,
         _created(scratch) as file,
-        pq.ParquetWriter(file, schema, compression="lz4", **_PLAIN) as writer,
+        pq.ParquetWriter(file, schema, compression=compression, **_PLAIN) as writer,
     ):
         for table in chain([head], tables):
             writer.write_table(table)
@@ -170,6 +170,10 @@ class RowFile:
 def batch_slices(rows: int, width: int) -> list[slice]:
     """So many rows of `width` cells each, as batches. There is always at least one."""
     return list(row_blocks(rows, max(width, BATCH_CELLS // BATCH_ROWS), cells=BATCH_CELLS)) or [slice(0)]
+
+
+def _is_small(table: pa.Table) -> bool:
+    return bool(table.get_total_buffer_size() <= SMALL_BYTES)  # `nbytes` takes as long as writing the table
 
 
 def _created(path: Path) -> pa.NativeFile:

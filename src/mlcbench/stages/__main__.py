@@ -1,5 +1,6 @@
 """`python -m mlcbench.stages ORDERS DONE LOG` runs the planned job that ends by touching the file DONE."""
 
+import gc
 import os
 import pickle
 import sys
@@ -16,6 +17,8 @@ from mlcbench.study.tasks import Fit, Order, Orders
 
 # Their tasks run in a child, so that a crash is handed on like any error. Fits have their own supervisor.
 GUARDED_STAGES = ("preprocess", "resample", "evaluate")
+# Python's own 700 has a batch or a report spend several percent of its time looking for cycles.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main(orders_file: str, done: str, log: str) -> int:
@@ -51,6 +54,8 @@ class SnakemakeJob:
         """Do its tasks. Gives whether Snakemake may start the jobs that wait for this one."""
         waiting = [*self.logs]
         task = self._order(waiting[0]).task
+        if self.name in self.orders.batches or task.stage == "figures":
+            gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         if isinstance(task, Fit) and not task.time_limit and self.name in self.orders.batches:
             # One process does all the fits. If it dies, this one goes on from there, and forks for each task.
             with suppress(FitStopped):

@@ -19,7 +19,7 @@ from mlcbench.evaluate.decisions import decide, tune
 from mlcbench.evaluate.left_out import left_out
 from mlcbench.evaluate.retrieval import precision_recall_curves
 from mlcbench.evaluate.rules import Decision
-from mlcbench.stages.runs import RUN_SCHEMA, Run, read_run
+from mlcbench.stages.runs import RUN_SCHEMA, Run, has_scores, read_run
 from mlcbench.stages.stored import REMEMBERED_FOLDS, Folds
 from mlcbench.study.tasks import Evaluate, Folder, FoldNumber, OnFolds
 
@@ -86,9 +86,9 @@ def settled(decision: Decision, folds: Folds, fold: FoldNumber, validated: str |
     """
     if not validated:
         return Decision("own") if decision.needs_validation else decision
-    if (validation := read_run(validated, fold)).status == "declined" and decision.rule == "held_out":
-        return Decision("own")
-    if validation.status != "ok":
+    if not has_scores(validated, fold):
+        if (validation := read_run(validated, fold)).status == "declined" and decision.rule == "held_out":
+            return Decision("own")
         raise NotTuned(validation)
     held_out = Predictions.from_blocks(RowFile(fold.file(validated, "scores")).read())
     return tune(decision, folds.labels(fold)[held_out.ids], held_out)

@@ -60,6 +60,11 @@ def read_run(folder: str | Path, fold: FoldNumber, whole: bool = False) -> Run:
     return Run(**fold._asdict() | table.to_pylist()[0])
 
 
+def has_scores(folder: str | Path, fold: FoldNumber) -> bool:
+    """Whether a job's fit of this fold got to its end. It is quicker to ask than to read the record."""
+    return fold.file(folder, "scores").exists()
+
+
 def all_settled(runs: pa.Table) -> bool:
     """Whether no fit in this table is to be tried again."""
     return SETTLED.issuperset(runs["status"].to_pylist())

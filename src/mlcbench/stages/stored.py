@@ -12,7 +12,7 @@ import pyarrow as pa
 from mlcbench.data.copies import joined
 from mlcbench.data.features import Features
 from mlcbench.data.labels import Labels
-from mlcbench.data.store import RowFile, read_notes, read_table
+from mlcbench.data.store import SMALL_BYTES, RowFile, read_notes, read_table
 from mlcbench.errors import Declined
 from mlcbench.methods.base import Artefacts
 from mlcbench.methods.training import Training
@@ -22,6 +22,7 @@ from mlcbench.study.tasks import FoldNumber, OnFolds
 
 VECTORS = "vectors.parquet"  # in an encode job's folder
 REMEMBERED_FOLDS = 10  # those whose rows and labels stay in memory
+REMEMBERED_SMALL_FOLDS = 1000  # those whose labels stay for the later tasks of a batch
 ROW_LISTS = ("train", "validation", "test", "columns")
 FOLD_SCHEMA = pa.schema(
     [("repeat", pa.int32()), ("fold", pa.int32()), ("declined", pa.string()), ("hidden_share", pa.float64())]
@@ -127,7 +128,8 @@ class Folds:
         """Those of the training rows, then those of the validation rows."""
         if not self.split:
             return self.data.labels
-        return RowFile(fold.file(self.split, "labels")).read()["Y"]
+        status = (path := fold.file(self.split, "labels")).stat()
+        return _small_labels(path, status.st_ctime_ns) if status.st_size <= SMALL_BYTES else _labels(path)
 
     def raw(self, fold: FoldNumber) -> Training:
         """The training and validation rows as they were read."""
@@ -165,3 +167,12 @@ class Folds:
             if len(validation)
             else None,
         )
+
+
+def _labels(path: Path) -> Labels:
+    return RowFile(path).read()["Y"]
+
+
+@lru_cache(REMEMBERED_SMALL_FOLDS)
+def _small_labels(path: Path, changed_ns: int) -> Labels:
+    return _labels(path)

@@ -38,6 +38,8 @@ class FoldChain(TimedChain):
         super().__init__(partial(timed, run, "fit"))
         self.folds, self.fold, self.run = folds, fold, run
         self.checkpoints = fold.file(folder, ".checkpoints", suffix="")
+        if task.recipe.own_packages:  # our own methods make it when they first save
+            self.checkpoints.mkdir(exist_ok=True)
         same_features = asdict(chosen.preparation()) == task.preparation
         same_rows = same_features and chosen.resample and as_mapping(chosen.resample) == task.resample
         self.stored = folds.transformed(fold, task.transformed) if same_features else None
@@ -59,7 +61,6 @@ class FoldChain(TimedChain):
         return data.resampled(change)
 
     def learn(self, method: Method, data: Training) -> None:
-        self.checkpoints.mkdir(exist_ok=True)
         data.checkpoints = self.checkpoints
         super().learn(method, data)
 
@@ -98,7 +99,8 @@ def fit(task: Train, folds: Folds, folder: Path, fold: FoldNumber) -> Run:
     write_rows(fold.file(folder, "scores"), (batch.blocks() for batch in batches()))
     for name, table in artefacts.items():
         write_table(fold.file(folder, f"artefact-{name}"), table)
-    shutil.rmtree(chain.checkpoints)
+    if chain.checkpoints.exists():
+        shutil.rmtree(chain.checkpoints)
     return replace(
         record,
         parameters=json.dumps(parameters_of(as_written)),

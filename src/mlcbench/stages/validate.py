@@ -10,7 +10,7 @@ from mlcbench.errors import Declined
 from mlcbench.protocol.building import build
 from mlcbench.protocol.search import held_out_predictions
 from mlcbench.stages.fitting import new_run, timed
-from mlcbench.stages.runs import Run, read_run
+from mlcbench.stages.runs import Run, has_scores, read_run
 from mlcbench.stages.stored import Folds
 from mlcbench.stages.supervisor import supervise
 from mlcbench.study.tasks import FoldNumber, Outcome, Validate
@@ -28,7 +28,7 @@ def run(task: Validate, folder: Path) -> Outcome:
 def validate(task: Validate, folds: Folds, folder: Path, fold: FoldNumber) -> Run:
     """Write the scores, whose ids are positions among the fold's training rows."""
     chosen = {}
-    if task.trained:
+    if task.trained and (task.search or not has_scores(task.trained, fold)):
         if (trained := read_run(task.trained, fold)).status != "ok":
             raise Declined("there is no fit to tune a threshold for")
         candidates = task.search.candidates if task.search else [{}]
