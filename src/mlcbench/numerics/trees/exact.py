@@ -88,6 +88,7 @@ def grow(data: Presorted, weights: np.ndarray, tries: int, leaf_rows: int, seed:
     random = np.full(1, seed, np.uint64)
     marks = np.full(len(pool), -1, np.int32)  # the last small node that held each feature
     found = np.zeros(len(order) + 1, np.uint32)  # the node's entries of one feature
+    found_rows, found_values = np.zeros_like(found), np.zeros(len(found))
     moving = np.zeros_like(found)  # the rows on the best split's side without zeros
     totals, side = np.zeros(label_count, np.int32), np.zeros(label_count, np.int32)  # label counts
     bits = np.zeros(len(weights) // 64 + 1, np.int64)
@@ -104,7 +105,9 @@ def grow(data: Presorted, weights: np.ndarray, tries: int, leaf_rows: int, seed:
             low = row_starts[order[position]]
             size = np.int64(row_starts[order[position] + 1] - low)
             if size == len(pool):
-                low, size = np.uint32(low + feature), np.int64(1)
+                found[np.uint32(count)] = row_entries[np.uint32(low + feature)]
+                count += 1
+                continue
             while size > 1:
                 middle = np.uint32(low + (size >> 1))
                 low, size = middle if row_features[middle] <= feature else low, size - (size >> 1)
@@ -121,10 +124,10 @@ def grow(data: Presorted, weights: np.ndarray, tries: int, leaf_rows: int, seed:
         """
         best, best_taken, threshold = -1.0, 0, 0.0
         first = 0 if sign < 0 else count - 1
-        following = values[found[first]]
+        following = found_values[first]
         taken = side_size = side_squares = cross = 0
         while sign * following > 0:
-            value, row = following, entry_rows[found[np.uint32(first - sign * taken)]]
+            value, row = following, found_rows[np.uint32(first - sign * taken)]
             weight = weights[row]
             for cell in range(label_starts[row], label_starts[row + 1]):
                 label = labels[cell]
@@ -132,7 +135,7 @@ def grow(data: Presorted, weights: np.ndarray, tries: int, leaf_rows: int, seed:
                 cross += weight * totals[label]
                 side[label] += weight
             taken, side_size = taken + 1, side_size + weight
-            following = values[found[np.uint32(first - sign * taken)]] if taken < count else 0.0
+            following = found_values[np.uint32(first - sign * taken)] if taken < count else 0.0
             if count < rows and sign * following < 0:
                 following = 0.0
             if following != value and min(taken, rows - taken) >= leaf_rows:
@@ -145,7 +148,7 @@ def grow(data: Presorted, weights: np.ndarray, tries: int, leaf_rows: int, seed:
             side[:] = 0
         else:
             for i in range(taken):
-                row = entry_rows[found[first - sign * i]]
+                row = found_rows[first - sign * i]
                 for cell in range(label_starts[row], label_starts[row + 1]):
                     side[labels[cell]] = 0
         return best, best_taken, threshold
@@ -165,14 +168,16 @@ def grow(data: Presorted, weights: np.ndarray, tries: int, leaf_rows: int, seed:
             feature = pool[pick]
             pool[pick], pool[attempt] = pool[attempt], feature
             count = 0 if marked and marks[feature] != node else gather(feature, start, end)
+            for i in range(np.uint32(count)):  # a loop without branches, so that its cache misses overlap
+                found_rows[i], found_values[i] = entry_rows[found[i]], values[found[i]]
             for sign in range(-1, 2 if count else -1, 2):
                 first = 0 if sign < 0 else count - 1
-                if sign * values[found[first]] > 0:
+                if sign * found_values[first] > 0:
                     gain, taken, threshold = best_cut(count, sign, end - start, size, squares)
                     if gain > best:
                         best, split = gain, (feature, threshold, sign, taken)
                         for i in range(taken):
-                            moving[i] = entry_rows[found[first - sign * i]]
+                            moving[i] = found_rows[first - sign * i]
         return split
 
     def count_labels(start: int, end: int, sign: int) -> tuple[int, int, int]:
