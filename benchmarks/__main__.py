@@ -1,16 +1,14 @@
 """`python -m benchmarks [NAME ...]` runs benchmarks/bench_NAME.py on one thread and prints a table."""
 
-import os
 import sys
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Unavailable
+from benchmarks.harness import Unavailable, use_one_thread
 
 
 def main(names: list[str]) -> int:
-    for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
-        os.environ[f"{pool}_NUM_THREADS"] = "1"
+    use_one_thread()
     every = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
     if unknown := set(names) - set(every):
         sys.exit(f"unknown benchmark {', '.join(unknown)}; choose from: {', '.join(every)}")

@@ -1,5 +1,8 @@
 """`python -m benchmarks.every_method [NAME ...]` times every method and resampler on synthetic data of two
-sizes, through the workflow, and prints a table. It has no peers: it shows how time and memory grow."""
+sizes, through the workflow, and prints a table. It has no peers: it shows how time and memory grow.
+
+The methods keep their defaults, except that networks train for one epoch.
+"""
 
 import json
 import subprocess
@@ -19,16 +22,21 @@ from mlcbench.study.plan import make_plan
 from mlcbench.study.settings import read_study
 
 LABELS, FEATURES, WORDS = 20, 100, 40
+TIME_LIMIT = 300  # seconds of one fit, by the clock
 TRAINING_ROWS = {"dense": (500, 50_000), "views": (500, 50_000), "text": (500, 10_000)}
 
 
-def write_data(kind: str, rows: int, folder: Path) -> dict:
-    """Labels from common to rare, each a noisy function of a few hidden factors."""
+def synthetic(rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Features, labels from common to rare, and their margins: noisy functions of a few hidden factors."""
     rng = np.random.default_rng(rows)
     factors = rng.standard_normal((rows, 10))
     X = np.tanh(factors @ rng.standard_normal((10, FEATURES)) / 3) + rng.standard_normal((rows, FEATURES)) / 3
     margins = factors @ rng.standard_normal((10, LABELS)) / 3 + rng.standard_normal((rows, LABELS)) / 3
-    Y = (margins > np.linspace(0.5, 2.5, LABELS)).astype(np.uint8)
+    return X, (margins > np.linspace(0.5, 2.5, LABELS)).astype(np.uint8), margins
+
+
+def write_data(kind: str, rows: int, folder: Path) -> dict:
+    X, Y, margins = synthetic(rows)
     path = folder / f"{kind}{rows}.{'parquet' if kind == 'text' else 'mat'}"
     if kind == "dense":
         scipy.io.savemat(path, {"X": X, "Y": Y})
@@ -37,7 +45,7 @@ def write_data(kind: str, rows: int, folder: Path) -> dict:
         classes = np.eye(5)[margins[:, :5].argmax(axis=1)]
         scipy.io.savemat(path, {"T": X[:, :40], "I": X[:, 40:], "Y": classes})
         return {"path": path.name, "views": {"text": "T", "image": "I"}, "labels": "Y"}
-    words = np.minimum(rng.zipf(1.2, (rows, WORDS)), 20_000)
+    words = np.minimum(np.random.default_rng(0).zipf(1.2, (rows, WORDS)), 20_000)
     words[:, :3] = 100 + np.argsort(-margins, axis=1)[:, :3]
     texts = [" ".join(f"w{word}" for word in document) for document in words]
     pq.write_table(pa.table({"text": texts, "labels": Y.tolist()}), path)
@@ -54,7 +62,12 @@ def entries(names: list[str]) -> list[tuple[dict, str]]:
     return [(entry, kind) for entry, kind in found if not names or entry["name"] in names]
 
 
-def main(names: list[str], folder: Path) -> None:
+def main(names: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(names, Path(scratch))
+
+
+def measure(names: list[str], folder: Path) -> None:
     chosen = entries(names)
     datasets = [
         {"name": f"{kind}{rows}", **write_data(kind, rows * 5 // 4, folder)}
@@ -64,10 +77,11 @@ def main(names: list[str], folder: Path) -> None:
     methods = [
         entry | {"datasets": [f"{kind}{rows}" for rows in TRAINING_ROWS[kind]]} for entry, kind in chosen
     ]
-    study = {"study": "s", "datasets": datasets, "methods": methods, "time_limit": 300}
+    study = {"study": "s", "datasets": datasets, "methods": methods, "time_limit": TIME_LIMIT}
     study["decision"] = {"rule": "own"}  # one fit each
     (folder / "s.yaml").write_text(json.dumps(study | {"split": {"kind": "random", "test_share": 0.2}}))
-    subprocess.run([sys.executable, "-m", "mlcbench", "run", "s.yaml"], cwd=folder, stdout=2, check=False)
+    command = [sys.executable, "-m", "mlcbench", "run", "s.yaml", "--cores", "1"]
+    subprocess.run(command, cwd=folder, stdout=2, check=False)
 
     with chdir(folder):
         plan = make_plan(read_study([Path("s.yaml")]), Path("s.yaml"))
@@ -94,5 +108,4 @@ def main(names: list[str], folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(sys.argv[1:], Path(scratch))
+    main(sys.argv[1:])

@@ -1,5 +1,6 @@
 """What every benchmark shares: timing, real data, and the record of one comparison."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +15,10 @@ class Unavailable(Exception):
 
 @dataclass(frozen=True)
 class Comparison:
-    """`peer / ours` should reach `target`. Both are costs, so less is better."""
+    """`peer / ours` should reach `target`. Both are costs, so less is better.
+
+    A time has a target only if a user would wait a second or more on one of the two sides.
+    """
 
     what: str
     ours: float
@@ -27,6 +31,12 @@ class Comparison:
     @property
     def ratio(self) -> float:
         return self.peer / self.ours
+
+
+def use_one_thread() -> None:
+    """For the numerical libraries that are loaded from now on, here and in the processes that start here."""
+    for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+        os.environ[f"{pool}_NUM_THREADS"] = "1"
 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
