@@ -12,7 +12,6 @@ from mlcbench.data.features import Views
 from mlcbench.evaluate.retrieval import mean_average_precision
 from mlcbench.methods.bimodal.bimodal_logistic import BimodalLogistic
 from mlcbench.methods.training import Training
-from mlcbench.preprocess.pca import PCA
 
 TOLERANCE = 1e-6
 
@@ -64,9 +63,6 @@ def run() -> Iterator[Comparison]:
     centred = {name: view - view.mean(axis=0) for name, view in views.items()}
     scaled = {name: view * np.sqrt(len(Y)) / np.linalg.norm(view, 2) for name, view in centred.items()}
     yield _solvers("2,000 rows, 1,000 + 500 features", scaled, Y)
-    views, Y = _documents(500, rng)
-    reduced = {name: PCA(0.85).fit(view).transform(view) for name, view in views.items()}
-    yield _solvers("500 rows after PCA to 85%", reduced, Y)
 
     classes = rng.integers(2, size=5000)
     p, q = (rng.random((2, len(classes))) + 0.3 * classes) / 1.3

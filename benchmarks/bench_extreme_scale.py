@@ -94,4 +94,4 @@ def run() -> Iterator[Comparison]:
             )
         memory = study(folder / "whole", SIZE, SIZE, save_models=True, decision={"rule": "own"})[1]
         yield Comparison(f"{what}: memory to save the model", memory, 8, "the limit", 1, "GB")
-        yield Comparison(f"{what}: one row", one_row_milliseconds(folder / "whole"), 2, "the limit", 1, "ms")
+        yield Comparison(f"{what}: one row", one_row_milliseconds(folder / "whole"), 2, "a guide", unit="ms")

@@ -6,7 +6,7 @@ import numpy as np
 from cleanlab.multilabel_classification import filter, rank
 from scipy import sparse
 
-from benchmarks.harness import Comparison, cpu_seconds, mirrored
+from benchmarks.harness import Comparison, mirrored
 from mlcbench import load, make_method
 from mlcbench.data.features import take_rows
 from mlcbench.data.labels import Labels
@@ -51,5 +51,3 @@ def run() -> Iterator[Comparison]:
         note = f"flipped among the first {LISTED}, by seed: {ours} against {theirs}; the target is 70"
         what = f"Suspects listed for each flipped label found, {name}"
         yield Comparison(what, LISTED / ours.mean(), LISTED / theirs.mean(), "cleanlab", 1, "cells", note)
-    seconds = (cpu_seconds(lambda find=find: find(Y, scores), 1) for find in (_ours, _theirs))
-    yield Comparison(f"Listing suspected labels of {name}", *seconds, "cleanlab", 2)

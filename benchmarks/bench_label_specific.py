@@ -22,7 +22,7 @@ from mlcbench.methods.training import Training
 from mlcbench.numerics.ranks import mean_average_precision
 
 REFERENCE_GFLOPS = 48  # of the core that ran the authors' code
-TARGETS = {"CLML": 10, "LLSF": 4, "LLSF-DL": 5, "JLCLS": 5}
+TARGETS = {"CLML": 10, "LLSF": None, "LLSF-DL": None, "JLCLS": None}  # three take under a second in Octave
 FILES = {
     "medical": "tabular/medical/medical.mat",
     "enron": "tabular/enron/enron.mat",
@@ -45,7 +45,7 @@ def against_authors() -> Iterator[Comparison]:
         least = min(theirs / ours for ours, theirs in pairs)
         peer = f"authors' code in Octave, scaled to {gflops:.0f} GFLOP/s"
         note = f"geometric mean of {len(pairs)} fits; the least ratio is {least:.1f}x"
-        yield Comparison(f"{name}: fit", ours, theirs, peer, TARGETS.get(name, 5), note=note)
+        yield Comparison(f"{name}: fit", ours, theirs, peer, TARGETS.get(name), note=note)
 
 
 def search_against_fits(name: str) -> Comparison:

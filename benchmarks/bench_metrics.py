@@ -16,12 +16,7 @@ from mlcbench.evaluate.bootstrap import RESAMPLES, Bootstrap
 from mlcbench.evaluate.registry import METRICS
 from mlcbench.numerics.blocks import MEMORY_CELLS, row_blocks
 
-# Rows, labels, labels a row, and the target for ranking metrics.
-SHAPES = {
-    "a yeast fold": (484, 14, 4.2, 2),
-    "a Delicious fold": (3221, 983, 19, 10),
-    "EUR-Lex's test part": (3865, 3956, 5.3, 2),
-}
+EURLEX = 3865, 3956, 5.3  # rows, labels and labels a row, of its test part
 RANKING = [
     *("average_precision", "ranking_loss", "one_error", "coverage", "coverage_normalised", "example_auc"),
     *("p@1", "p@3", "p@5", "ndcg@3", "ndcg@5"),
@@ -70,18 +65,14 @@ def _memory(rows: int, labels: int, cardinality: float) -> Comparison:
 
 
 def run() -> Iterator[Comparison]:
-    for name, (rows, labels, cardinality, target) in SHAPES.items():
-        pair = _problem(rows, labels, cardinality)
-        what = f"11 ranking metrics, {rows:,} x {labels:,} ({name})"
-        yield _compare(
-            what, partial(score, *pair, metrics=RANKING), partial(_their_ranking, *pair), "4 of them", target
-        )
-
-    Y, scores = _problem(*SHAPES["a Delicious fold"][:3])
+    Y, scores = _problem(*EURLEX)
+    shape = "{:,} x {:,} (EUR-Lex's test part)".format(*Y.shape)
+    ours, theirs = partial(score, Y, scores, metrics=RANKING), partial(_their_ranking, Y, scores)
+    yield _compare(f"11 ranking metrics, {shape}", ours, theirs, "4 of them", 10)
     ours, theirs = partial(score, Y, scores, metrics=["macro_auc"]), partial(metrics.roc_auc_score, Y, scores)
-    yield _compare("Macro AUC, 3,221 x 983", ours, theirs, "roc_auc_score", 2)
+    yield _compare(f"Macro AUC, {shape}", ours, theirs, "roc_auc_score", 2)
     ours, theirs = partial(score, Y, chosen=scores > 2), partial(_their_sets, Y, scores > 2)
-    yield _compare("11 label-set metrics, 3,221 x 983", ours, theirs, "4 of them", 2)
+    yield _compare(f"The label-set metrics, {shape}", ours, theirs, "4 of them", 2)
 
     Y, scores = _problem(781_265, 103, 3.2)
     part = len(Y) // 100

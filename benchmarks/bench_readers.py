@@ -1,4 +1,4 @@
-"""Reading ARFF and LIBSVM files beside their best peers, on real files and on their rows repeated ten times.
+"""Reading ARFF and LIBSVM files beside their best peers, on real files whose rows are repeated.
 
 A peer only parses. Our time also covers checking every value and parting the labels from the features.
 """
@@ -13,6 +13,8 @@ from sklearn.datasets import load_svmlight_file
 
 import mlcbench
 from benchmarks.harness import Comparison, cpu_seconds, mirrored
+
+MEGABYTES = 50  # about, of each file
 
 
 def liac(path: Path, layout: int) -> object:
@@ -35,12 +37,8 @@ def cases() -> Iterator[tuple[str, bytes, bytes, dict[str, object], str, Callabl
 def run() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as folder:
         for name, header, rows, options, peer_name, peer in cases():
-            for times, repeats in (1, 3), (10, 1):
-                path = Path(folder, name)
-                path.write_bytes(header + (rows.rstrip(b"\n") + b"\n") * times)
-                ours = cpu_seconds(partial(mlcbench.load, path, **options), 3)
-                what = f"Read {name}" + (f", rows x{times}" if times > 1 else "")
-                note = f"{path.stat().st_size / 1e6:.1f} MB"
-                yield Comparison(
-                    what, ours, cpu_seconds(partial(peer, path), repeats), peer_name, 2, note=note
-                )
+            path, times = Path(folder, name), round(MEGABYTES * 1e6 / len(rows))
+            path.write_bytes(header + (rows.rstrip(b"\n") + b"\n") * times)
+            ours = cpu_seconds(partial(mlcbench.load, path, **options), 2)
+            what, note = f"Read {name}, rows x{times}", f"{path.stat().st_size / 1e6:.0f} MB"
+            yield Comparison(what, ours, cpu_seconds(partial(peer, path), 1), peer_name, 2, note=note)

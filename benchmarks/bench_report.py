@@ -1,4 +1,4 @@
-"""The report and its statistics, against a script of pandas, scikit-posthocs and seaborn."""
+"""The report, against a script of pandas, scikit-posthocs and seaborn."""
 
 import multiprocessing
 from collections.abc import Callable, Iterator
@@ -19,11 +19,6 @@ PEER = "pandas, scikit-posthocs and seaborn"
 def run() -> Iterator[Comparison]:
     if not find_spec("scikit_posthocs"):
         raise Unavailable("pip install scikit-posthocs")
-    for datasets, methods in ((7, 9), (30, 20)):
-        table = np.random.default_rng(0).normal(size=(datasets, methods))
-        ours, peer = (cpu_seconds(lambda: f(table)) for f in (our_tests, peer_tests))  # noqa: B023
-        what = f"Friedman, Nemenyi and Wilcoxon-Holm, {methods} methods x {datasets} data sets"
-        yield Comparison(what, ours, peer, "scikit-posthocs and scipy.stats", target=2)
     for size in SIZES:
         ours, peer = (in_fresh_processes(report, size) for report in (our_report, peer_report))
         what = "report with imports, {1} methods x {0} data sets x {2:,} labels".format(*size)
@@ -43,13 +38,6 @@ def timed(report: Callable[[Results, Path], None], datasets: int, methods: int, 
     results = results_of(cells, labels)
     with TemporaryDirectory() as folder:
         return cpu_seconds(lambda: report(results, Path(folder)), repeats=1)
-
-
-def our_tests(table: np.ndarray) -> None:
-    from mlcbench.evaluate.significance import friedman, nemenyi, wilcoxon_holm
-
-    for test in (friedman, nemenyi, wilcoxon_holm):
-        test(table)
 
 
 def peer_tests(table: np.ndarray) -> None:

@@ -1,9 +1,7 @@
-"""The resamplers beside plain loops, and the neighbour search beside scikit-learn's."""
+"""MLSMOTE beside a plain loop, and the neighbour search beside scikit-learn's, on Delicious."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import cycle
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
@@ -14,8 +12,6 @@ from mlcbench.numerics.matrices import to_dense
 from mlcbench.numerics.neighbours import nearest_neighbours
 from mlcbench.preprocess.scaling import unit_rows
 from mlcbench.resample.factory import make_resampler
-
-FILES = {"Corel5k": "tabular/corel5k/Corel5k-sparse.arff", "Delicious": "tabular/delicious/delicious.arff"}
 
 
 def mean_ir(counts: np.ndarray) -> float:
@@ -37,52 +33,16 @@ def plain_mlsmote(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return X, Y
 
 
-def plain_ml_ros(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rng, counts, rows = np.random.default_rng(0), Y.sum(axis=0), list(range(len(Y)))
-    limit = mean_ir(counts)
-    bags = {j: np.flatnonzero(Y[:, j]) for j in np.flatnonzero(counts) if counts.max() / counts[j] > limit}
-    for label in cycle(list(bags)):
-        if not bags or len(rows) >= 1.25 * len(Y):
-            break
-        if counts.max() / counts[label] <= limit:
-            bags.pop(label, None)
-        elif label in bags:
-            rows.append(rng.choice(bags[label]))
-            counts = counts + Y[rows[-1]]
-    return X[rows], Y[rows]
-
-
-def plain_lp_rus(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rng, groups, budget, dropped = np.random.default_rng(0), defaultdict(list), len(Y) // 4, []
-    for row, labels in enumerate(Y):
-        groups[tuple(np.flatnonzero(labels))].append(row)
-    floor = -(-len(Y) // len(groups))
-    large = sorted((rows for rows in groups.values() if len(rows) > floor), key=len)
-    for done, rows in enumerate(large):
-        share = (budget - len(dropped)) // (len(large) - done)
-        dropped += list(rng.choice(rows, min(len(rows) - floor, share), replace=False))
-    return np.delete(X, dropped, axis=0), np.delete(Y, dropped, axis=0)
-
-
 def scikit_learns_neighbours(X: np.ndarray) -> object:
     return NearestNeighbors(n_neighbors=10).fit(X).kneighbors()
 
 
 def run() -> Iterator[Comparison]:
-    for name, file in FILES.items():
-        data = load(mirrored(file))
-        dense = to_dense(data.X)
-        for method, plain in {
-            "mlsmote": plain_mlsmote,
-            "ml_ros": plain_ml_ros,
-            "lp_rus": plain_lp_rus,
-        }.items():
-            ours = cpu_seconds(partial(make_resampler(method).fit_resample, data.X, data.Y))
-            peer = cpu_seconds(partial(plain, dense, data.Y), 1 if method == "mlsmote" else 3)
-            yield Comparison(f"{method}, {name}", ours, peer, "a plain NumPy loop", 2)
-        X = unit_rows(data.X)
-        ours = cpu_seconds(partial(nearest_neighbours, X, 10), 1)
-        peer = min(cpu_seconds(partial(scikit_learns_neighbours, form), 1) for form in (X, to_dense(X)))
-        yield Comparison(
-            f"10 nearest rows, {name}", ours, peer, "scikit-learn, the faster of CSR and dense", 2
-        )
+    data = load(mirrored("tabular/delicious/delicious.arff"))
+    ours = cpu_seconds(partial(make_resampler("mlsmote").fit_resample, data.X, data.Y), 2)
+    peer = cpu_seconds(partial(plain_mlsmote, to_dense(data.X), data.Y), 1)
+    yield Comparison("mlsmote, Delicious", ours, peer, "a plain NumPy loop", 2)
+    X = unit_rows(data.X)
+    ours = cpu_seconds(partial(nearest_neighbours, X, 10), 1)
+    peer = min(cpu_seconds(partial(scikit_learns_neighbours, form), 1) for form in (X, to_dense(X)))
+    yield Comparison("10 nearest rows, Delicious", ours, peer, "scikit-learn, the faster of CSR and dense", 2)

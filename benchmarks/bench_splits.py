@@ -12,7 +12,7 @@ from mlcbench.preprocess.splits import make_folds
 
 PEER = "iterative-stratification"
 FOLDS = 5
-TARGETS = {"delicious": 5, "bibtex": 2, "medical": 2}
+TIMED, SETS = "delicious", ("delicious", "bibtex", "medical")  # the others take milliseconds
 
 
 def _ours(Y: np.ndarray) -> list[np.ndarray]:
@@ -30,11 +30,12 @@ def _balance(Y: np.ndarray, tests: list[np.ndarray]) -> tuple[float, int]:
 
 
 def run() -> Iterator[Comparison]:
-    for name, target in TARGETS.items():
+    for name in SETS:
         mirrored(f"tabular/{name}")
         Y = load(name).Y
-        seconds = cpu_seconds(partial(_ours, Y)), cpu_seconds(partial(_theirs, Y), 1)
-        yield Comparison(f"Five stratified folds of {name}", *seconds, PEER, target)
+        if name == TIMED:
+            seconds = cpu_seconds(partial(_ours, Y)), cpu_seconds(partial(_theirs, Y), 1)
+            yield Comparison(f"Five stratified folds of {name}", *seconds, PEER, 5)
         (ours, our_gaps), (theirs, their_gaps) = _balance(Y, _ours(Y)), _balance(Y, _theirs(Y))
         note = f"labels missing from a fold: {our_gaps} against {their_gaps}"
-        yield Comparison(f"Their label imbalance, {name}", ours, theirs, PEER, 1, "rows", note)
+        yield Comparison(f"Label imbalance of the folds, {name}", ours, theirs, PEER, 1, "rows", note)

@@ -2,6 +2,7 @@
 
 The files are synthetic. There are two peers: `read_csv` alone, and pandas with what it takes to get the same
 features and labels. Our time also covers judging each column and looking for leaks.
+Only the second is a target, and only where either side takes a second.
 Each reading runs in a process of its own, after its imports. CPU time on the main thread is its serial part.
 """
 
@@ -87,7 +88,8 @@ def run() -> Iterator[Comparison]:
             ours, parse, same = (measure(path, reader, labels) for reader in ("ours", "parse", "same"))
             what, note = f"Read a million-row {name} CSV", f"{size:.0f} MB"
             for peer, peer_name in (parse, "pandas.read_csv"), (same, "pandas, to the same result"):
-                yield Comparison(f"{what}, wall time", ours[0], peer[0], peer_name, 1, note=note)
+                target = 1 if max(ours[0], peer[0]) >= 1 and peer is same else None
+                yield Comparison(f"{what}, wall time", ours[0], peer[0], peer_name, target, note=note)
                 serial = f"serial: {ours[3]:.2f} s of ours, {peer[3]:.2f} s of theirs"
                 yield Comparison(f"{what}, CPU time", ours[1], peer[1], peer_name, note=serial)
             peak, limit = ours[2] / 1e6, f"{MEMORY_FACTOR} times the file"
