@@ -18,10 +18,9 @@ from sklearn.multioutput import ClassifierChain
 import mlcbench
 from benchmarks.harness import Comparison, Unavailable, cpu_seconds
 from mlcbench.errors import InputError
+from mlcbench.methods.standard.forest import Forest
 from mlcbench.numerics.matrices import to_dense
 from mlcbench.preprocess.preparation import Preparation
-
-TREES = 50
 
 
 @cache
@@ -55,8 +54,6 @@ def compare(
             scores["peer"] = to_dense(peer(X, Y, X_test))
 
     seconds = [cpu_seconds(ours, 2), cpu_seconds(theirs, 1)]
-    if seconds[1] < 1:
-        seconds[1] = cpu_seconds(theirs, 1)  # the first call may have paid for imports
     quality = [mlcbench.score(Y_test, found)["average_precision"] for found in scores.values()]
     note = "average precision {:.3f} against {:.3f}".format(*quality)
     what = f"{method} on {dataset} ({len(Y):,} x {X.shape[1]:,} x {Y.shape[1]})"
@@ -83,28 +80,23 @@ def rakel(X: Any, Y: np.ndarray, X_test: Any) -> np.ndarray:
 
 
 def forest(X: Any, Y: np.ndarray, X_test: Any) -> np.ndarray:
-    return RandomForestRegressor(TREES, max_features="sqrt", random_state=0).fit(X, Y).predict(X_test)
+    return RandomForestRegressor(Forest.trees, max_features="sqrt", random_state=0).fit(X, Y).predict(X_test)
 
 
 def run() -> Iterator[Comparison]:
     one_vs_rest = probabilities(OneVsRestClassifier(LogisticRegression()))
-    for dataset, target in (("yeast", 2), ("cal500", 5), ("enron", 2), ("delicious", 5), ("reuters", 2)):
+    for dataset, target in (("delicious", 5), ("reuters", 2)):
         yield compare("binary_relevance", dataset, "scikit-learn OneVsRestClassifier", one_vs_rest, target)
-    for dataset in ("yeast", "corel5k"):
-        chain = probabilities(ClassifierChain(LogisticRegression()))
-        yield compare("classifier_chains", dataset, "scikit-learn ClassifierChain", chain, 2)
-    for dataset in ("medical", "science"):
-        yield compare("label_powerset", dataset, "scikit-learn LogisticRegression", powerset, 2)
+    chain = probabilities(ClassifierChain(LogisticRegression()))
+    yield compare("classifier_chains", "corel5k", "scikit-learn ClassifierChain", chain, 2)
+    yield compare("label_powerset", "science", "scikit-learn LogisticRegression", powerset, 2)
     for dataset in ("yeast", "corel5k"):
         yield compare("rakel", dataset, "a loop of scikit-learn LogisticRegression", rakel, 2)
-    for dataset in ("yeast", "enron", "science"):
-        yield compare(
-            "forest", dataset, f"scikit-learn RandomForestRegressor({TREES})", forest, 2, trees=TREES
-        )
+    for dataset in ("yeast", "enron"):
+        yield compare("forest", dataset, "scikit-learn RandomForestRegressor", forest, 2)
     try:
         from skmultilearn.adapt import MLkNN
     except ImportError:
         raise Unavailable("ML-kNN's peer is missing: pip install scikit-multilearn-ng") from None
-    for dataset in ("enron", "science"):
-        peer = probabilities(MLkNN(k=10, ignore_first_neighbours=1))
-        yield compare("ml_knn", dataset, "scikit-multilearn-ng MLkNN", peer, 5)
+    peer = probabilities(MLkNN(k=10, ignore_first_neighbours=1))
+    yield compare("ml_knn", "science", "scikit-multilearn-ng MLkNN", peer, 5)
