@@ -247,6 +247,13 @@ def test_our_own_hypotheses_stand_apart():
     assert terminal_summary(results).endswith("Claims: 1 holds\n\nOur own hypotheses: 1 inconclusive")
 
 
+def test_a_count_of_cells_is_not_shown_as_a_lead():
+    claim = {"id": "a", "says": "", "test": "wins_most", "method": "good", "than": ["poor"]}
+    paper = paper_of(claim | {"metrics": ["micro_f1"], "datasets": ["d0"]})
+    (row,) = section(replace(made_up(), claims=[paper])).blocks[0].rows
+    assert row[2].startswith("On d0: wins 1, ties 0 and loses 0")
+
+
 def test_a_trend_is_the_change_from_first_step_to_last(summary):
     (only,) = judged(summary, "trend", gets="worse", **SWEEP).checks
     assert only.finding.effect.value == pytest.approx(-0.2)

@@ -31,7 +31,7 @@ def section(results: Results) -> Section:
         for stem, heading, ours in ("claims", paper.title or name, False), ("hypotheses", OURS, True):
             part = [judgement for judgement in judged if judgement.claim.hypothesis == ours]
             title = f"{heading}: {tally_words(Counter(judgement.verdict for judgement in part))}"
-            caption = f"{OURS}, judged in the same way." if ours else CAPTION
+            caption = "They are judged in the same way as its claims." if ours else CAPTION
             blocks.append(Table(f"{stem}_{name}", caption, columns, list(map(_claim_row, part)), title=title))
         if paper.source:
             blocks.append(Note(f"Source: {paper.source}"))
@@ -62,13 +62,15 @@ def _found(judgement: Judgement) -> str:
     cases = [c.case for c in judgement.checks if c.finding.verdict != "not run" and not c.across]
     names = dict.fromkeys(case.summary.dataset_label(case.datasets[0]) for case in cases)
     place = f"On {', '.join(names)}: " if names else ""
+    # A share of cells would read as a lead; the detail gives their count.
+    counts_cells = judgement.claim.test in ("wins_most", "best_on_most")
+    effects = [finding.effect for finding in findings if finding.effect and not counts_cells]
     if len(findings) == 1:
-        return place + "; ".join(filter(None, (effect_text(findings[0].effect), findings[0].detail)))
+        return place + "; ".join(filter(None, (*map(effect_text, effects), findings[0].detail)))
     rule = ", most of which must hold" if judgement.claim.require == "most" else ""
     found = f"{place}{len(findings)} checks{rule}; {tally_words(judgement.tally)}"
     if leads := [finding.agrees for finding in findings if finding.agrees is not None]:
         found += f". The means agree with the claim in {sum(leads)} of {len(leads)}"
-    effects = [finding.effect for finding in findings if finding.effect]
     if len(effects) == 1:
         return f"{found}. {effect_text(effects[0])}"
     if not effects or len(judgement.claim.metrics) > 1:  # their scales differ

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from mlcbench.report.blocks import Row, Section, Table
+from mlcbench.report.captions import mean_words
 from mlcbench.report.generic import dataset_table, method_rows, metric_label
 from mlcbench.report.results import Results
 from mlcbench.report.summary import Summary, counted, summarise
 
-CAPTION = "mean ± standard deviation over folds, the best in bold. The arrow points towards better."
 MOST_OPEN = 3  # with more data sets, only the first table starts open
 
 
@@ -19,7 +19,8 @@ def section(results: Results) -> Section:
     tables = []
     for dataset in summary.datasets:
         label = summary.dataset_label(dataset)
-        caption = CAPTION if "" in summary.variants(dataset) else f"the average of its variants; {CAPTION}"
+        averaged = "" if "" in summary.variants(dataset) else "the average of its variants; "
+        caption = averaged + _caption(summary, dataset)
         folded = len(summary.datasets) > MOST_OPEN and dataset != summary.datasets[0]
         table = dataset_table(summary, f"scores_{dataset}", caption, dataset, main, summary.metrics)
         # Twenty metrics fit a page as rows, and not as columns.
@@ -34,6 +35,10 @@ def section(results: Results) -> Section:
     return Section("Scores", tables)
 
 
+def _caption(summary: Summary, dataset: str) -> str:
+    return f"{mean_words(summary, [dataset])}, the best in bold. The arrow points towards better."
+
+
 def _by_variant(summary: Summary, dataset: str) -> Table:
     variants = [key for key in summary.variants(dataset) if key]
     rows: list[Row] = [
@@ -43,5 +48,5 @@ def _by_variant(summary: Summary, dataset: str) -> Table:
     ]
     columns = ["Data", "Method", *map(metric_label, summary.metrics)]
     title = f"{summary.dataset_label(dataset)}: {counted(len(variants), 'variant')}"
-    table = Table(f"scores_{dataset}_variants", f"Each variant: {CAPTION}", columns, rows, True, title)
-    return table.without_empty_columns()
+    caption = f"Each variant: {_caption(summary, dataset)}"
+    return Table(f"scores_{dataset}_variants", caption, columns, rows, True, title).without_empty_columns()
