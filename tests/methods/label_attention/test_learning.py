@@ -183,3 +183,10 @@ def test_bad_settings_are_named(quick, messages, name, params, message):
 def test_too_many_labels_are_declined_with_the_size(quick, messages, name, params):
     with pytest.raises(Declined, match="18,000 x 18,000"):
         quick(name, **params).fit(messages.X[:10], np.tile(messages.Y[:10], 3000))
+
+
+@pytest.mark.parametrize("labels, rate", [(100, 0.003), (101, 0.001)])
+def test_xml_cnn_takes_smaller_steps_with_many_labels(quick, messages, labels, rate):
+    texts, Y = messages.X[:20], np.random.default_rng(0).random((20, labels)) < 0.2
+    default, given = (quick("xml_cnn", epochs=1, learning_rate=each).fit(texts, Y) for each in (None, rate))
+    np.testing.assert_array_equal(default.decision_function(texts), given.decision_function(texts))

@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
-from torch import Tensor, nn
+from torch import Tensor, nn, optim
 
-from mlcbench.methods.label_attention.base import TextNetwork
+from mlcbench.methods.label_attention.base import TextNetwork, recordable_adam
 from mlcbench.methods.label_attention.buckets import Padded
 from mlcbench.methods.label_attention.pooled_convolution import PooledConvolution
 from mlcbench.methods.neural.layers import dropout, log_odds
 from mlcbench.methods.training import Training
-from mlcbench.parameters import Count, Rule, at_least
+from mlcbench.parameters import Count, Rule, Weight, at_least
 
+FEW_LABELS = 100  # with thousands, the loss stops falling at the rate that suits a few
 WINDOWS = Rule(
     "a list of whole numbers of at least 1",
     lambda sizes: isinstance(sizes, list | tuple) and bool(sizes) and all(map(at_least(1).accepts, sizes)),
@@ -46,7 +47,7 @@ class XMLCNN(TextNetwork[Network]):
     chunks: Count = 2  # parts of a document that are pooled apart
     width: Count = 256  # of the bottleneck
     dropout: float = 0.2
-    learning_rate: float = 3e-3
+    learning_rate: Weight | None = None  # type: ignore[assignment]  # by default, by the number of labels
 
     authors: ClassVar[dict[str, object]] = TextNetwork.authors | {
         "filters": 256,
@@ -72,6 +73,10 @@ class XMLCNN(TextNetwork[Network]):
     def initialise(self, network: Network, fitted: Training) -> None:
         super().initialise(network, fitted)
         network.output.bias.copy_(log_odds(fitted.labels))
+
+    def optimiser(self, network: Network) -> optim.Optimizer:
+        usual = 3e-3 if self.label_count_ <= FEW_LABELS else 1e-3
+        return recordable_adam(network, usual if self.learning_rate is None else self.learning_rate)
 
     def cells(self, n: int) -> int:
         return n * max(self.filters, self.word_width_)
