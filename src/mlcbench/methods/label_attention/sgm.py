@@ -122,7 +122,7 @@ class SGM(TextNetwork[Network]):
         "dropout": 0.1,
         "learning_rate": 3e-4,
     }
-    basis = "authors' code"
+    basis = "reconstructed"  # its attention layer is simpler than that of the authors' code
     source = (
         "Yang, Sun, Li, Ma, Wu, Wang. SGM: sequence generation model for multi-label classification. "
         "COLING 2018"
