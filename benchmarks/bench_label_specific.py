@@ -22,7 +22,7 @@ from mlcbench.methods.training import Training
 from mlcbench.numerics.ranks import mean_average_precision
 
 REFERENCE_GFLOPS = 48  # of the core that ran the authors' code
-TARGETS = {"CLML": 10, "LLSF": None, "LLSF-DL": None, "JLCLS": None}  # three take under a second in Octave
+TARGETS = {"CLML": 10, "LLSF": None, "LLSF-DL": None, "JLCLS": 5}  # two take under a second in Octave
 FILES = {
     "medical": "tabular/medical/medical.mat",
     "enron": "tabular/enron/enron.mat",
