@@ -4,7 +4,7 @@ description: >-
   NN_AD_Omega against NN_AD, CRBM and C2AE. The paper's equations, splits and table values are unavailable,
   so the first three are reconstructed. CRBM lacks the original's co-occurrence prior, which came from outside
   data. MSRC's features come from an image encoder and its labels from cleaned masks, so both differ from the
-  paper's. A control that keeps Ω at I/L tells label sharing from plain weight decay. To fit half an hour of one
+  paper's. A control that keeps Ω at I/L tells label sharing from plain weight decay. To fit ten minutes of one
   core, Delicious has one split and a search over ρ alone, and at most two of the paper's nine shares of labels are hidden.
 seed: 0
 # As in the paper: the methods' published settings and own thresholds, and folds that ignore copies of a row.
