@@ -61,7 +61,7 @@ def test_an_absent_model_is_named(name, hub):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match=r"mlcbench\[embeddings\]"):
+    with pytest.raises(InputError, match="needs the embeddings extra"):
         find("any")
 
 
