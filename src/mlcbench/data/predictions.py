@@ -115,8 +115,10 @@ class Predictions:
         return cls(np.asarray(blocks["ids"])[:, 0], scores, blocks.get("chosen"))
 
     @classmethod
-    def stack(cls, batches: Sequence["Predictions"]) -> Self:
-        """The rows of all batches, in order."""
+    def stack(cls, batches: Sequence[Self]) -> Self:
+        """The rows of all batches, in order. A single batch is not copied."""
+        if len(batches) == 1:
+            return batches[0]
         parts = [batch.blocks() for batch in batches]
         return cls.from_blocks({name: stack_rows([part[name] for part in parts]) for name in parts[0]})
 

@@ -47,7 +47,7 @@ def shortlists(method: "Method", prepared: Features, labels: int) -> Predictions
         else:
             output = method.plain_output(X)
         parts.append(in_hierarchy(method, Predictions.checked(ids, *output, labels).shortened()))
-    return parts[0] if len(parts) == 1 else Predictions.stack(parts)
+    return Predictions.stack(parts)
 
 
 def _blocks(method: "Method", prepared: Features, labels: int, k: int) -> list[slice]:

@@ -110,7 +110,7 @@ def held_out_predictions(
         X = method.transformed(fold.X)
         with clock():
             batches = [*predict(method, X, fold.rows, fold.truth.shape[1])]
-        return batches[0] if len(batches) == 1 else Predictions.stack(batches)
+        return Predictions.stack(batches)
 
     latest_only = raw.times is not None and fits == 1
     inner: Split = {"test_share": 1 / VALIDATION_FOLDS} if latest_only else {"folds": VALIDATION_FOLDS}
